@@ -1,0 +1,48 @@
+# Builds into $(BUILD), which is laid out like the installed tree. Run ./configure first.
+BUILD ?= build
+
+ifeq ($(wildcard $(BUILD)/config.mk),)
+$(error $(BUILD)/config.mk is missing: run ./configure first)
+endif
+include $(BUILD)/config.mk
+
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean distclean
+
+# `make V=1` shows the commands.
+ifneq ($(V),1)
+.SILENT:
+endif
+
+OBJ := $(BUILD)/obj
+CONFIG := $(BUILD)/config.mk $(BUILD)/config.h
+PROJECT_FLAGS := -std=c11 -Wall -Wextra -D_GNU_SOURCE -I. -I$(BUILD) $(CPPFLAGS)
+COMPILE = $(CC) $(PROJECT_FLAGS) $(CFLAGS) -fPIC -pthread -MMD -MP $(OBJECT_FLAGS) -c $< -o $@
+announce = mkdir -p $(@D) && echo '  $1 $(@:$(BUILD)/%=%)'
+objects = $(patsubst %.c,$(OBJ)/%.o,$1)
+
+BASE_SOURCES := $(wildcard lib/base/*.c lib/format/*.c)
+
+all:
+
+$(OBJ)/%.o: %.c $(CONFIG)
+	$(call announce,CC)
+	$(COMPILE)
+
+# An archive, so that each program takes only the parts that it uses.
+$(OBJ)/libbase.a: $(call objects,$(BASE_SOURCES))
+	rm -f $@
+	$(AR) rcs $@ $^
+
+include mk/pprof.mk
+include mk/test.mk
+
+clean:
+	rm -rf $(filter-out $(BUILD)/config.%,$(wildcard $(BUILD)/*))
+
+distclean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d')

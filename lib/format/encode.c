@@ -1,0 +1,42 @@
+#include "lib/format/encode.h"
+
+void encode_uint(struct buffer *out, uint64_t value)
+{
+    unsigned char bytes[10];
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (unsigned char)(value | 0x80);
+    bytes[size++] = (unsigned char)value;
+    buffer_append(out, bytes, size);
+}
+
+void encode_int(struct buffer *out, int64_t value)
+{
+    uint64_t doubled = (uint64_t)value << 1;
+    encode_uint(out, value < 0 ? ~doubled : doubled);
+}
+
+void encode_bytes(struct buffer *out, const void *bytes, size_t size)
+{
+    encode_uint(out, size);
+    buffer_append(out, bytes, size);
+}
+
+void encode_text(struct buffer *out, const char *text)
+{
+    encode_bytes(out, text, strlen(text));
+}
+
+void encode_pair(struct buffer *out, const char *key, const char *value)
+{
+    encode_text(out, key);
+    encode_text(out, value);
+}
+
+void encode_section(struct buffer *out, enum section_kind kind, struct buffer *content)
+{
+    encode_uint(out, kind);
+    encode_bytes(out, content->bytes, content->size);
+    out->failed |= content->failed;
+    buffer_clear(content);
+}

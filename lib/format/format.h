@@ -1,0 +1,85 @@
+/* The numbers and names that make up a run on disk. docs/format.md gives their meaning. */
+#ifndef FORMAT_FORMAT_H
+#define FORMAT_FORMAT_H
+
+#include <stdint.h>
+#include <string.h>
+
+#define FORMAT_VERSION 1
+
+#define RUN_FOLDER_SUFFIX ".prof"
+#define CONTAINER_SUFFIX ".pmpi"
+#define RUN_FILE "run" CONTAINER_SUFFIX
+#define PROFILE_FILE "profile" CONTAINER_SUFFIX
+#define SYMBOLS_FILE "symbols" CONTAINER_SUFFIX
+
+#define ROOT_NAME ".application"
+#define OVERFLOW_NAME ".overflow"
+#define GROUP_DEFAULT "DEFAULT"
+#define GROUP_USER "USER"
+#define GROUP_MPI "MPI"
+
+enum chunk_kind {
+    CHUNK_RUN = 1,
+    CHUNK_PROFILE = 2,
+    CHUNK_SYMBOLS = 3,
+    CHUNK_SOURCE = 4,
+};
+
+enum section_kind {
+    SECTION_PROCESS = 1,
+    SECTION_ATTRIBUTES = 2,
+    SECTION_NAMES = 3,
+    SECTION_MODULES = 4,
+    SECTION_COUNTERS = 5,
+    SECTION_TREE = 6,
+    SECTION_COUNTER_VALUES = 7,
+    SECTION_MPI_CALLS = 8,
+    SECTION_FLOWS = 9,
+    SECTION_COMMUNICATORS = 10,
+    SECTION_IO = 11,
+    SECTION_NOTES = 12,
+};
+
+enum process_status {
+    STATUS_COMPLETE = 0,
+    STATUS_RUNNING = 1,
+    STATUS_FINALIZING = 2,
+    STATUS_NO_FINALIZE = 3,
+    STATUS_ABORTED = 4,
+};
+
+enum counter_flag {
+    COUNTER_ESTIMATED = 1,
+    COUNTER_NANOSECONDS = 2,
+};
+
+#define PEER_OUTSIDE_JOB (-1)
+#define TAG_NOT_KEPT (-1)
+
+/* Durations are counted in four buckets for each power of two. */
+#define DURATION_BUCKETS 192
+
+static inline unsigned duration_bucket(uint64_t ticks)
+{
+    /* A double's exponent and first two fraction bits are the bucket. */
+    double value = (double)(int64_t)(ticks | 1);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    uint64_t bucket = (bits >> 50) - (UINT64_C(1023) << 2);
+    return bucket < DURATION_BUCKETS ? (unsigned)bucket : DURATION_BUCKETS - 1;
+}
+
+/* The shortest duration in a bucket; bucket + 1 gives its upper bound. */
+static inline double duration_bucket_start(unsigned bucket)
+{
+    return (double)(UINT64_C(1) << (bucket / 4)) * (1 + 0.25 * (bucket % 4));
+}
+
+/* Class c holds the message lengths that need c bits: 0, 1, 2-3, 4-7 and so on. */
+static inline unsigned size_class(uint64_t bytes)
+{
+    return bytes ? 64 - (unsigned)__builtin_clzll(bytes) : 0;
+}
+
+#endif

@@ -1,0 +1,36 @@
+# shellcheck shell=sh
+# The Debian and Ubuntu packages behind `configure --install-deps`.
+
+build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-dev gfortran
+mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8'
+test_packages='g++ clang llvm cmake locales libcmocka-dev python3-pytest python3-xxhash
+scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py'
+dev_packages='clang-format clang-tidy flake8 mypy shellcheck uftrace eztrace'
+
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# install_packages yes|dev
+install_packages() {
+    packages="$build_packages $test_packages"
+    [ "$1" != dev ] || packages="$packages $dev_packages"
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        printf "This system has no apt. Install its equivalents of these Debian packages.\n"
+        printf 'To build:\n%s\nTo test:\n%s\n\n' "$build_packages" "$test_packages"
+        return
+    fi
+    missing=
+    for package in $packages; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    [ "$(id -u)" = 0 ] || command -v sudo >/dev/null ||
+        fail "installing needs root or sudo. Ask for: apt-get install$missing"
+    echo "Installing:$missing"
+    as_root apt-get update -qq || echo "configure: apt-get update failed; trying the lists at hand" >&2
+    # shellcheck disable=SC2086 # a list of words
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing ||
+        fail "apt-get could not install$missing. Mend that, or run ./configure without --install-deps."
+}

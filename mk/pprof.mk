@@ -1,0 +1,14 @@
+# pprof, which needs no MPI.
+PPROF_SOURCES := $(wildcard pprof/*/*.c)
+PPROF_LIBS := $(DWARF_LIBS) -pthread -ldl -lm
+
+all: $(BUILD)/bin/pprof $(BUILD)/bin/profmpi
+
+$(OBJ)/pprof/symbols/%.o: OBJECT_FLAGS := $(DWARF_CPPFLAGS)
+
+$(BUILD)/bin/pprof: $(call objects,$(PPROF_SOURCES)) $(OBJ)/libbase.a
+	$(call announce,LD)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PPROF_LIBS) -o $@
+
+$(BUILD)/bin/profmpi: $(BUILD)/bin/pprof
+	ln -sf pprof $@

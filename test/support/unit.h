@@ -1,0 +1,14 @@
+/* cmocka, with the headers that it wants included first. */
+#ifndef TEST_SUPPORT_UNIT_H
+#define TEST_SUPPORT_UNIT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#define TEST(name) static void name(void **state __attribute__((unused)))
+
+#endif
