@@ -1,70 +1,110 @@
 #include "pprof/symbols/symbols.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-struct answer {
-    struct answer *next;
-    struct resolution resolution;
-    struct source_frame frame;
-    char label[300];
-};
+#include "pprof/symbols/packing.h"
 
 struct symbols {
-    struct answer *answers;
+    const char *run_folder;
+    struct answer_store store;
+    struct search_context context;
+    struct packed_state packed;
+    size_t resolved;
+    size_t unresolved;
 };
-
-static void *allocate(size_t size)
-{
-    void *memory = calloc(1, size);
-    if (!memory)
-        abort();
-    return memory;
-}
 
 struct symbols *symbols_open(const char *run_folder)
 {
-    (void)run_folder;
-    return allocate(sizeof(struct symbols));
+    struct symbols *symbols = allocate(1, sizeof *symbols);
+    symbols->context.arena = &symbols->store.arena;
+    symbols->run_folder = arena_text(&symbols->store.arena, run_folder);
+    symbols->packed = packing_read(run_folder, &symbols->store);
+    return symbols;
 }
 
 void symbols_close(struct symbols *symbols)
 {
-    while (symbols && symbols->answers) {
-        struct answer *answer = symbols->answers;
-        symbols->answers = answer->next;
-        free(answer);
-    }
+    if (!symbols)
+        return;
+    answers_free(&symbols->store);
+    free(symbols->context.folders.items);
     free(symbols);
 }
 
 void symbols_add_search_folder(struct symbols *symbols, const char *folder)
 {
-    (void)symbols;
-    (void)folder;
+    APPEND(symbols->context.folders, arena_text(&symbols->store.arena, folder));
+}
+
+static struct finding find(struct symbols *symbols, struct module_answers *module,
+                           const struct answer *answer)
+{
+    if (!module->identity.path[0]) {
+        struct finding finding = {
+            .problem = "the call came from outside any binary, as from code made at run time"};
+        APPEND(finding.frames, ((struct source_frame){.file = ""}));
+        return finding;
+    }
+    if (!module->binary)
+        module->binary = binary_open(&module->identity, &symbols->context);
+    return binary_resolve(module->binary, answer->address,
+                          answer->callee[0] ? answer->callee : NULL);
+}
+
+static const char *offset_label(struct arena *arena, const char *path, uint64_t address)
+{
+    return arena_printf(arena, "%s+0x%" PRIx64, path[0] ? basename(path) : "[unknown]", address);
+}
+
+static void improve(struct symbols *symbols, struct module_answers *module, struct answer *answer)
+{
+    struct arena *arena = &symbols->store.arena;
+    struct finding finding = find(symbols, module, answer);
+    if (finding.grade > answer->grade || answer->resolution.frame_count == 0) {
+        size_t count = finding.frames.count;
+        struct source_frame *frames =
+            arena_copy(arena, finding.frames.items, count * sizeof *frames);
+        for (size_t i = 0; i < count; i++)
+            if (!frames[i].function)
+                frames[i].function = offset_label(arena, module->identity.path, answer->address);
+        answer->resolution = (struct resolution){frames, count, finding.problem};
+        answer->grade = finding.grade;
+        answer->is_packed = false;
+    }
+    free(finding.frames.items);
 }
 
 const struct resolution *symbols_resolve(struct symbols *symbols,
                                          const struct module_identity *module,
                                          uint64_t return_address, const char *callee)
 {
-    (void)callee;
-    struct answer *answer = allocate(sizeof *answer);
-    snprintf(answer->label, sizeof answer->label, "%s+0x%" PRIx64,
-             module ? basename(module->path) : "?", return_address);
-    answer->frame = (struct source_frame){answer->label, "", 0};
-    answer->resolution = (struct resolution){&answer->frame, 1, "debug information was not read"};
-    answer->next = symbols->answers;
-    symbols->answers = answer;
+    static const struct module_identity no_module = {.path = ""};
+    struct module_answers *answers =
+        answers_for_module(&symbols->store, module ? module : &no_module);
+    struct answer *answer =
+        answer_for_address(&symbols->store, answers, return_address, callee ? callee : "");
+    if (!answer->was_asked) {
+        answer->was_asked = true;
+        if (answer->grade < GRADE_FULL_DEBUG)
+            improve(symbols, answers, answer);
+        if (answer->resolution.frames[0].line > 0)
+            symbols->resolved++;
+        else
+            symbols->unresolved++;
+    }
     return &answer->resolution;
 }
 
 bool symbols_pack(struct symbols *symbols, bool with_sources, struct pack_totals *totals)
 {
-    (void)symbols;
-    (void)with_sources;
-    *totals = (struct pack_totals){0};
-    return true;
+    bool succeeded = true;
+    if (with_sources || symbols->packed.is_damaged || answers_need_packing(&symbols->store))
+        succeeded =
+            packing_write(symbols->run_folder, &symbols->store, with_sources, &symbols->packed);
+    if (totals)
+        *totals = (struct pack_totals){symbols->resolved, symbols->unresolved,
+                                       symbols->packed.sources, symbols->packed.missing_sources};
+    return succeeded;
 }
