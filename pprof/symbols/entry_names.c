@@ -63,13 +63,16 @@ const char *declaration_full_name(const struct declaration *declaration)
     if (is_mangled(declaration->symbol) || !declaration->name)
         return readable_name(declaration->symbol, arena);
 
-    /* The compiler made this one, as in "solve._omp_fn.0". */
     const char *name = declaration->name;
+    struct declaration container = container_of(declaration->entry);
+    /* The compiler made this one from part of another, as in "MAIN__._omp_fn.0". */
     if (name[strcspn(name, ".<")] == '.')
-        return readable_name(name, arena);
+        return container.tag == DW_TAG_subprogram &&
+                       container.entry.offset < declaration->entry.offset
+                   ? declaration_full_name(&container)
+                   : readable_name(name, arena);
 
     /* Fortran procedures, and C++ functions that are private to a unit, have no mangled name. */
-    struct declaration container = container_of(declaration->entry);
     for (int depth = 0; container.entry.info && depth < MOST_CONTAINERS; depth++) {
         /* A function can declare an external one, but does not own it. */
         if (declaration->is_external && depth == 0 && container.tag == DW_TAG_subprogram)

@@ -33,12 +33,16 @@ static const char *scope_name(const struct binary *binary, const struct unit *co
     struct declaration declaration = declaration_of((struct entry){content->info, scope->entry});
     const struct function_symbol *symbol =
         scope->caller == NO_SCOPE ? symbol_at(&binary->symbols, address) : NULL;
-    /* For a C++ function that is private to its unit, only the symbol has the parameters. */
-    bool symbol_says_more =
-        symbol &&
-        (!declaration.symbol || (is_mangled(symbol->name) && !is_mangled(declaration.symbol)));
-    scope->name =
-        symbol_says_more ? symbol_name(binary, address) : declaration_full_name(&declaration);
+    const char *from_symbol = NULL;
+    if (symbol &&
+        (!declaration.symbol || (is_mangled(symbol->name) && !is_mangled(declaration.symbol))))
+        from_symbol = readable_name(symbol->name, binary->context->arena);
+    /* For a C++ function that is private to its unit, only the symbol has the parameters. But
+     * the symbol may be that of an equal function that was folded into this one. */
+    if (from_symbol && (!declaration.name || is_signature_of(from_symbol, declaration.name)))
+        scope->name = from_symbol;
+    else
+        scope->name = declaration_full_name(&declaration);
     return scope->name;
 }
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/compiler.h"
+
 #define FORTRAN_MODULE_MARK "_MOD_"
 
 static char *(*cxx_demangle)(const char *symbol, char *buffer, size_t *size, int *status);
@@ -57,6 +59,17 @@ const char *readable_name(const char *symbol, struct arena *arena)
     return name;
 }
 
+bool is_signature_of(const char *signature, const char *name)
+{
+    /* Compilers and the demangler spell template arguments differently. */
+    size_t length = strcspn(name, "<");
+    for (const char *at = signature; *at; at++)
+        if ((at == signature || at[-1] == ':' || at[-1] == ' ') && strncmp(at, name, length) == 0 &&
+            at[length] && strchr("(<[", at[length]))
+            return true;
+    return false;
+}
+
 /* What follows "MPI_" or "PMPI_" in either case, or NULL. */
 static const char *after_mpi_prefix(const char *symbol)
 {
@@ -76,7 +89,7 @@ static size_t stem_length(const char *name)
     static const char *const endings[] = {"_",    "_",  "_large", "_f08ts", "_f08",
                                           "_fts", "_f", "_cptr",  "_c"};
     size_t length = strcspn(name, ".@$");
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+    for (size_t i = 0; i < LENGTH_OF(endings); i++) {
         size_t size = strlen(endings[i]);
         if (length > size && strncasecmp(name + length - size, endings[i], size) == 0)
             length -= size;
@@ -97,7 +110,7 @@ bool is_language_runtime(const char *symbol)
 {
     static const char *const prefixes[] = {"_gfortran_", "GOMP_", "__kmpc_", "__cxa_", "__builtin_",
                                            "_Zd",        "_Zn",   "_ZNSo",   "_ZSt"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
         if (starts_with(symbol, prefixes[i]))
             return true;
     /* pprof's own C library has the same functions as the measured program's. */

@@ -11,6 +11,9 @@ bool is_mangled(const char *symbol);
 /* As the programmer knows it: demangled, and without a suffix such as ".cold" or ".isra.0". */
 const char *readable_name(const char *symbol, struct arena *arena);
 
+/* Whether a demangled signature is that of a function with this unqualified name. */
+bool is_signature_of(const char *signature, const char *name);
+
 bool is_mpi_symbol(const char *symbol);
 
 /* Whether the symbol is the C name `routine`, or that routine in another MPI binding. */

@@ -51,3 +51,10 @@ def test_caller_compiled_without_optimisation(shop):
     program = shop.build("gcc -O0 -g tails.c tails_other.o")
     answer = shop.resolve(program, program.after("in_other_unit"), "MPI_Bcast")
     assert [frame.function for frame in answer.frames] == ["broadcast", "in_other_unit", "main"]
+
+
+def test_folded_functions_do_not_swap_names_or_lines(shop):
+    program = shop.build("g++ -O2 -g folded.cpp")
+    addresses = [address for function, _, address in program.calls if function == "main"]
+    assert [shop.resolve(program, address, "MPI_Barrier").frames[0] for address in addresses] == [
+        shop.frame("first", "folded.cpp", "first"), ("second", "", 0)]
