@@ -36,7 +36,9 @@ $(OBJ)/libbase.a: $(call objects,$(BASE_SOURCES))
 	rm -f $@
 	$(AR) rcs $@ $^
 
+include mk/runtime.mk
 include mk/pprof.mk
+include mk/install.mk
 include mk/test.mk
 
 clean:

@@ -1,0 +1,47 @@
+/* profmpi's timers. Link with -lprofmpi, or with -lprof in a program without MPI.
+ *
+ *     PROF_START("solve");
+ *     solve();
+ *     PROF_STOP("solve");
+ *
+ * A name is any C string. Timers nest, need no set-up, and work on any thread at any time.
+ * With -DPROF_DISABLE the macros compile to nothing and no library is needed. */
+#ifndef PROF_H
+#define PROF_H
+
+#ifdef PROF_DISABLE
+
+/* sizeof keeps a variable "used" without evaluating it. */
+#define PROF_START(name) ((void)sizeof((name)[0]))
+#define PROF_STOP(name) ((void)sizeof((name)[0]))
+
+#else
+
+#define PROF_START(name) prof_start((name), PROF_PLACE_(__LINE__))
+#define PROF_STOP(name) prof_stop((name), PROF_PLACE_(__LINE__))
+
+#define PROF_PLACE_(line) __FILE__ ":" PROF_QUOTE_(line)
+#define PROF_QUOTE_(text) #text
+
+/* Calling through the GOT saves a jump. */
+#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__INTEL_COMPILER) &&     \
+    !defined(__NVCOMPILER)
+#define PROF_API_ __attribute__((__nothrow__, __noplt__))
+#else
+#define PROF_API_
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* `place` says in warnings where the call stands, and may be NULL. */
+PROF_API_ void prof_start(const char *name, const char *place);
+PROF_API_ void prof_stop(const char *name, const char *place);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
+#endif

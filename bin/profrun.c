@@ -1,0 +1,212 @@
+/* profrun: starts a program with the profiler preloaded. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bin/preload.h"
+#include "lib/base/files.h"
+#include "lib/base/message.h"
+#include "lib/base/settings.h"
+#include "lib/base/spelling.h"
+#include "lib/base/version.h"
+#include "lib/features/counters/events.h"
+
+#define EXIT_USAGE 2
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+
+static const char *const other_flags[] = {"config", "list-counters", "help", "version"};
+
+static _Noreturn PRINTF_LIKE(1) void refuse(const char *format, ...)
+{
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    message("%s", text);
+    exit(EXIT_USAGE);
+}
+
+static void print_help(void)
+{
+    static const char *const value_names[] = {[SETTING_SWITCH] = "[=on|off]",
+                                              [SETTING_NUMBER] = " N",
+                                              [SETTING_PATH] = " DIR",
+                                              [SETTING_LIST] = " A,B"};
+    puts("Usage: profrun [options] PROGRAM [ARGUMENTS...]\n"
+         "Profiles a program without rebuilding it. Read the result with pprof.\n");
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        struct buffer flags = {0};
+        if (setting->short_flag)
+            buffer_printf(&flags, "-%c, ", setting->short_flag);
+        buffer_printf(&flags, "--%s%s", setting->name, value_names[setting->kind]);
+        printf("  %-25s %s", buffer_text(&flags), setting->help);
+        buffer_free(&flags);
+        printf(*setting->initial ? " [%s]\n" : "%s\n", setting->initial);
+    }
+    puts("  --config FILE             settings, as lines like `stack-depth = 4`\n"
+         "  --list-counters           the counters that work on this machine\n"
+         "  --help, --version\n\n"
+         "Each setting is also a variable, such as PROFMPI_STACK_DEPTH. A flag beats a\n"
+         "variable, which beats the file.\n\n"
+         "Examples:\n"
+         "  mpiexec -n 4 profrun ./app input.dat\n"
+         "  mpiexec -n 4 profrun -o runs --counters PAPI_TOT_INS,PAPI_TOT_CYC ./app\n"
+         "  mpiexec -n 4 profrun --stack-depth 8 ./solver");
+}
+
+static void print_counter(const char *name, const char *description)
+{
+    /* Many native events describe themselves by their name. */
+    printf("%-42s %.*s\n", name, (int)strcspn(description, "\n"),
+           strstr(name, description) ? "" : description);
+}
+
+static void list_counters(void)
+{
+    const char *problem = events_list(print_counter);
+    if (problem)
+        message("PAPI's events are missing: %s", problem);
+}
+
+/* The program may be a script that changes folder before it starts the real one. */
+static void export_path(const char *variable, const char *path)
+{
+    char folder[PATH_MAX], absolute[PATH_MAX];
+    bool known = getcwd(folder, sizeof folder) && join_path(absolute, folder, path);
+    setenv(variable, known ? absolute : path, 1);
+}
+
+static void export_setting(const struct setting *setting, const char *value)
+{
+    static struct settings flagged;
+    struct buffer text = {0}, expected = {0};
+    /* A repeated list adds to the earlier ones. */
+    if (setting->kind == SETTING_LIST)
+        setting_format(setting, &flagged, &text);
+    buffer_printf(&text, "%s%s", text.size ? "," : "", value);
+    if (!setting_parse(setting, buffer_text(&text), &flagged, &expected))
+        refuse("--%s %.200s: it must be %s", setting->name, value, buffer_text(&expected));
+
+    char variable[SETTING_NAME_SIZE];
+    setting_variable(setting, variable);
+    buffer_clear(&text);
+    setting_format(setting, &flagged, &text);
+    if (setting->kind == SETTING_PATH)
+        export_path(variable, buffer_text(&text));
+    else
+        setenv(variable, buffer_text(&text), 1);
+    buffer_free(&text);
+}
+
+static _Noreturn void refuse_flag(const char *word, const char *name)
+{
+    if (strcmp(word, "-n") == 0 || strcmp(word, "-np") == 0)
+        refuse("%s is mpiexec's option, and profrun goes after it: mpiexec %s 4 profrun ./app",
+               word, word);
+    const char *nearest = setting_nearest(name)->name;
+    for (size_t i = 0; i < LENGTH_OF(other_flags); i++)
+        if (spelling_distance(name, other_flags[i]) < spelling_distance(name, nearest))
+            nearest = other_flags[i];
+    refuse("profrun has no option %.200s; did you mean --%s? See profrun --help.", word, nearest);
+}
+
+static const struct setting *setting_for_short_flag(char flag)
+{
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (setting->short_flag == flag)
+            return setting;
+    return NULL;
+}
+
+static void run_informative_flag(const char *word)
+{
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        print_help();
+    else if (strcmp(word, "--version") == 0)
+        puts("profrun (profmpi) " PROFMPI_VERSION);
+    else if (strcmp(word, "--list-counters") == 0)
+        list_counters();
+    else
+        return;
+    exit(0);
+}
+
+/* Takes one option from `words`, and returns what follows it. */
+static char **take_option(char **words)
+{
+    const char *word = *words++;
+    run_informative_flag(word);
+    char name[SETTING_NAME_SIZE];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    const char *value = strchr(word, '=') ? strchr(word, '=') + 1 : NULL;
+    const struct setting *setting = setting_named(name);
+    if (word[1] != '-') {
+        setting = setting_for_short_flag(word[1]);
+        value = word[2] ? word + 2 + (word[2] == '=') : NULL;
+    } else if (strncmp(name, "no-", 3) == 0 && !value && (setting = setting_named(name + 3))) {
+        value = "off";
+        setting = setting->kind == SETTING_SWITCH ? setting : NULL;
+    }
+    if (!setting && strcmp(name, "config") != 0)
+        refuse_flag(word, name);
+
+    if (!value)
+        value = setting && setting->kind == SETTING_SWITCH ? "on" : *words++;
+    if (!value)
+        refuse("%s needs a value; see profrun --help", word);
+    if (setting)
+        export_setting(setting, value);
+    else if (access(value, R_OK) == 0)
+        export_path(CONFIG_VARIABLE, value);
+    else
+        refuse("--config %s: %s", value, strerror(errno));
+    return words;
+}
+
+/* The runtime has the last word, and says what is wrong once for the whole job. */
+static PRINTF_LIKE(1) void stay_silent(const char *format, ...)
+{
+    (void)format;
+}
+
+static void anchor_paths(void)
+{
+    struct settings settings;
+    settings_load(&settings, stay_silent);
+    export_path(VARIABLE_PREFIX "DIR", settings.dir);
+    const char *config = getenv(CONFIG_VARIABLE);
+    if (config && *config)
+        export_path(CONFIG_VARIABLE, config);
+}
+
+int main(int argc, char **argv)
+{
+    char **words = argv + (argc > 0);
+    while (*words && (*words)[0] == '-' && (*words)[1] && strcmp(*words, "--") != 0)
+        words = take_option(words);
+    if (*words && strcmp(*words, "--") == 0)
+        words++;
+    if (!*words)
+        refuse("name the program to run, as in `mpiexec -n 4 profrun ./app`; see profrun --help");
+
+    anchor_paths();
+    preload_prepare(words[0]);
+    execvp(words[0], words);
+    int error = errno;
+    bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;
+    if (is_here) {
+        /* mpiexec looks in the working directory too, so command lines rely on that. */
+        char path[PATH_MAX];
+        if (join_path(path, ".", words[0]))
+            execvp(path, words);
+        error = errno;
+    }
+    message("cannot run %s: %s", words[0], strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+}

@@ -1,0 +1,23 @@
+#ifndef BASE_COMPILER_H
+#define BASE_COMPILER_H
+
+#include <stdatomic.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define OUT_OF_LINE __attribute__((noinline))
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Marks a name that crosses between our own libraries. Its symbol gets the prefix that the export
+ * lists let through, which keeps it clear of the program's names. */
+#define SHARED(name) __asm__("profmpi_" #name)
+
+/* For a value with one writer, which another thread may read at any time. These compile to plain
+ * loads and stores. */
+#define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
+#define STORE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
+#define ADD(variable, amount) STORE(variable, LOAD(variable) + (amount))
+
+#endif

@@ -1,0 +1,87 @@
+#include "lib/base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static int write_until_done(int file, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(file, bytes, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return written < 0 ? errno : EIO;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return 0;
+}
+
+bool write_all(int file, const void *bytes, size_t size)
+{
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int error = write_until_done(file, bytes, size);
+    if (error == EPIPE || error == EFBIG)
+        sigtimedwait(&fatal, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
+    return !error;
+}
+
+bool write_file_at(const char *path, int flags, off_t offset, const void *bytes, size_t size)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (file < 0)
+        return false;
+    bool written = lseek(file, offset, SEEK_SET) >= 0 && write_all(file, bytes, size);
+    int write_error = errno;
+    /* A network file system may report a full disk only here. */
+    bool closed = close(file) == 0;
+    if (!written)
+        errno = write_error;
+    return written && closed;
+}
+
+bool make_folders(const char *path)
+{
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
+    char parent[PATH_MAX];
+    if (errno != ENOENT || snprintf(parent, sizeof parent, "%s", path) >= PATH_MAX)
+        return false;
+    char *slash = strrchr(parent, '/');
+    if (!slash || slash == parent)
+        return false;
+    *slash = '\0';
+    return make_folders(parent) && (mkdir(path, 0777) == 0 || errno == EEXIST);
+}
+
+bool join_path(char path[PATH_MAX], const char *folder, const char *name)
+{
+    int length;
+    if (name[0] == '/')
+        length = snprintf(path, PATH_MAX, "%s", name);
+    else if (strcmp(name, ".") == 0)
+        length = snprintf(path, PATH_MAX, "%s", folder);
+    else
+        length = snprintf(path, PATH_MAX, "%s/%s", folder, name);
+    if (length >= PATH_MAX)
+        errno = ENAMETOOLONG;
+    return length < PATH_MAX;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,25 @@
+/* File operations for the runtime. Those that return false leave the reason in errno. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+/* A closed pipe or a file size limit gives an error here, rather than a signal that ends the job.
+ */
+bool write_all(int file, const void *bytes, size_t size);
+
+/* Writes at `offset`, creating the file if needed. `flags` are added to those of open(). */
+bool write_file_at(const char *path, int flags, off_t offset, const void *bytes, size_t size);
+
+/* As `mkdir -p`. */
+bool make_folders(const char *path);
+
+/* `name` as seen from `folder`; an absolute name stays as it is. */
+bool join_path(char path[PATH_MAX], const char *folder, const char *name);
+
+const char *base_name(const char *path);
+
+#endif

@@ -1,0 +1,166 @@
+#include "lib/base/settings.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/compiler.h"
+#include "lib/base/spelling.h"
+
+#define FIELD(name) offsetof(struct settings, name)
+#define TEXT_FIELD(name) FIELD(name), sizeof((struct settings *)0)->name
+
+const struct setting setting_table[] = {
+    {"dir", 'o', SETTING_PATH, TEXT_FIELD(dir), ".", "where runs are kept; created if missing"},
+    {"counters", 0, SETTING_LIST, TEXT_FIELD(counters), "",
+     "PAPI events and cpu_time, measured in every timer"},
+    {"stack-depth", 0, SETTING_NUMBER, FIELD(stack_depth), MOST_STACK_DEPTH, "1",
+     "frames recorded above each MPI call"},
+    {"max-paths", 0, SETTING_NUMBER, FIELD(max_paths), 100000000, "2000000",
+     "call paths kept in a process"},
+    {"enable", 0, SETTING_SWITCH, FIELD(enable), 0, "on", "off measures and writes nothing"},
+    {"collectives", 0, SETTING_SWITCH, FIELD(collectives), 0, "on",
+     "off is for jobs with unprofiled ranks"},
+    {"cycle-counter", 0, SETTING_SWITCH, FIELD(cycle_counter), 0, "on",
+     "off times with clock_gettime"},
+    {0},
+};
+
+const struct setting *setting_nearest(const char *name)
+{
+    const struct setting *nearest = setting_table;
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        if (spelling_distance(name, setting->name) < spelling_distance(name, nearest->name))
+            nearest = setting;
+    return nearest;
+}
+
+const struct setting *setting_named(const char *name)
+{
+    const struct setting *nearest = setting_nearest(name);
+    return spelling_distance(name, nearest->name) == 0 ? nearest : NULL;
+}
+
+void setting_variable(const struct setting *setting, char variable[SETTING_NAME_SIZE])
+{
+    snprintf(variable, SETTING_NAME_SIZE, VARIABLE_PREFIX "%s", setting->name);
+    for (char *letter = variable + strlen(VARIABLE_PREFIX); *letter; letter++)
+        *letter = (char)(*letter == '-' ? '_' : *letter - 'a' + 'A');
+}
+
+static bool parse_switch(const char *text, bool *value)
+{
+    static const char *const words[] = {"0", "1", "off", "on", "no", "yes", "false", "true"};
+    for (size_t i = 0; i < LENGTH_OF(words); i++) {
+        if (spelling_distance(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_number(const char *text, size_t maximum, unsigned *value)
+{
+    text += *text == '+';
+    if (text[strspn(text, "0123456789")] != '\0')
+        return false;
+    unsigned long number = strtoul(text, NULL, 10);
+    if (number < 1 || number > maximum)
+        return false;
+    *value = (unsigned)number;
+    return true;
+}
+
+static bool parse_text(const struct setting *setting, const char *text, char *value)
+{
+    const char *home = "";
+    if (setting->kind == SETTING_PATH && text[0] == '~' && (!text[1] || text[1] == '/') &&
+        getenv("HOME")) {
+        home = getenv("HOME");
+        text++;
+    }
+    size_t length = strlen(home) + strlen(text);
+    if (length >= setting->limit || (length == 0 && setting->kind == SETTING_PATH))
+        return false;
+    snprintf(value, setting->limit, "%s%s", home, text);
+    return true;
+}
+
+bool setting_parse(const struct setting *setting, const char *text, struct settings *settings,
+                   struct buffer *expected)
+{
+    void *field = (char *)settings + setting->offset;
+    switch (setting->kind) {
+    case SETTING_SWITCH:
+        if (parse_switch(text, field))
+            return true;
+        buffer_append_text(expected, "1 or 0, on or off, yes or no, true or false");
+        return false;
+    case SETTING_NUMBER:
+        if (parse_number(text, setting->limit, field))
+            return true;
+        buffer_printf(expected, "a whole number from 1 to %zu", setting->limit);
+        return false;
+    default:
+        if (parse_text(setting, text, field))
+            return true;
+        buffer_printf(expected, "a %s of fewer than %zu bytes",
+                      setting->kind == SETTING_PATH ? "path" : "list", setting->limit);
+        return false;
+    }
+}
+
+void setting_format(const struct setting *setting, const struct settings *settings,
+                    struct buffer *text)
+{
+    const void *field = (const char *)settings + setting->offset;
+    if (setting->kind == SETTING_SWITCH)
+        buffer_append_text(text, *(const bool *)field ? "on" : "off");
+    else if (setting->kind == SETTING_NUMBER)
+        buffer_printf(text, "%u", *(const unsigned *)field);
+    else
+        buffer_append_text(text, field);
+}
+
+static void load_variable(struct settings *settings, const char *entry,
+                          settings_complaint *complain)
+{
+    char name[SETTING_NAME_SIZE], proper[SETTING_NAME_SIZE];
+    size_t length = strcspn(entry, "=");
+    const char *value = entry + length + (entry[length] == '=');
+    snprintf(name, sizeof name, "%.*s", (int)length, entry);
+    if (strcmp(name, CONFIG_VARIABLE) == 0 || strcmp(name, STARTED_VARIABLE) == 0 ||
+        strcmp(name, PARENT_VARIABLE) == 0)
+        return;
+
+    const struct setting *setting = setting_nearest(name + strlen(VARIABLE_PREFIX));
+    setting_variable(setting, proper);
+    struct buffer expected = {0};
+    if (strcmp(name, proper) != 0) {
+        bool nearer_config =
+            spelling_distance(name, CONFIG_VARIABLE) < spelling_distance(name, proper);
+        complain("%s is not a setting and is ignored; did you mean %s?", name,
+                 nearer_config ? CONFIG_VARIABLE : proper);
+    } else if ((*value || setting->kind == SETTING_LIST) &&
+               !setting_parse(setting, value, settings, &expected)) {
+        complain("%s=%.200s is ignored: it must be %s", name, value, buffer_text(&expected));
+    }
+    buffer_free(&expected);
+}
+
+void settings_load(struct settings *settings, settings_complaint *complain)
+{
+    *settings = (struct settings){0};
+    for (const struct setting *setting = setting_table; setting->name; setting++)
+        setting_parse(setting, setting->initial, settings, &(struct buffer){.failed = true});
+
+    const char *config = getenv(CONFIG_VARIABLE);
+    if (config && *config)
+        settings_load_file(settings, config, complain);
+    for (char **entry = environ; entry && *entry; entry++)
+        if (strncmp(*entry, VARIABLE_PREFIX, strlen(VARIABLE_PREFIX)) == 0)
+            load_variable(settings, *entry, complain);
+}

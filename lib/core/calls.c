@@ -1,0 +1,185 @@
+#include "lib/core/calls.h"
+
+#include <string.h>
+
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/core/timebase.h"
+#include "lib/core/traffic.h"
+#include "lib/core/tree.h"
+#include "lib/core/unwind.h"
+
+#define SITE_CACHE_SIZE 256
+
+struct site_cache {
+    struct cached_site {
+        const void *address;
+        struct location location;
+        uint64_t generation;
+    } sites[SITE_CACHE_SIZE];
+};
+
+struct mpi_node uncounted_call = {.last_flow = &no_flow};
+
+static struct cached_site *cache_slot(struct thread *thread, const void *address)
+{
+    return &thread->site_cache->sites[hash_mix(0, (uintptr_t)address) % SITE_CACHE_SIZE];
+}
+
+static struct location locate(struct thread *thread, const void *address)
+{
+    if (thread->site_cache) {
+        const struct cached_site *cached = cache_slot(thread, address);
+        const struct module *module = cached->location.module;
+        /* MPI's own libraries stay while MPI is in use. Others may have been swapped. */
+        if (cached->address == address &&
+            ((module && (module->permanent || LOAD(module->role) == MODULE_MPI)) ||
+             cached->generation == modules_generation()))
+            return cached->location;
+    }
+    struct aside aside = step_aside();
+    struct cached_site site = {address, modules_locate(address), modules_generation()};
+    if (!thread->site_cache)
+        thread->site_cache = pool_allocate(&thread->pool, sizeof *thread->site_cache);
+    if (thread->site_cache)
+        *cache_slot(thread, address) = site;
+    step_back(aside);
+    return site.location;
+}
+
+/* Bindings, ROMIO and other tools call MPI too. The program's callbacks inside MPI do count. */
+static bool is_internal(const struct node *current, const char *routine, struct location site)
+{
+    enum module_role role = site.module ? LOAD(site.module->role) : MODULE_PROGRAM;
+    return role == MODULE_MPI ||
+           (current->kind == NODE_MPI &&
+            (role == MODULE_MPI_WHEN_NESTED || strcmp(current->text, routine) == 0));
+}
+
+/* An error handler can leave an MPI call by longjmp or an exception. A call that is made from no
+ * deeper in the stack shows that. */
+static void leave_abandoned_calls(struct thread *thread, const void *frame)
+{
+    for (const struct node *open;
+         (open = LOAD(thread->current))->kind == NODE_MPI &&
+         (uintptr_t)frame >= (uintptr_t)((const struct mpi_node *)open)->frame;)
+        tree_leave(thread);
+}
+
+static struct node *find_or_add(struct thread *thread, const char *routine, const void *key,
+                                const struct location *frames, unsigned frame_count)
+{
+    size_t frames_size = frame_count * sizeof *frames;
+    uint64_t content = (uintptr_t)routine;
+    for (unsigned i = 0; i < frame_count; i++)
+        content = hash_mix(content, frames[i].offset);
+    struct node *parent = LOAD(thread->current);
+    uint64_t hash = child_hash(parent, content);
+    struct mpi_node *call;
+    for (size_t probe = 0; (call = lookup_next(&thread->by_content, hash, &probe));)
+        if (call->node.parent == parent && call->node.text == routine &&
+            call->frame_count == frame_count && memcmp(call->frames, frames, frames_size) == 0)
+            return &call->node;
+
+    struct aside aside = step_aside();
+    struct node *node = tree_new_node(thread, sizeof *call + frames_size, NODE_MPI, routine);
+    if (node) {
+        node->text = routine;
+        call = (struct mpi_node *)node;
+        call->last_flow = &no_flow;
+        call->shortest = UINT64_MAX;
+        call->frame_count = frame_count;
+        memcpy(call->frames, frames, frames_size);
+        if (!tree_add(thread, node, content, key))
+            node = NULL;
+    }
+    step_back(aside);
+    return node;
+}
+
+OUT_OF_LINE static struct node *node_with_callers(struct thread *thread, const char *routine,
+                                                  const void *site, unsigned depth)
+{
+    const void *addresses[MOST_STACK_DEPTH];
+    struct location frames[MOST_STACK_DEPTH];
+    struct aside aside = step_aside();
+    unsigned count = unwind_from(site, addresses, depth);
+    step_back(aside);
+    for (unsigned i = 0; i < count; i++)
+        frames[i] = locate(thread, addresses[i]);
+    return find_or_add(thread, routine, NULL, frames, count);
+}
+
+static struct node *node_for_call(struct thread *thread, const char *routine, const void *site)
+{
+    unsigned depth = LOAD(thread->detour) ? process_settings()->stack_depth : 1;
+    struct node *node = depth == 1 ? tree_find_by_key(thread, site, routine) : NULL;
+    if (node)
+        return node;
+    struct location location = locate(thread, site);
+    if (is_internal(LOAD(thread->current), routine, location))
+        return NULL;
+    if (depth > 1)
+        return node_with_callers(thread, routine, site, depth);
+    bool permanent = location.module && location.module->permanent;
+    return find_or_add(thread, routine, permanent ? site : NULL, &location, 1);
+}
+
+struct call call_begin_slowly(const char *routine, const void *site, const void *frame)
+{
+    struct thread *thread = measured_thread();
+    if (!thread)
+        return (struct call){0};
+    leave_abandoned_calls(thread, frame);
+    struct mpi_node *call = (struct mpi_node *)node_for_call(thread, routine, site);
+    if (!call)
+        return (struct call){0};
+    call->frame = frame;
+    bool paused = LOAD(thread->detour) & DETOUR_PAUSED;
+    uint64_t now = tree_enter(thread, &call->node);
+    return (struct call){call, paused ? 0 : now};
+}
+
+struct mpi_node *call_end_slowly(struct call call)
+{
+    if (!call.node)
+        return &uncounted_call;
+    /* A callback may have left timers open inside the call, or stopped one around it. */
+    struct thread *thread = this_thread;
+    const struct node *open = LOAD(thread->current);
+    while (open && open != &call.node->node)
+        open = open->parent;
+    if (open) {
+        tree_leave_to(thread, open);
+        uint64_t now = tree_leave(thread);
+        if (call.started)
+            record_duration(call.node, now - call.started);
+    }
+    return call.started ? call.node : &uncounted_call;
+}
+
+struct call call_begin_compact(const char *routine, const void *site, const void *frame)
+{
+    return call_begin(routine, site, frame);
+}
+
+struct mpi_node *call_end_compact(struct call call)
+{
+    return call_end(call);
+}
+
+uint64_t calls_total_ticks(const struct thread *thread)
+{
+    uint64_t total = 0;
+    for (const struct node *node = thread->root; node; node = node->next) {
+        if (node->kind != NODE_MPI)
+            continue;
+        const struct node *outer = node->parent;
+        while (outer && outer->kind != NODE_MPI)
+            outer = outer->parent;
+        uint64_t ticks = LOAD(node->ticks);
+        if (!outer)
+            total += tree_settle_ticks(ticks, timebase_now());
+    }
+    return total;
+}

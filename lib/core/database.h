@@ -1,0 +1,102 @@
+/* The profile database: a call tree for each thread, written by that thread alone. */
+#ifndef CORE_DATABASE_H
+#define CORE_DATABASE_H
+
+#include "lib/base/clock.h"
+#include "lib/core/lookup.h"
+#include "lib/core/names.h"
+
+#define DEEPEST_PATH 16384
+
+enum node_kind {
+    NODE_TIMER,
+    NODE_MPI, /* the start of a struct mpi_node */
+    NODE_BUILT_IN,
+};
+
+struct node {
+    /* An address that alone identifies the node among its siblings: a name in read-only memory, or
+     * a call site. Both must be in a module that is never unloaded. Otherwise the node itself. */
+    const void *key;
+    struct node *parent;
+    struct node *first_guess; /* the child that was entered first last time */
+    struct node *next_guess;  /* the sibling that followed last time */
+    /* Entering subtracts the clock and leaving adds it, so the value is far below zero exactly
+     * while the node is open, and one load gives a reader a consistent state. */
+    _Atomic uint64_t ticks;
+    _Atomic uint64_t calls;
+    const char *text;
+    uint8_t kind;
+    bool stopped_early; /* by an outer timer's stop, with a warning */
+    uint16_t depth;
+    uint32_t number;
+
+    const struct name *name;
+    const char *place; /* where the timer was first started */
+    struct node *_Atomic next;
+    struct counter_values *_Atomic counters;
+};
+
+/* Reasons to leave the fast path. One test covers them all. */
+enum detour {
+    DETOUR_UNATTACHED = 1 << 0, /* the thread has no tree yet, or has closed it */
+    DETOUR_OFF = 1 << 1,
+    DETOUR_PAUSED = 1 << 2,
+    DETOUR_FEATURES = 1 << 3, /* counters, deep stacks or the fallback clock */
+    DETOUR_OVERFLOW = 1 << 4,
+};
+
+struct thread {
+    _Atomic unsigned detour;
+    unsigned number;
+    struct node *_Atomic current;
+    struct node **guess; /* where the node that probably comes next is kept */
+    _Atomic uint64_t paused_ticks;
+
+    struct lookup by_key;
+    struct lookup by_content;
+    struct pool pool;
+    struct node *root;
+    struct node *last_node;
+    _Atomic uint32_t node_count;
+
+    uint64_t overflow_depth; /* timers that are open but have no node */
+    uint64_t overflow_names; /* one bit for the hash of each of their names */
+    bool has_stopped_early;
+
+    struct site_cache *site_cache;
+    struct thread_traffic *_Atomic traffic;
+    struct thread_counters *_Atomic counters;
+    _Atomic int system_id;
+    struct thread *_Atomic next;
+    _Atomic(const char *) name;
+};
+
+/* Never NULL. Initial-exec makes each access a single load. */
+extern _Thread_local struct thread *this_thread SHARED(this_thread)
+    __attribute__((tls_model("initial-exec")));
+
+/* The guess that matches nothing. */
+extern struct node no_node;
+
+/* The time on the fast path. The clock stands still while measuring is paused. */
+ALWAYS_INLINE uint64_t fast_now(struct thread *thread)
+{
+    return cycle_counter() - LOAD(thread->paused_ticks);
+}
+
+ALWAYS_INLINE void node_enter(struct thread *thread, struct node *node, uint64_t now)
+{
+    STORE(thread->current, node);
+    thread->guess = &node->first_guess;
+    ADD(node->ticks, -now);
+}
+
+ALWAYS_INLINE void node_leave(struct thread *thread, struct node *node, uint64_t now)
+{
+    ADD(node->ticks, now);
+    STORE(thread->current, node->parent);
+    thread->guess = &node->next_guess;
+}
+
+#endif

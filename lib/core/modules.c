@@ -1,0 +1,238 @@
+#include "lib/core/modules.h"
+
+#include <inttypes.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/buffer.h"
+#include "lib/base/files.h"
+#include "lib/core/memory.h"
+
+#define MOST_CONSTANT_RANGES 512
+#define DELETED_MARK " (deleted)"
+
+static struct range {
+    uintptr_t start;
+    uintptr_t end;
+} constant_ranges[MOST_CONSTANT_RANGES];
+static size_t constant_range_count;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool pool;
+static struct module *_Atomic first;
+
+static bool module_holds(const struct dl_phdr_info *loaded, uintptr_t address)
+{
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
+         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++)
+        if (segment->p_type == PT_LOAD &&
+            address - loaded->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    return false;
+}
+
+/* The loader lists itself among the modules of start-up. If we come before it we are one of them,
+ * and so is all that is loaded now. Otherwise those after it may have come by dlopen. */
+static int note_constant_range(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+    (void)size;
+    bool *met_ourselves = context;
+    *met_ourselves |= module_holds(loaded, (uintptr_t)&lock);
+    struct range range = {0};
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
+         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_LOAD)
+            continue;
+        if (segment->p_flags & PF_W)
+            break;
+        if (!range.end)
+            range.start = loaded->dlpi_addr + segment->p_vaddr;
+        range.end = loaded->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+    }
+    constant_ranges[constant_range_count++] = range;
+    bool is_loader = loaded->dlpi_addr != 0 && loaded->dlpi_addr == getauxval(AT_BASE);
+    return constant_range_count == MOST_CONSTANT_RANGES || (is_loader && !*met_ourselves);
+}
+
+void modules_note_permanent(void)
+{
+    dl_iterate_phdr(note_constant_range, &(bool){false});
+}
+
+bool modules_is_constant(const void *address)
+{
+    for (const struct range *range = constant_ranges;
+         range < constant_ranges + constant_range_count; range++)
+        if ((uintptr_t)address - range->start < range->end - range->start)
+            return true;
+    return false;
+}
+
+static void read_build_id(const struct dl_phdr_info *loaded, struct module *module)
+{
+    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
+         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
+        if (segment->p_type != PT_NOTE ||
+            !module_holds(loaded, loaded->dlpi_addr + segment->p_vaddr))
+            continue;
+        const char *notes = (const char *)(loaded->dlpi_addr + segment->p_vaddr);
+        size_t padding = segment->p_align == 8 ? 7 : 3;
+        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
+            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+            size_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
+            at = (content + note->n_descsz + padding) & ~padding;
+            if (at <= segment->p_memsz && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+                memcmp(note + 1, "GNU", 4) == 0 && note->n_descsz <= sizeof module->build_id) {
+                module->build_id_size = note->n_descsz;
+                memcpy(module->build_id, notes + content, note->n_descsz);
+                return;
+            }
+        }
+    }
+}
+
+/* The kernel knows the absolute path, which the loader does not, and whether the file has been
+ * replaced since. Then its size and date would describe the wrong file. */
+static void describe_file(struct module *module, uintptr_t address)
+{
+    struct buffer maps = {0};
+    const char *path = module->loaded_as;
+    buffer_append_file(&maps, "/proc/self/maps", (size_t)64 << 20);
+    for (char *line = maps.bytes, *next; line && *line; line = next) {
+        next = strchrnul(line, '\n');
+        if (*next)
+            *next++ = '\0';
+        char *rest;
+        uintptr_t start = strtoumax(line, &rest, 16), end = strtoumax(rest + 1, &rest, 16);
+        if (address >= start && address < end && strchr(rest, '/')) {
+            path = strchr(rest, '/');
+            break;
+        }
+    }
+    char *copy = pool_copy_text(&pool, path);
+    module->path = copy ? copy : "";
+    struct stat status;
+    size_t length = strlen(module->path), mark = strlen(DELETED_MARK);
+    if (stat(module->path, &status) == 0) {
+        module->file_size = (uint64_t)status.st_size;
+        module->modified_ns =
+            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    } else if (copy && length > mark && strcmp(copy + length - mark, DELETED_MARK) == 0) {
+        copy[length - mark] = '\0';
+    }
+    buffer_free(&maps);
+}
+
+static enum module_role role_by_name(const char *path)
+{
+    /* Fortran bindings and plug-ins. The C++ and Java bindings call on the program's behalf. */
+    static const char *const prefixes[] = {"libmpifort",    "libmpichfort", "libmpi_mpifh",
+                                           "libmpi_usempi", "mca_",         "libmca_",
+                                           "libprofmpi-"};
+    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
+        if (strncmp(base_name(path), prefixes[i], strlen(prefixes[i])) == 0)
+            return MODULE_MPI;
+    return MODULE_PROGRAM;
+}
+
+struct search {
+    uintptr_t address;
+    bool found;
+    char loaded_as[PATH_MAX];
+    struct module module;
+};
+
+static int find_loaded(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    if (!module_holds(loaded, search->address))
+        return 0;
+    snprintf(search->loaded_as, sizeof search->loaded_as, "%s", loaded->dlpi_name);
+    search->module.bias = loaded->dlpi_addr;
+    read_build_id(loaded, &search->module);
+    search->found = true;
+    return 1;
+}
+
+static bool is_same(const struct module *known, const struct search *search)
+{
+    return strcmp(known->loaded_as, search->loaded_as) == 0 &&
+           known->build_id_size == search->module.build_id_size &&
+           memcmp(known->build_id, search->module.build_id, known->build_id_size) == 0;
+}
+
+static struct module *find_or_add(const struct search *search)
+{
+    struct module *_Atomic *end = &first;
+    uint32_t row = 0;
+    for (; *end; end = &(*end)->next, row++)
+        if (is_same(*end, search))
+            return *end;
+
+    struct module *module = pool_allocate(&pool, sizeof *module);
+    const char *loaded_as = pool_copy_text(&pool, search->loaded_as);
+    if (!module || !loaded_as)
+        return NULL;
+    *module = search->module;
+    module->loaded_as = loaded_as;
+    module->row = row;
+    module->is_executable = !*loaded_as;
+    module->permanent = modules_is_constant((const void *)search->address);
+    module->role = role_by_name(loaded_as);
+    describe_file(module, search->address);
+    *end = module;
+    return module;
+}
+
+static struct module *module_at(const void *address, uintptr_t *offset)
+{
+    struct search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_loaded, &search);
+    pthread_mutex_lock(&lock);
+    struct module *module = search.found ? find_or_add(&search) : NULL;
+    pthread_mutex_unlock(&lock);
+    *offset = search.address - (module ? search.module.bias : 0);
+    return module;
+}
+
+struct location modules_locate(const void *address)
+{
+    struct location location;
+    location.module = module_at(address, &location.offset);
+    return location;
+}
+
+static int read_generation(struct dl_phdr_info *loaded, size_t size, void *generation)
+{
+    (void)size;
+    *(uint64_t *)generation = loaded->dlpi_subs;
+    return 1;
+}
+
+uint64_t modules_generation(void)
+{
+    uint64_t generation = 0;
+    dl_iterate_phdr(read_generation, &generation);
+    return generation;
+}
+
+void modules_set_role(const void *address, enum module_role role)
+{
+    struct module *module = module_at(address, &(uintptr_t){0});
+    if (module && module->is_executable)
+        role = MODULE_MPI_WHEN_NESTED;
+    if (module && role > module->role)
+        module->role = role;
+}
+
+const struct module *modules_first(void)
+{
+    return first;
+}

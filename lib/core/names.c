@@ -1,0 +1,46 @@
+#include "lib/core/names.h"
+
+#include <pthread.h>
+#include <string.h>
+
+#include "lib/base/hash.h"
+#include "lib/core/lookup.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool pool;
+static struct lookup by_text;
+static struct name *_Atomic first;
+static struct name *_Atomic *end = &first;
+
+static struct name *find_or_add(const char *text, const char *group, uint64_t hash)
+{
+    struct name *name;
+    for (size_t probe = 0; (name = lookup_next(&by_text, hash, &probe));)
+        if (strcmp(name->text, text) == 0 && strcmp(name->group, group) == 0)
+            return name;
+
+    size_t size = strlen(text) + 1;
+    name = pool_allocate(&pool, sizeof *name + size);
+    if (!name || !lookup_add(&by_text, &pool, hash, name))
+        return NULL;
+    memcpy(name->text, text, size);
+    name->group = group;
+    name->row = by_text.count - 1;
+    *end = name;
+    end = &name->next;
+    return name;
+}
+
+const struct name *name_intern(const char *text, const char *group)
+{
+    uint64_t hash = hash_text(text);
+    pthread_mutex_lock(&lock);
+    const struct name *name = find_or_add(text, group, hash);
+    pthread_mutex_unlock(&lock);
+    return name;
+}
+
+const struct name *names_first(void)
+{
+    return first;
+}

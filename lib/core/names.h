@@ -1,0 +1,22 @@
+/* The names of timers and routines, each stored once in a process. */
+#ifndef CORE_NAMES_H
+#define CORE_NAMES_H
+
+#include <stdint.h>
+
+#define LONGEST_NAME 65535
+
+struct name {
+    const char *group;
+    struct name *_Atomic next;
+    uint32_t row;
+    char text[];
+};
+
+/* `group` must be a literal. NULL when memory has run out. */
+const struct name *name_intern(const char *text, const char *group);
+
+/* In order of row. Any thread may follow the list. */
+const struct name *names_first(void);
+
+#endif

@@ -1,0 +1,145 @@
+#include "lib/core/process.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/base/files.h"
+#include "lib/base/launcher.h"
+#include "lib/core/features.h"
+#include "lib/core/modules.h"
+#include "lib/core/notes.h"
+#include "lib/core/threads.h"
+#include "lib/core/timebase.h"
+#include "lib/core/timers.h"
+#include "lib/core/unwind.h"
+
+static char start_directory[PATH_MAX];
+static pid_t measured_pid;
+static bool started;
+static _Atomic bool given_up;
+
+/* Other threads may be reading the first while rank 0's arrive in the second. */
+static struct settings own_settings, job_settings;
+static const struct settings *_Atomic settings = &own_settings;
+
+static void leave_child_alone(void)
+{
+    this_thread = &ignored_thread;
+}
+
+static void note_beginnings(void)
+{
+    timebase_start();
+    measured_pid = getpid();
+    if (!getcwd(start_directory, sizeof start_directory))
+        start_directory[0] = '.';
+    modules_note_permanent();
+    pthread_atfork(NULL, NULL, leave_child_alone);
+}
+
+void process_loaded(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, note_beginnings);
+}
+
+static void apply_settings(struct thread *thread)
+{
+    bool detour = process_is_enabled() && features_configure(settings, thread);
+    if (process_is_enabled() && settings->stack_depth > 1) {
+        unwind_load();
+        detour = true;
+    }
+    threads_set_detour(DETOUR_FEATURES, detour || !timebase_uses_cycle_counter());
+    threads_set_detour(DETOUR_OFF, !process_is_enabled());
+}
+
+static void start(void)
+{
+    char folder[PATH_MAX];
+    launcher();
+    settings_load(&own_settings, note);
+    if (join_path(folder, start_directory, own_settings.dir))
+        memcpy(own_settings.dir, folder, strlen(folder) + 1);
+    timebase_choose(own_settings.cycle_counter);
+    apply_settings(NULL);
+    started = threads_start();
+}
+
+bool process_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    process_loaded();
+    if (process_is_forked_child())
+        return false;
+    pthread_once(&once, start);
+    return started;
+}
+
+bool process_is_forked_child(void)
+{
+    return getpid() != measured_pid;
+}
+
+const char *process_start_directory(void)
+{
+    return start_directory;
+}
+
+const struct settings *process_settings(void)
+{
+    return settings;
+}
+
+void process_measure_provisionally(void)
+{
+    measured_thread();
+    if (started && !given_up && !process_is_forked_child())
+        threads_set_detour(DETOUR_OFF, false);
+}
+
+void process_adopt_settings(const struct settings *adopted)
+{
+    struct aside aside = step_aside();
+    job_settings = *adopted;
+    settings = &job_settings;
+    apply_settings(aside.thread);
+    step_back(aside);
+    struct thread *thread = measured_thread();
+    if (thread)
+        timers_measure_cost(thread);
+}
+
+void process_give_up(void)
+{
+    given_up = true;
+    threads_set_detour(DETOUR_OFF, true);
+}
+
+bool process_has_given_up(void)
+{
+    return given_up;
+}
+
+bool process_is_enabled(void)
+{
+    return settings->enable && !given_up;
+}
+
+bool process_has_measurements(void)
+{
+    const struct thread *main_thread = threads_first();
+    return main_thread && (main_thread->node_count > 1 || main_thread->next);
+}
+
+void process_pause(bool paused)
+{
+    struct thread *thread = measured_thread();
+    if (!thread)
+        return;
+    features_step(thread);
+    struct aside aside = step_aside();
+    threads_set_detour(DETOUR_PAUSED, paused);
+    step_back(aside);
+}

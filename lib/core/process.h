@@ -1,0 +1,37 @@
+/* Start-up and settings of the measured process. */
+#ifndef CORE_PROCESS_H
+#define CORE_PROCESS_H
+
+#include "lib/base/compiler.h"
+#include "lib/base/settings.h"
+
+/* Notes the time, the working directory and the loaded modules. Cheap, as every child of a
+ * profiled program does it. */
+void process_loaded(void);
+
+/* Reads the settings and starts measuring, once. False in a forked child and without memory. */
+bool process_start(void);
+
+bool process_is_forked_child(void);
+const char *process_start_directory(void);
+
+/* Valid after process_start(). The folder in it is absolute. */
+const struct settings *process_settings(void) SHARED(process_settings);
+
+/* Measures from here on, even if the settings say not to, until process_adopt_settings(). */
+void process_measure_provisionally(void) SHARED(process_measure_provisionally);
+
+/* Replaces the settings. For MPI_Init, so once at most. */
+void process_adopt_settings(const struct settings *settings) SHARED(process_adopt_settings);
+
+/* Turns measuring and writing off for good. */
+void process_give_up(void) SHARED(process_give_up);
+bool process_has_given_up(void);
+bool process_is_enabled(void);
+
+/* Whether the program has used a timer or MPI. */
+bool process_has_measurements(void);
+
+void process_pause(bool paused) SHARED(process_pause);
+
+#endif

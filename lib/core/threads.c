@@ -1,0 +1,150 @@
+#include "lib/core/threads.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/core/features.h"
+#include "lib/core/notes.h"
+#include "lib/core/process.h"
+#include "lib/core/timebase.h"
+#include "lib/core/timers.h"
+#include "lib/core/tree.h"
+#include "lib/format/format.h"
+
+static struct node *no_guess = &no_node;
+static struct thread unattached_thread = {
+    .detour = DETOUR_UNATTACHED, .current = &no_node, .guess = &no_guess};
+struct thread ignored_thread = {.detour = DETOUR_OFF, .current = &no_node, .guess = &no_guess};
+_Thread_local struct thread *this_thread = &unattached_thread;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct thread *_Atomic first;
+static struct thread *last;
+static unsigned common_detour;
+static pthread_key_t end_of_thread;
+static bool has_end_of_thread;
+
+static struct thread *new_thread(uint64_t started, int system_id)
+{
+    struct pool pool = {0};
+    struct thread *thread = pool_allocate(&pool, sizeof *thread);
+    if (!thread) {
+        note_out_of_memory();
+        return NULL;
+    }
+    thread->pool = pool;
+    struct node *root = tree_new_node(thread, sizeof *root, NODE_BUILT_IN, ROOT_NAME);
+    if (!root)
+        return NULL;
+    tree_add(thread, root, 0, NULL);
+    root->calls = 1;
+    node_enter(thread, root, started);
+    thread->system_id = system_id;
+
+    pthread_mutex_lock(&lock);
+    thread->detour = common_detour;
+    thread->paused_ticks = timebase_paused_ticks();
+    thread->number = last ? last->number + 1 : 0;
+    *(last ? &last->next : &first) = thread;
+    last = thread;
+    pthread_mutex_unlock(&lock);
+    return thread;
+}
+
+static void end_thread(void *value)
+{
+    struct thread *thread = value;
+    if (process_is_forked_child())
+        return;
+    struct aside aside = step_aside();
+    char name[16] = "";
+    prctl(PR_GET_NAME, name);
+    thread->name = pool_copy_text(&thread->pool, name);
+    timers_warn_if_open(thread, "its thread ended");
+    thread->overflow_depth = 0;
+    tree_leave_to(thread, NULL);
+    features_thread_ends(thread);
+    thread->detour &= ~(unsigned)DETOUR_OVERFLOW;
+    thread->detour |= DETOUR_UNATTACHED;
+    step_back(aside);
+}
+
+bool threads_start(void)
+{
+    has_end_of_thread = pthread_key_create(&end_of_thread, end_thread) == 0;
+    return new_thread(timebase_origin(), getpid()) != NULL;
+}
+
+static struct thread *claim_tree(struct thread *thread)
+{
+    if (!process_start())
+        return NULL;
+    if (thread == &unattached_thread) {
+        int system_id = (int)syscall(SYS_gettid);
+        return system_id == getpid() ? first : new_thread(timebase_now(), system_id);
+    }
+    /* A thread-local destructor that runs after ours has more to time. */
+    node_enter(thread, thread->root, timebase_now());
+    thread->detour &= ~(unsigned)DETOUR_UNATTACHED;
+    return thread;
+}
+
+struct thread *thread_attach(void)
+{
+    struct aside aside = step_aside();
+    struct thread *thread = claim_tree(aside.thread);
+    if (thread) {
+        aside.thread = thread;
+        if (has_end_of_thread)
+            pthread_setspecific(end_of_thread, thread);
+        features_step(thread);
+    } else {
+        aside.thread = &ignored_thread;
+    }
+    step_back(aside);
+    if (thread && !timers_cost_milliticks())
+        timers_measure_cost(thread);
+    return aside.thread;
+}
+
+struct thread *threads_first(void)
+{
+    return first;
+}
+
+void threads_set_detour(enum detour detour, bool on)
+{
+    pthread_mutex_lock(&lock);
+    if (detour == DETOUR_PAUSED)
+        (on ? timebase_pause : timebase_resume)();
+    common_detour = on ? common_detour | detour : common_detour & ~detour;
+    for (struct thread *thread = first; thread; thread = thread->next) {
+        thread->paused_ticks = timebase_paused_ticks();
+        if (on)
+            thread->detour |= detour;
+        else
+            thread->detour &= ~detour;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+const char *thread_name(struct thread *thread, char scratch[16])
+{
+    const char *name = thread->name;
+    if (name)
+        return name;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->system_id);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return "";
+    ssize_t size = read(file, scratch, 16);
+    close(file);
+    scratch[size > 0 ? size - 1 : 0] = '\0';
+    return scratch;
+}

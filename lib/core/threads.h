@@ -1,0 +1,58 @@
+/* The threads of the process, each of which gets a tree when it first calls us. */
+#ifndef CORE_THREADS_H
+#define CORE_THREADS_H
+
+#include <errno.h>
+
+#include "lib/core/database.h"
+
+/* Stands in for a thread whose calls are passed over. */
+extern struct thread ignored_thread SHARED(ignored_thread);
+
+/* Brackets our own slow work. It keeps errno, and ignores calls that come back to us from a signal
+ * handler or from a function that the program has replaced, such as malloc. */
+struct aside {
+    struct thread *thread;
+    int saved_errno;
+};
+
+static inline struct aside step_aside(void)
+{
+    struct aside aside = {this_thread, errno};
+    this_thread = &ignored_thread;
+    atomic_signal_fence(memory_order_seq_cst);
+    return aside;
+}
+
+static inline void step_back(struct aside aside)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    this_thread = aside.thread;
+    errno = aside.saved_errno;
+}
+
+struct thread *thread_attach(void);
+
+/* The calling thread, attached if need be; NULL if it is not to be measured. */
+static inline struct thread *measured_thread(void)
+{
+    struct thread *thread = this_thread;
+    if (UNLIKELY(LOAD(thread->detour) & DETOUR_UNATTACHED))
+        thread = thread_attach();
+    return LOAD(thread->detour) & DETOUR_OFF ? NULL : thread;
+}
+
+/* Makes the main thread's tree, whichever thread calls. */
+bool threads_start(void);
+
+/* The main thread; the others follow in order of number. NULL before threads_start(). */
+struct thread *threads_first(void);
+
+/* Sets or clears DETOUR_OFF, DETOUR_FEATURES or DETOUR_PAUSED in all threads, present and future.
+ */
+void threads_set_detour(enum detour detour, bool on);
+
+/* The kernel's name for the thread, which is looked up while it lives. */
+const char *thread_name(struct thread *thread, char scratch[16]);
+
+#endif

@@ -1,0 +1,26 @@
+/* The process's measured time: ticks of its clock, less those that passed during pauses. */
+#ifndef CORE_TIMEBASE_H
+#define CORE_TIMEBASE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Marks the start of the process. Later calls do nothing. */
+void timebase_start(void);
+
+/* Called once, before anything is timed. */
+void timebase_choose(bool allow_cycle_counter);
+bool timebase_uses_cycle_counter(void);
+
+uint64_t timebase_origin(void);
+uint64_t timebase_started_ns(void); /* the origin, since 1970 */
+uint64_t timebase_now(void);
+uint64_t timebase_wall_now(void); /* pauses included */
+uint64_t timebase_ticks_per_second(void);
+
+/* The caller serialises these. */
+void timebase_pause(void);
+void timebase_resume(void);
+uint64_t timebase_paused_ticks(void); /* of the pauses that have ended */
+
+#endif

@@ -1,0 +1,58 @@
+/* What a timer costs here and now, so that reports can say when it matters. */
+#include "api/prof.h"
+#include "lib/core/features.h"
+#include "lib/core/timebase.h"
+#include "lib/core/timers.h"
+#include "lib/core/tree.h"
+
+#define BATCHES 7
+#define PAIRS_IN_BATCH 50
+
+static _Atomic uint64_t cost;
+
+static uint64_t median_batch(const char *name)
+{
+    uint64_t sorted[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++) {
+        uint64_t before = timebase_wall_now();
+        for (int pair = 0; pair < PAIRS_IN_BATCH; pair++) {
+            prof_start(name, NULL);
+            prof_stop(name, NULL);
+        }
+        uint64_t ticks = timebase_wall_now() - before;
+        int at = batch;
+        for (; at > 0 && sorted[at - 1] > ticks; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = ticks;
+    }
+    return sorted[BATCHES / 2];
+}
+
+void timers_measure_cost(struct thread *thread)
+{
+    static const char name[] = "timer cost";
+    if (LOAD(thread->detour) & ~(unsigned)DETOUR_FEATURES)
+        return;
+    /* A parent and child that the thread can find, but that are not in its list of nodes. */
+    struct node *parent = pool_allocate(&thread->pool, 2 * sizeof *parent);
+    if (!parent)
+        return;
+    struct node *timer = parent + 1;
+    *timer = (struct node){.key = name, .parent = parent, .next_guess = timer, .text = name};
+    if (!lookup_add(&thread->by_content, &thread->pool, child_hash(parent, hash_text(name)), timer))
+        return;
+
+    features_step(thread);
+    struct node *current = LOAD(thread->current), **guess = thread->guess;
+    STORE(thread->current, parent);
+    thread->guess = &timer->next_guess;
+    cost = median_batch(name) * 1000 / PAIRS_IN_BATCH;
+    features_step(thread);
+    STORE(thread->current, current);
+    thread->guess = guess;
+}
+
+uint64_t timers_cost_milliticks(void)
+{
+    return cost;
+}

@@ -1,0 +1,237 @@
+#include "lib/core/timers.h"
+
+#include <string.h>
+
+#include "api/prof.h"
+#include "lib/core/features.h"
+#include "lib/core/modules.h"
+#include "lib/core/notes.h"
+#include "lib/core/threads.h"
+#include "lib/core/timebase.h"
+#include "lib/core/tree.h"
+#include "lib/format/format.h"
+
+static bool is_timer_named(const struct node *node, const char *name)
+{
+    return node->kind == NODE_TIMER && strcmp(node->text, name) == 0;
+}
+
+static const char *or_else(const char *text, const char *fallback)
+{
+    return text ? text : fallback;
+}
+
+static struct node *find_child(struct thread *thread, enum node_kind kind, const char *name,
+                               uint64_t name_hash)
+{
+    struct node *parent = LOAD(thread->current), *node;
+    uint64_t hash = child_hash(parent, name_hash);
+    for (size_t probe = 0; (node = lookup_next(&thread->by_content, hash, &probe));)
+        if (node->parent == parent && node->kind == kind && strcmp(node->text, name) == 0)
+            return node;
+    return NULL;
+}
+
+static struct node *add_child(struct thread *thread, enum node_kind kind, const char *name,
+                              uint64_t name_hash, const char *place)
+{
+    struct aside aside = step_aside();
+    struct node *node = tree_new_node(thread, sizeof *node, kind, name);
+    if (node) {
+        bool keyed = kind == NODE_TIMER && modules_is_constant(name);
+        node->place =
+            !place || modules_is_constant(place) ? place : pool_copy_text(&thread->pool, place);
+        if (!tree_add(thread, node, name_hash, keyed ? name : NULL))
+            node = NULL;
+    }
+    step_back(aside);
+    return node;
+}
+
+static bool is_short_enough(const char *name)
+{
+    if (strnlen(name, LONGEST_NAME + 1) <= LONGEST_NAME)
+        return true;
+    note("a timer's name is longer than %d bytes, so it counts as " OVERFLOW_NAME, LONGEST_NAME);
+    return false;
+}
+
+static uint64_t overflow_bit(uint64_t name_hash)
+{
+    return UINT64_C(1) << name_hash % 64;
+}
+
+static bool is_in_overflow_node(const struct thread *thread)
+{
+    const struct node *current = LOAD(thread->current);
+    return current->kind == NODE_BUILT_IN && current->parent;
+}
+
+/* A timer without a node of its own, and all inside it, share one overflow node. */
+static void start_overflow(struct thread *thread, uint64_t name_hash)
+{
+    if (thread->overflow_depth++ == 0) {
+        thread->overflow_names = 0;
+        thread->detour |= DETOUR_OVERFLOW;
+        struct node *node = find_child(thread, NODE_BUILT_IN, OVERFLOW_NAME, 0);
+        if (node || (node = add_child(thread, NODE_BUILT_IN, OVERFLOW_NAME, 0, NULL)))
+            tree_enter(thread, node);
+    } else if (is_in_overflow_node(thread) && !(LOAD(thread->detour) & DETOUR_PAUSED)) {
+        ADD(LOAD(thread->current)->calls, 1);
+    }
+    thread->overflow_names |= overflow_bit(name_hash);
+}
+
+static void end_overflow(struct thread *thread)
+{
+    thread->overflow_depth = 0;
+    thread->detour &= ~(unsigned)DETOUR_OVERFLOW;
+    if (is_in_overflow_node(thread))
+        tree_leave(thread);
+}
+
+OUT_OF_LINE static void start_slowly(const char *name, const char *place)
+{
+    struct thread *thread = measured_thread();
+    if (!thread)
+        return;
+    name = or_else(name, "(null)");
+    uint64_t name_hash = hash_text(name);
+    struct node *node = NULL;
+    if (thread->overflow_depth == 0) {
+        node = find_child(thread, NODE_TIMER, name, name_hash);
+        if (!node && is_short_enough(name) && tree_has_room(thread))
+            node = add_child(thread, NODE_TIMER, name, name_hash, place);
+    }
+    if (node)
+        tree_enter(thread, node);
+    else
+        start_overflow(thread, name_hash);
+}
+
+ALWAYS_INLINE void start_node(struct thread *thread, struct node *node)
+{
+    ADD(node->calls, 1);
+    node_enter(thread, node, fast_now(thread));
+}
+
+/* The guess was wrong, or the name is not one that its address vouches for. */
+OUT_OF_LINE static void start_unguessed(const char *name, const char *place, struct thread *thread)
+{
+    if (LIKELY(!LOAD(thread->detour) && name)) {
+        struct node *node = *thread->guess;
+        bool guessed = node->key == node && node->parent == LOAD(thread->current) &&
+                       is_timer_named(node, name);
+        if (guessed || (node = tree_find_by_key(thread, name, NULL))) {
+            *thread->guess = node;
+            start_node(thread, node);
+            return;
+        }
+    }
+    start_slowly(name, place);
+}
+
+void prof_start(const char *name, const char *place)
+{
+    struct thread *thread = this_thread;
+    struct node *node = *thread->guess;
+    /* The parent can differ only inside a signal handler that interrupted us. */
+    if (LIKELY(node->key == name && !LOAD(thread->detour) && node->parent == LOAD(thread->current)))
+        start_node(thread, node);
+    else
+        start_unguessed(name, place, thread);
+}
+
+/* Timers that overlap get one warning, at the outer one's stop. This finds the inner one. */
+static bool was_stopped_early(struct thread *thread, const char *name)
+{
+    if (!thread->has_stopped_early)
+        return false;
+    struct node *node;
+    uint64_t hash = child_hash(NULL, hash_text(name));
+    for (size_t probe = 0; (node = lookup_next(&thread->by_content, hash, &probe));)
+        if (is_timer_named(node, name))
+            return true;
+    return false;
+}
+
+static void stop_unbalanced(struct thread *thread, const char *name, const char *place)
+{
+    struct node *inner = LOAD(thread->current), *match = inner;
+    while (match && !is_timer_named(match, name))
+        match = match->parent;
+    if (!match) {
+        if (!was_stopped_early(thread, name))
+            note("PROF_STOP(\"%.200s\") at %s is ignored: that timer is not running. The innermost "
+                 "open one is \"%.200s\".",
+                 name, place, inner->text);
+        return;
+    }
+    if (inner->kind == NODE_TIMER)
+        note("PROF_STOP(\"%.200s\") at %s came while \"%.200s\", started at %s, was still running; "
+             "both end here",
+             name, place, inner->text, or_else(inner->place, "an unknown place"));
+    for (; inner != match; inner = inner->parent) {
+        if (inner->kind == NODE_TIMER && !inner->stopped_early) {
+            inner->stopped_early = thread->has_stopped_early = true;
+            lookup_add(&thread->by_content, &thread->pool, child_hash(NULL, hash_text(inner->text)),
+                       inner);
+        }
+    }
+    tree_leave_to(thread, match->parent);
+}
+
+OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
+{
+    struct thread *thread = measured_thread();
+    if (!thread)
+        return;
+    name = or_else(name, "(null)");
+    if (thread->overflow_depth > 0) {
+        bool inside = thread->overflow_names & overflow_bit(hash_text(name));
+        if (!inside || --thread->overflow_depth == 0)
+            end_overflow(thread);
+        if (inside)
+            return;
+    }
+    if (is_timer_named(LOAD(thread->current), name)) {
+        tree_leave(thread);
+        return;
+    }
+    struct aside aside = step_aside();
+    stop_unbalanced(thread, name, or_else(place, "an unknown place"));
+    step_back(aside);
+}
+
+OUT_OF_LINE static void stop_by_text(const char *name, const char *place, struct thread *thread)
+{
+    struct node *node = LOAD(thread->current);
+    if (LIKELY(!LOAD(thread->detour) && name && is_timer_named(node, name)))
+        node_leave(thread, node, fast_now(thread));
+    else
+        stop_slowly(name, place);
+}
+
+void prof_stop(const char *name, const char *place)
+{
+    struct thread *thread = this_thread;
+    if (LIKELY(!LOAD(thread->detour))) {
+        struct node *node = LOAD(thread->current);
+        if (LIKELY(node->key == name)) {
+            node_leave(thread, node, fast_now(thread));
+            return;
+        }
+    }
+    stop_by_text(name, place, thread);
+}
+
+void timers_warn_if_open(const struct thread *thread, const char *occasion)
+{
+    const struct node *node = LOAD(thread->current);
+    while (node && node->kind != NODE_TIMER)
+        node = node->parent;
+    if (node)
+        note(
+            "\"%.200s\", started at %s inside \"%.200s\", was still running when %s; it ends there",
+            node->text, or_else(node->place, "an unknown place"), node->parent->text, occasion);
+}

@@ -1,0 +1,228 @@
+#include "lib/core/traffic.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/base/hash.h"
+#include "lib/core/notes.h"
+#include "lib/core/threads.h"
+#include "lib/format/encode.h"
+
+struct thread_traffic {
+    struct lookup flows;
+    struct flow *_Atomic newest;
+};
+
+static struct communicator no_communicator;
+struct flow no_flow = {.key = {.communicator = &no_communicator, .rank = INT32_MIN}};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool pool;
+static struct communicator *spare_communicators;
+static struct communicator *listed_communicators, *last_listed;
+static struct lookup file_operations;
+static struct file_operation *newest_file_operation;
+
+struct communicator *communicator_new(void)
+{
+    pthread_mutex_lock(&lock);
+    struct communicator *communicator = spare_communicators;
+    if (communicator)
+        spare_communicators = communicator->next;
+    else
+        communicator = pool_allocate(&pool, sizeof *communicator);
+    if (communicator) {
+        communicator->references = 1;
+        communicator->children = 0;
+        communicator->name[0] = '\0';
+        communicator->next = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    if (!communicator)
+        note_out_of_memory();
+    return communicator;
+}
+
+void communicator_hold(struct communicator *communicator)
+{
+    pthread_mutex_lock(&lock);
+    communicator->references++;
+    pthread_mutex_unlock(&lock);
+}
+
+void communicator_release(struct communicator *communicator)
+{
+    pthread_mutex_lock(&lock);
+    if (--communicator->references == 0 && !communicator->row_plus_one) {
+        communicator->next = spare_communicators;
+        spare_communicators = communicator;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void communicator_rename(struct communicator *communicator, const char *name)
+{
+    pthread_mutex_lock(&lock);
+    snprintf(communicator->name, sizeof communicator->name, "%s", name);
+    pthread_mutex_unlock(&lock);
+}
+
+/* Only communicators that carried a message are kept for the profile. */
+static void list_communicator(struct communicator *communicator)
+{
+    pthread_mutex_lock(&lock);
+    if (!communicator->row_plus_one) {
+        communicator->row_plus_one = last_listed ? last_listed->row_plus_one + 1 : 1;
+        *(last_listed ? &last_listed->next : &listed_communicators) = communicator;
+        last_listed = communicator;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static uint64_t flow_hash(struct flow_key key)
+{
+    uint64_t peer_and_tag = (uint64_t)(uint32_t)key.rank << 32 | (uint32_t)key.tag;
+    return hash_mix(hash_mix((uintptr_t)key.communicator, key.size_class), peer_and_tag);
+}
+
+static struct flow *find_exactly(const struct thread_traffic *traffic, struct flow_key key)
+{
+    struct flow *flow;
+    uint64_t hash = flow_hash(key);
+    for (size_t probe = 0; (flow = lookup_next(&traffic->flows, hash, &probe));)
+        if (flow->key.communicator == key.communicator && flow->key.rank == key.rank &&
+            flow->key.tag == key.tag && flow->key.size_class == key.size_class)
+            return flow;
+    return NULL;
+}
+
+struct flow *flow_find(struct flow_key key)
+{
+    const struct thread_traffic *traffic = LOAD(this_thread->traffic);
+    if (!traffic)
+        return NULL;
+    struct flow *flow = find_exactly(traffic, key);
+    if (flow || traffic->flows.count < MOST_DETAILED_FLOWS)
+        return flow;
+    key.tag = TAG_NOT_KEPT;
+    return find_exactly(traffic, key);
+}
+
+static struct flow *add_flow(struct thread *thread, struct flow_key key, int world_rank)
+{
+    if (!thread->traffic)
+        thread->traffic = pool_allocate(&thread->pool, sizeof(struct thread_traffic));
+    struct thread_traffic *traffic = thread->traffic;
+    if (!traffic)
+        return NULL;
+    if (traffic->flows.count >= MOST_DETAILED_FLOWS)
+        key.tag = TAG_NOT_KEPT;
+    if (traffic->flows.count >= 2 * MOST_DETAILED_FLOWS) {
+        key.communicator = &no_communicator;
+        key.rank = world_rank;
+    }
+    struct flow *flow = find_exactly(traffic, key);
+    if (flow)
+        return flow;
+
+    if (key.tag == TAG_NOT_KEPT)
+        note("a thread sent more than %d combinations of peer, tag, communicator and length; "
+             "further ones are counted without their %s",
+             MOST_DETAILED_FLOWS, key.communicator == &no_communicator ? "communicator" : "tag");
+    flow = pool_allocate(&thread->pool, sizeof *flow);
+    if (!flow || !lookup_add(&traffic->flows, &thread->pool, flow_hash(key), flow))
+        return NULL;
+    if (key.communicator != &no_communicator)
+        list_communicator(key.communicator);
+    flow->key = key;
+    flow->world_rank = world_rank;
+    flow->shortest = UINT64_MAX;
+    flow->next = traffic->newest;
+    traffic->newest = flow;
+    return flow;
+}
+
+struct flow *flow_add(struct flow_key key, int world_rank)
+{
+    if (this_thread == &ignored_thread)
+        return &no_flow;
+    struct aside aside = step_aside();
+    struct flow *flow = add_flow(aside.thread, key, world_rank);
+    if (!flow)
+        note_out_of_memory();
+    step_back(aside);
+    return flow ? flow : &no_flow;
+}
+
+static struct file_operation *find_or_add_operation(const char *file, const struct name *routine)
+{
+    struct file_operation *operation;
+    uint64_t hash = hash_mix(hash_text(file), routine->row);
+    for (size_t probe = 0; (operation = lookup_next(&file_operations, hash, &probe));)
+        if (operation->routine == routine && strcmp(operation->file, file) == 0)
+            return operation;
+
+    operation = pool_allocate(&pool, sizeof *operation);
+    const char *copy = pool_copy_text(&pool, file);
+    if (!operation || !copy || !lookup_add(&file_operations, &pool, hash, operation))
+        return NULL;
+    operation->file = copy;
+    operation->routine = routine;
+    operation->next = newest_file_operation;
+    return newest_file_operation = operation;
+}
+
+struct file_operation *file_operation_for(const char *file, const struct name *routine)
+{
+    pthread_mutex_lock(&lock);
+    struct file_operation *operation = find_or_add_operation(file, routine);
+    pthread_mutex_unlock(&lock);
+    if (!operation)
+        note_out_of_memory();
+    return operation;
+}
+
+void traffic_encode_flows(struct buffer *rows, const struct thread *thread)
+{
+    const struct thread_traffic *traffic = thread->traffic;
+    for (const struct flow *flow = traffic ? traffic->newest : NULL; flow; flow = flow->next) {
+        uint64_t messages = LOAD(flow->messages);
+        if (messages == 0)
+            continue;
+        encode_int(rows, flow->world_rank);
+        encode_int(rows, flow->key.tag);
+        encode_uint(rows, flow->key.communicator->row_plus_one);
+        encode_uint(rows, messages);
+        encode_uint(rows, LOAD(flow->bytes));
+        encode_uint(rows, LOAD(flow->shortest));
+        encode_uint(rows, LOAD(flow->longest));
+    }
+}
+
+void traffic_encode_communicators(struct buffer *rows)
+{
+    pthread_mutex_lock(&lock);
+    for (const struct communicator *listed = listed_communicators; listed; listed = listed->next) {
+        encode_uint(rows, listed->identity);
+        encode_text(rows, listed->name);
+        encode_text(rows, listed->creator);
+        encode_uint(rows, (uint64_t)listed->size);
+        encode_uint(rows, (uint64_t)listed->remote_size);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void traffic_encode_files(struct buffer *rows)
+{
+    pthread_mutex_lock(&lock);
+    for (const struct file_operation *operation = newest_file_operation; operation;
+         operation = operation->next) {
+        encode_text(rows, operation->file);
+        encode_uint(rows, operation->routine->row);
+        encode_uint(rows, operation->calls);
+        encode_uint(rows, operation->ticks);
+        encode_uint(rows, operation->bytes);
+    }
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,108 @@
+#include "lib/core/tree.h"
+
+#include <string.h>
+
+#include "lib/core/features.h"
+#include "lib/core/notes.h"
+#include "lib/core/process.h"
+#include "lib/core/timebase.h"
+#include "lib/format/format.h"
+
+struct node no_node = {.key = &no_node, .text = "", .kind = NODE_BUILT_IN};
+
+static _Atomic unsigned paths_in_process;
+
+struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
+                           const char *text)
+{
+    static const char *const groups[] = {
+        [NODE_TIMER] = GROUP_USER, [NODE_MPI] = GROUP_MPI, [NODE_BUILT_IN] = GROUP_DEFAULT};
+    const struct name *name = name_intern(text, groups[kind]);
+    struct node *node = name ? pool_allocate(&thread->pool, size) : NULL;
+    if (!node) {
+        note_out_of_memory();
+        return NULL;
+    }
+    node->key = node;
+    node->first_guess = node->next_guess = &no_node;
+    node->text = name->text;
+    node->kind = (uint8_t)kind;
+    node->name = name;
+    return node;
+}
+
+bool tree_add(struct thread *thread, struct node *node, uint64_t content, const void *key)
+{
+    struct node *parent = LOAD(thread->current);
+    if (parent) {
+        if (!lookup_add(&thread->by_content, &thread->pool, child_hash(parent, content), node)) {
+            note_out_of_memory();
+            return false;
+        }
+        if (key &&
+            lookup_add(&thread->by_key, &thread->pool, child_hash(parent, (uintptr_t)key), node))
+            node->key = key;
+        node->parent = parent;
+        node->depth = parent->depth < DEEPEST_PATH ? parent->depth + 1 : DEEPEST_PATH;
+        node->number = LOAD(thread->node_count);
+        thread->last_node->next = node;
+        paths_in_process++;
+    } else {
+        thread->root = node;
+    }
+    thread->last_node = node;
+    thread->node_count++;
+    return true;
+}
+
+bool tree_has_room(const struct thread *thread)
+{
+    unsigned most_paths = process_settings()->max_paths;
+    if (LOAD(thread->current)->depth >= DEEPEST_PATH)
+        note("timers are nested more than %d deep; deeper ones count as " OVERFLOW_NAME
+             ". Look for a PROF_START without its PROF_STOP.",
+             DEEPEST_PATH);
+    else if (LOAD(paths_in_process) >= most_paths)
+        note("there are more than %u call paths; new timers count as " OVERFLOW_NAME
+             ". Use fewer names, or raise PROFMPI_MAX_PATHS.",
+             most_paths);
+    else
+        return true;
+    return false;
+}
+
+uint64_t tree_enter(struct thread *thread, struct node *node)
+{
+    unsigned detour = LOAD(thread->detour);
+    if (detour & DETOUR_FEATURES)
+        features_step(thread);
+    if (!(detour & DETOUR_PAUSED))
+        ADD(node->calls, 1);
+    *thread->guess = node;
+    uint64_t now = detour ? timebase_now() : fast_now(thread);
+    node_enter(thread, node, now);
+    return now;
+}
+
+uint64_t tree_leave(struct thread *thread)
+{
+    uint64_t now = timebase_now();
+    if (LOAD(thread->detour) & DETOUR_FEATURES)
+        features_step(thread);
+    node_leave(thread, LOAD(thread->current), now);
+    return now;
+}
+
+void tree_leave_to(struct thread *thread, const struct node *ancestor)
+{
+    while (LOAD(thread->current) != ancestor)
+        tree_leave(thread);
+}
+
+uint64_t tree_settle_ticks(uint64_t ticks, uint64_t now)
+{
+    /* Cores whose counters disagree can leave a closed node slightly below zero. */
+    bool open = (int64_t)ticks < -(int64_t)(timebase_origin() / 2);
+    int64_t settled = (int64_t)(open ? ticks + now : ticks);
+    return settled > 0 ? (uint64_t)settled : 0;
+}

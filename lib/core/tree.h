@@ -1,0 +1,47 @@
+/* Growing a thread's tree, and moving through it off the fast path. */
+#ifndef CORE_TREE_H
+#define CORE_TREE_H
+
+#include "lib/base/hash.h"
+#include "lib/core/database.h"
+
+static inline uint64_t child_hash(const struct node *parent, uint64_t content)
+{
+    return hash_mix(hash_mix(0, content), (uintptr_t)parent);
+}
+
+/* The current node's child with this key and, unless `text` is NULL, this very text pointer. */
+static inline struct node *tree_find_by_key(struct thread *thread, const void *key,
+                                            const char *text)
+{
+    struct node *parent = LOAD(thread->current), *node;
+    uint64_t hash = child_hash(parent, (uintptr_t)key);
+    for (size_t probe = 0; (node = lookup_next(&thread->by_key, hash, &probe));)
+        if (node->key == key && node->parent == parent && (!text || node->text == text))
+            return node;
+    return NULL;
+}
+
+/* A blank node of `size` bytes, or NULL when memory has run out. */
+struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
+                           const char *text);
+
+/* Makes a finished node a child of the current one, to be found by `content` and, unless it is
+ * NULL, by `key`. A thread's first node becomes its root. */
+bool tree_add(struct thread *thread, struct node *node, uint64_t content, const void *key);
+
+/* Whether the limits on paths and depth allow another timer below the current node. Warns if not.
+ */
+bool tree_has_room(const struct thread *thread);
+
+/* These honour a pause and tell the features. They return the time of the step. */
+uint64_t tree_enter(struct thread *thread, struct node *node);
+uint64_t tree_leave(struct thread *thread);
+
+/* Leaves every node below `ancestor`, which must be open. */
+void tree_leave_to(struct thread *thread, const struct node *ancestor);
+
+/* Inclusive ticks, given the value of a node's `ticks` and a time read after it. */
+uint64_t tree_settle_ticks(uint64_t ticks, uint64_t now);
+
+#endif

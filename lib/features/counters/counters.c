@@ -1,0 +1,161 @@
+#include "lib/features/counters/counters.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/core/notes.h"
+#include "lib/features/counters/events.h"
+#include "lib/format/encode.h"
+
+/* Exclusive values only; pprof adds them up. */
+struct counter_values {
+    const struct event_plan *plan;
+    _Atomic int64_t values[];
+};
+
+struct thread_counters {
+    const struct event_plan *_Atomic plan;
+    _Atomic bool failed;
+    bool running;
+    struct event_reader reader;
+    int64_t last[MOST_EVENTS];
+};
+
+/* The process's own choice, then rank 0's if that differs. */
+static struct event_plan plans[2];
+static const struct event_plan *_Atomic current_plan = &plans[0];
+static char requested[sizeof((struct settings *)0)->counters];
+
+static void stop_reading(struct thread_counters *counters, bool thread_ends)
+{
+    events_stop(&counters->reader, thread_ends);
+    counters->running = false;
+}
+
+static bool configure(const struct settings *settings, struct thread *thread)
+{
+    if (strcmp(requested, settings->counters) == 0)
+        return current_plan->event_count > 0;
+    struct event_plan *plan = &plans[requested[0] != '\0'];
+    snprintf(requested, sizeof requested, "%s", settings->counters);
+    /* Trying events needs this thread's PAPI set to be idle. */
+    if (thread && thread->counters)
+        stop_reading(thread->counters, false);
+
+    static struct event_plan trial;
+    char list[sizeof requested], *rest;
+    memcpy(list, requested, sizeof list);
+    trial.event_count = trial.set_count = 0;
+    for (char *name = strtok_r(list, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest)) {
+        const char *problem = event_plan_add(&trial, name);
+        if (problem)
+            note("the counter %.200s is left out: %s. `profrun --list-counters` shows what works.",
+                 name, problem);
+    }
+    *plan = trial;
+    current_plan = plan;
+    return plan->event_count > 0;
+}
+
+static void give_up(struct thread_counters *counters, const char *problem)
+{
+    note("a thread has no counters: %s", problem);
+    stop_reading(counters, false);
+    counters->failed = true;
+}
+
+static void start_reading(struct thread_counters *counters, const struct event_plan *plan)
+{
+    stop_reading(counters, false);
+    counters->plan = plan;
+    const char *problem = events_start(plan, &counters->reader);
+    counters->running = !problem && events_read(plan, &counters->reader, counters->last);
+    if (!counters->running)
+        give_up(counters, problem ? problem : "PAPI cannot read them");
+}
+
+static struct counter_values *values_of(struct thread *thread, struct node *node,
+                                        const struct event_plan *plan)
+{
+    struct counter_values *values = LOAD(node->counters);
+    if (values && values->plan == plan)
+        return values;
+    values = pool_allocate(&thread->pool,
+                           sizeof *values + (size_t)plan->event_count * sizeof values->values[0]);
+    if (!values) {
+        note_out_of_memory();
+        return NULL;
+    }
+    values->plan = plan;
+    node->counters = values;
+    return values;
+}
+
+static void step(struct thread *thread, bool paused)
+{
+    const struct event_plan *plan = current_plan;
+    if (!LOAD(thread->counters))
+        thread->counters = pool_allocate(&thread->pool, sizeof(struct thread_counters));
+    struct thread_counters *counters = LOAD(thread->counters);
+    if (!counters || LOAD(counters->failed))
+        return;
+    if (!counters->running || LOAD(counters->plan) != plan) {
+        start_reading(counters, plan);
+        return;
+    }
+
+    int64_t now[MOST_EVENTS];
+    if (!events_read(plan, &counters->reader, now)) {
+        give_up(counters, "PAPI cannot read them");
+        return;
+    }
+    struct counter_values *values = paused ? NULL : values_of(thread, LOAD(thread->current), plan);
+    for (int i = 0; i < plan->event_count; i++) {
+        if (values)
+            ADD(values->values[i], now[i] - counters->last[i]);
+        counters->last[i] = now[i];
+    }
+}
+
+static void thread_ends(struct thread *thread)
+{
+    if (thread->counters)
+        stop_reading(thread->counters, true);
+}
+
+static void encode_process(struct buffer *profile)
+{
+    const struct event_plan *plan = current_plan;
+    struct buffer rows = {0};
+    for (const struct event *event = plan->events; event < plan->events + plan->event_count;
+         event++) {
+        encode_text(&rows, event->name);
+        if (event->set < 0)
+            encode_uint(&rows, COUNTER_NANOSECONDS);
+        else
+            encode_uint(&rows, plan->sets[event->set].multiplexed ? COUNTER_ESTIMATED : 0);
+    }
+    if (plan->event_count > 0)
+        encode_section(profile, SECTION_COUNTERS, &rows);
+    buffer_free(&rows);
+}
+
+static void encode_thread(struct buffer *profile, struct thread *thread, uint32_t node_count)
+{
+    const struct event_plan *plan = current_plan;
+    const struct thread_counters *counters = thread->counters;
+    if (plan->event_count == 0 || !counters || counters->failed || counters->plan != plan)
+        return;
+    struct buffer rows = {0};
+    encode_uint(&rows, thread->number);
+    for (const struct node *node = thread->root; node_count-- > 0; node = node->next) {
+        const struct counter_values *values = node->counters;
+        for (int i = 0; i < plan->event_count; i++)
+            encode_int(&rows, values && values->plan == plan ? LOAD(values->values[i]) : 0);
+    }
+    encode_section(profile, SECTION_COUNTER_VALUES, &rows);
+    buffer_free(&rows);
+}
+
+const struct feature counters_feature = {configure, step, thread_ends, encode_process,
+                                         encode_thread};

@@ -1,0 +1,74 @@
+#include "lib/features/counters/events.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/base/clock.h"
+#include "lib/base/spelling.h"
+#include "lib/features/counters/papi_events.h"
+
+const char *event_plan_add(struct event_plan *plan, const char *name)
+{
+    bool is_cpu_time = spelling_distance(name, CPU_TIME) == 0;
+    if (is_cpu_time)
+        name = CPU_TIME;
+    for (int i = 0; i < plan->event_count; i++)
+        if (strcmp(plan->events[i].name, name) == 0)
+            return NULL;
+    if (plan->event_count == MOST_EVENTS)
+        return "at most 32 counters can be measured at once";
+    if (strlen(name) >= EVENT_NAME_SIZE)
+        return "its name is longer than 255 bytes";
+
+    struct event *event = &plan->events[plan->event_count++];
+    snprintf(event->name, sizeof event->name, "%s", name);
+    event->set = -1;
+    const char *problem = is_cpu_time ? NULL : papi_plan_last_event(plan);
+    if (problem)
+        plan->event_count--;
+    return problem;
+}
+
+const char *events_start(const struct event_plan *plan, struct event_reader *reader)
+{
+    for (reader->set_count = 0; reader->set_count < plan->set_count; reader->set_count++) {
+        const char *problem =
+            papi_start_set(plan, reader->set_count, &reader->sets[reader->set_count]);
+        if (problem) {
+            events_stop(reader, false);
+            return problem;
+        }
+    }
+    return NULL;
+}
+
+bool events_read(const struct event_plan *plan, const struct event_reader *reader, int64_t *values)
+{
+    for (int set = 0; set < reader->set_count; set++) {
+        long long counts[MOST_EVENTS];
+        if (!papi_read_set(reader->sets[set], counts))
+            return false;
+        for (int i = 0, at = 0; i < plan->event_count; i++)
+            if (plan->events[i].set == set)
+                values[i] = counts[at++];
+    }
+    for (int i = 0; i < plan->event_count; i++)
+        if (plan->events[i].set < 0)
+            values[i] = (int64_t)clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    return true;
+}
+
+void events_stop(struct event_reader *reader, bool thread_ends)
+{
+    bool used_papi = reader->set_count > 0;
+    while (reader->set_count > 0)
+        papi_stop_set(reader->sets[--reader->set_count]);
+    if (used_papi && thread_ends)
+        papi_forget_thread();
+}
+
+const char *events_list(void (*visit)(const char *name, const char *description))
+{
+    visit(CPU_TIME, "CPU time of the thread, user and system");
+    return papi_list(visit);
+}

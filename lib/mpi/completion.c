@@ -1,0 +1,119 @@
+#include "lib/mpi/completion.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "lib/core/notes.h"
+
+static bool make_room(struct completion *completion, size_t count)
+{
+    completion->saved = completion->few_saved;
+    completion->statuses = completion->few_statuses;
+    if (count <= FEW_REQUESTS)
+        return true;
+    int saved_errno = errno;
+    completion->saved = malloc(count * (sizeof *completion->saved + sizeof(MPI_Status)));
+    errno = saved_errno;
+    if (!completion->saved) {
+        note_out_of_memory();
+        return false;
+    }
+    completion->statuses = (MPI_Status *)(completion->saved + count);
+    return true;
+}
+
+void completion_begin_slowly(struct completion *completion, int count, struct handles requests)
+{
+    if (!make_room(completion, (size_t)count))
+        return;
+    completion->count = count;
+    completion->needs_clean_up = true;
+    union saved_request *saved = completion->saved;
+    for (int i = 0; i < count; i++)
+        saved[i].handle = HANDLE_AT(Request, requests, i);
+    if (!pending_is_shared)
+        return;
+    pending_lock();
+    for (int i = 0; i < count; i++)
+        saved[i].taken = pending_take(saved[i].handle);
+    pending_unlock();
+}
+
+void completion_clean_up(struct completion *completion)
+{
+    if (pending_is_shared) {
+        pending_lock();
+        for (int i = 0; i < completion->count; i++)
+            if (completion->saved[i].taken)
+                pending_put_back(completion->saved[i].taken);
+        pending_unlock();
+    }
+    if (completion->saved != completion->few_saved)
+        free(completion->saved);
+}
+
+static void add_bytes(_Atomic uint64_t *total, uint64_t bytes)
+{
+    if (pending_is_shared)
+        *total += bytes;
+    else
+        ADD(*total, bytes);
+}
+
+void completion_count(struct pending *pending, const void *status)
+{
+    struct mpi_node *node = pending->node;
+    pending->node = NULL;
+    if (!node || !status)
+        return;
+    if (pending->kind == PENDING_RECEIVE || pending->kind == PERSISTENT_RECEIVE) {
+        add_bytes(&node->received_later, status_bytes(status));
+    } else if (pending->kind == PENDING_COMMUNICATOR) {
+        communicator_attach(pending->copy.communicator, pending->copy.comm);
+    } else {
+        uint64_t bytes = status_bytes(status);
+        bytes = bytes < pending->file.bytes ? bytes : pending->file.bytes;
+        add_bytes(pending->kind == PENDING_READ ? &node->received_later : &node->sent_later, bytes);
+        pending->file.operation->bytes += bytes;
+    }
+}
+
+void completion_settle(struct pending *pending, const void *status)
+{
+    completion_count(pending, status);
+    pending_lock();
+    if (pending->kind >= PERSISTENT_RECEIVE)
+        pending_put_back(pending);
+    else
+        pending_discard(pending);
+    pending_unlock();
+}
+
+static bool has_class(int error, int wanted)
+{
+    int class = MPI_ERR_UNKNOWN;
+    return PMPI_Error_class(error, &class) == MPI_SUCCESS && class == wanted;
+}
+
+bool completion_failed_in_status(int result)
+{
+    return has_class(result, MPI_ERR_IN_STATUS);
+}
+
+void completion_settle_all(struct completion *completion, const struct completed *completed)
+{
+    for (int i = 0; i < completed->count; i++) {
+        int at = completed->indices ? completed->indices[i] - completed->first_index : i;
+        if (at < 0 || at >= completion->count)
+            continue;
+        const void *status = (const char *)completed->statuses + (size_t)i * sizeof(MPI_Status);
+        int error = completed->check_statuses ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
+        if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
+            continue;
+        union saved_request *saved = &completion->saved[at];
+        struct pending *pending = pending_is_shared ? saved->taken : pending_take(saved->handle);
+        saved->taken = NULL;
+        if (pending)
+            completion_settle(pending, error == MPI_SUCCESS ? status : NULL);
+    }
+}

@@ -1,0 +1,75 @@
+#include "lib/output/lineage.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/files.h"
+#include "lib/base/settings.h"
+
+#define LINK_SIZE 64
+
+static bool read_mark(long *pid, long *file)
+{
+    const char *mark = getenv(STARTED_VARIABLE);
+    if (!mark)
+        return false;
+    char *rest;
+    *pid = strtol(mark, &rest, 10);
+    *file = *rest == ':' ? strtol(rest + 1, NULL, 10) : -1;
+    return true;
+}
+
+enum lineage lineage(void)
+{
+    long pid, file;
+    if (!read_mark(&pid, &file))
+        return LINEAGE_NO_PROFRUN;
+    return pid == getpid() ? LINEAGE_STARTED : LINEAGE_DESCENDANT;
+}
+
+/* Pins the file without opening it and checks the pin, since the program may have reused the
+ * number for a file of its own. Returns the pin, and in `path` a name for it. */
+static int pin_started_file(char path[LINK_SIZE])
+{
+    static const char expected[] = "/memfd:" STARTED_FILE_NAME " ";
+    long pid, file;
+    if (!read_mark(&pid, &file))
+        return -1;
+    snprintf(path, LINK_SIZE, "/proc/%ld/fd/%ld", pid, file);
+    int pin = open(path, O_PATH | O_CLOEXEC);
+    if (pin < 0)
+        return -1;
+    char target[LINK_SIZE] = "";
+    snprintf(path, LINK_SIZE, "/proc/self/fd/%d", pin);
+    if (readlink(path, target, sizeof target - 1) > 0 &&
+        strncmp(target, expected, strlen(expected)) == 0)
+        return pin;
+    close(pin);
+    return -1;
+}
+
+void lineage_report_run(void)
+{
+    char path[LINK_SIZE];
+    int pin = pin_started_file(path);
+    if (pin < 0)
+        return;
+    write_file_at(path, 0, 0, "1", 1);
+    close(pin);
+}
+
+bool lineage_has_run(void)
+{
+    char path[LINK_SIZE];
+    struct stat status;
+    int pin = pin_started_file(path);
+    if (pin < 0)
+        return false;
+    bool has_run = fstat(pin, &status) == 0 && status.st_size > 0;
+    close(pin);
+    return has_run;
+}
