@@ -1,0 +1,117 @@
+#include "pprof/analysis/call_tree.h"
+
+#include <stdlib.h>
+
+#define ABOVE_TOP (NO_INDEX - 1)
+
+static uint32_t branch_to(struct call_tree *tree, uint32_t parent, uint32_t name)
+{
+    struct branch branch = {parent, name};
+    return map_index(&tree->branches, &branch, sizeof branch);
+}
+
+/* A step down a thread's tree, on behalf of one node. */
+struct descent {
+    struct call_tree *tree;
+    struct study *study;
+    const char *top;
+    const struct profile *profile;
+    const struct thread *thread;
+    size_t node;
+    uint32_t at;
+};
+
+static void descend(struct descent *descent, uint32_t name, unsigned parts, unsigned as_flat)
+{
+    if (descent->at == ABOVE_TOP) {
+        if (descent->top && strcmp(study_name(descent->study, name)->text, descent->top) != 0)
+            return;
+        descent->at = NO_INDEX;
+    }
+    struct call_tree *tree = descent->tree;
+    descent->at = branch_to(tree, descent->at, name);
+    tallies_add_node(&tree->tallies, descent->at, descent->profile, descent->thread, descent->node,
+                     parts);
+    LIST_RESERVE(tree->flat_parts, tree->branches.count)[descent->at] = as_flat;
+}
+
+static void descend_through_callers(struct descent *descent, const struct mpi_call *call)
+{
+    for (size_t i = call->frame_count; i-- > 0;) {
+        const struct resolution *resolution = study_resolve(descent->study, call->frames[i]);
+        for (size_t inlined = resolution->frame_count; inlined-- > 0;) {
+            const char *function = resolution->frames[inlined].function;
+            uint32_t name = catalog_add_name(&descent->study->run.catalog, text_cursor(function),
+                                             text_cursor(GROUP_CALLER));
+            descend(descent, name, TALLY_INCLUSIVE, 0);
+        }
+    }
+}
+
+void call_tree_add_thread(struct call_tree *tree, struct study *study, const char *top,
+                          const struct profile *profile, const struct thread *thread)
+{
+    uint32_t *branch_of = allocate(thread->node_count, sizeof *branch_of);
+    branch_of[0] = ABOVE_TOP;
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct node *node = &thread->nodes[i];
+        if (!node->visible)
+            continue;
+        struct descent descent = {tree, study, top, profile, thread, i, branch_of[node->parent]};
+        if (node->mpi && profile->has_callers)
+            descend_through_callers(&descent, node->mpi);
+        descend(&descent, node->name, TALLY_EXCLUSIVE | TALLY_INCLUSIVE,
+                flat_parts(node->outermost));
+        branch_of[i] = descent.at;
+    }
+    tree->root_s += profile_seconds(profile, thread->nodes[0].ticks);
+    free(branch_of);
+}
+
+/* One timer's way up the tree, which is its way down the inverted one. */
+struct climber {
+    uint32_t origin, next, inverted;
+};
+
+bool call_tree_invert(struct call_tree *inverted, const struct call_tree *tree,
+                      const struct study *study, const char *top, size_t depth)
+{
+    struct climber *climbers = allocate(tree->branches.count, sizeof *climbers);
+    size_t count = 0;
+    for (uint32_t i = 0; i < tree->branches.count; i++) {
+        const char *name = study_name(study, call_tree_branch(tree, i)->name)->text;
+        if (tree->flat_parts.items[i] && (!top || strcmp(name, top) == 0))
+            climbers[count++] = (struct climber){i, i, NO_INDEX};
+    }
+    for (; count && depth && inverted->branches.count < INVERTED_BRANCH_LIMIT; depth--) {
+        size_t climbing = 0;
+        for (size_t i = 0; i < count; i++) {
+            struct climber climber = climbers[i];
+            const struct branch *branch = call_tree_branch(tree, climber.next);
+            climber.inverted = branch_to(inverted, climber.inverted, branch->name);
+            climber.next = branch->parent;
+            tallies_add_row(&inverted->tallies, climber.inverted, &tree->tallies, climber.origin,
+                            tree->flat_parts.items[climber.origin]);
+            if (climber.next != NO_INDEX)
+                climbers[climbing++] = climber;
+        }
+        count = climbing;
+    }
+    inverted->root_s = tree->root_s;
+    free(climbers);
+    return count == 0;
+}
+
+void call_tree_clear(struct call_tree *tree)
+{
+    map_clear(&tree->branches);
+    tallies_clear(&tree->tallies);
+    tree->root_s = 0;
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    map_clear(&tree->branches);
+    tallies_free(&tree->tallies);
+    free(tree->flat_parts.items);
+}

@@ -1,0 +1,107 @@
+#include "pprof/analysis/caveats.h"
+
+#include <stdlib.h>
+
+#include "pprof/util/units.h"
+
+#define DISTORTED_TIMERS_NAMED 20
+#define NAME_BYTES_IN_A_WARNING 80
+
+/* Adds the ranks of `wanted` that `present` lacks. */
+static void add_absent(struct rank_set *absent, struct rank_range wanted,
+                       const struct rank_set *present)
+{
+    uint32_t next = wanted.first;
+    for (size_t i = 0; i < present->ranges.count && next <= wanted.last; i++) {
+        struct rank_range range = present->ranges.items[i];
+        if (range.last < next || range.first > wanted.last)
+            continue;
+        if (range.first > next)
+            rank_set_add(absent, next, range.first - 1);
+        next = range.last + 1;
+    }
+    if (next <= wanted.last)
+        rank_set_add(absent, next, wanted.last);
+}
+
+static void warn_about_missing_ranks(struct study *study, const struct survey *survey)
+{
+    const struct rank_set *selected = &study->query->ranks;
+    uint32_t last = study->run.size - 1;
+    struct rank_set missing = {0};
+    if (selected->ranges.count == 0)
+        add_absent(&missing, (struct rank_range){0, last}, &survey->ranks);
+    for (size_t i = 0; i < selected->ranges.count; i++) {
+        struct rank_range range = selected->ranges.items[i];
+        range.last = range.last < last ? range.last : last;
+        add_absent(&missing, range, &survey->ranks);
+    }
+    if (missing.ranges.count)
+        messages_add(study->messages, SEVERITY_LOSS,
+                     "%s: the profile of %s (of %u) is missing; the report covers the others",
+                     study->run.folder, rank_set_phrase(&missing, &study->pool), study->run.size);
+    rank_set_free(&missing);
+}
+
+void warn_about_run(struct study *study)
+{
+    const struct survey *survey = study_survey(study);
+    warn_about_missing_ranks(study, survey);
+    for (size_t i = 0; i < survey->statuses.count; i++)
+        messages_add(study->messages, SEVERITY_WARNING, "%s did not complete: %s",
+                     rank_set_phrase(map_value(&survey->statuses, i), &study->pool),
+                     (const char *)map_key(&survey->statuses, i));
+    for (size_t i = 0; i < survey->notes.count; i++)
+        messages_add(study->messages, SEVERITY_WARNING, "%s",
+                     (const char *)map_key(&survey->notes, i));
+}
+
+struct distorted {
+    const char *name;
+    double share;
+};
+
+static int worst_first(const void *first, const void *second)
+{
+    const struct distorted *a = first;
+    const struct distorted *b = second;
+    return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
+                                : strcmp(a->name, b->name);
+}
+
+static void list_distorted(struct buffer *text, const struct distorted *timers, size_t count)
+{
+    for (size_t i = 0; i < count && i < DISTORTED_TIMERS_NAMED; i++) {
+        buffer_printf(text, "%s%.*s%s ", i ? ", " : "", NAME_BYTES_IN_A_WARNING, timers[i].name,
+                      strlen(timers[i].name) > NAME_BYTES_IN_A_WARNING ? "..." : "");
+        if (timers[i].share > 1)
+            buffer_append_text(text, "(over 100%)");
+        else
+            buffer_printf(text, "(%.0f%%)", 100 * timers[i].share);
+    }
+    if (count > DISTORTED_TIMERS_NAMED)
+        buffer_printf(text, " and %zu more (see `pprof flat --sort overhead`)",
+                      count - DISTORTED_TIMERS_NAMED);
+}
+
+void warn_about_distortion(struct study *study)
+{
+    const struct survey *survey = study_survey(study);
+    struct distorted *timers = allocate(survey->timers.count, sizeof *timers);
+    size_t count = 0;
+    for (size_t i = 0; i < survey->timers.count; i++)
+        if (survey->timers.items[i].distortion > 0)
+            timers[count++] =
+                (struct distorted){study_name(study, i)->text, survey->timers.items[i].distortion};
+    qsort(timers, count, sizeof *timers, worst_first);
+
+    struct buffer list = {0};
+    list_distorted(&list, timers, count);
+    if (count)
+        messages_add(study->messages, SEVERITY_WARNING,
+                     "timer overhead (%s a call) distorts %zu timer%s by more than %.0f%%: %s",
+                     readable_seconds(survey->timer_cost_s.mean).text, count, plural(count),
+                     100 * DISTORTION_SHARE, buffer_text(&list));
+    buffer_free(&list);
+    free(timers);
+}

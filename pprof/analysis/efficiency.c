@@ -1,0 +1,83 @@
+#include "pprof/analysis/efficiency.h"
+
+#include <math.h>
+
+#include "pprof/analysis/reports.h"
+#include "pprof/util/units.h"
+
+static const struct column columns[] = {
+    COLUMN("metric", "Metric", UNIT_TEXT),
+    COLUMN("value", "Value", UNIT_SHARE),
+    COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_DETAIL),
+    COLUMN("meaning", "Meaning", UNIT_PROSE, .label = true),
+};
+
+struct efficiency efficiency_of(const struct survey *survey)
+{
+    const struct period *period = survey->span.length_s.count ? &survey->span : &survey->whole;
+    const struct spread *useful = &period->useful_s;
+    struct efficiency efficiency = {
+        .period = period,
+        .load_balance = useful->max > 0 ? fmin(useful->mean / useful->max, 1) : 1,
+        .communication = period->length_s.max > 0 ? useful->max / period->length_s.max : 1,
+    };
+    efficiency.parallel = efficiency.load_balance * efficiency.communication;
+    return efficiency;
+}
+
+static const char *explain_parallel(const struct efficiency *efficiency, struct pool *pool)
+{
+    const char *verdict = ", so little is lost";
+    if (efficiency->parallel < 0.9)
+        verdict = efficiency->load_balance < efficiency->communication
+                      ? ", and uneven work is the larger loss"
+                      : ", and communication is the larger loss";
+    return pool_printf(pool, "The average rank worked outside MPI for %s of %s%s.",
+                       readable_seconds(efficiency->period->useful_s.mean).text,
+                       readable_seconds(efficiency->period->length_s.max).text, verdict);
+}
+
+static const char *explain_load_balance(const struct spread *useful, struct pool *pool)
+{
+    if (useful->count == 1)
+        return "There is one rank, so there is nothing to balance.";
+    return pool_printf(pool,
+                       "Rank %zu worked longest, %s against the least %s on rank %zu, so an even "
+                       "spread would save up to %s.",
+                       useful->max_source, readable_seconds(useful->max).text,
+                       readable_seconds(useful->min).text, useful->min_source,
+                       readable_seconds(fmax(useful->max - useful->mean, 0)).text);
+}
+
+static const char *explain_communication(const struct period *period, struct pool *pool)
+{
+    return pool_printf(pool, "Even the busiest rank lost %s of %s to transfers and waiting.",
+                       readable_seconds(period->length_s.max - period->useful_s.max).text,
+                       readable_seconds(period->length_s.max).text);
+}
+
+static void put_metric(struct table *table, const char *metric, double value, const char *meaning)
+{
+    TABLE_PUT(table, text_cell(metric), real_cell(value), real_cell(value), text_cell(meaning));
+}
+
+bool report_efficiency(struct study *study)
+{
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    if (!table_choose_order(&table, NULL, study->messages))
+        return false;
+    struct efficiency efficiency = efficiency_of(study_survey(study));
+    const struct period *period = efficiency.period;
+    put_metric(&table, "parallel", efficiency.parallel, explain_parallel(&efficiency, &table.pool));
+    put_metric(&table, "load_balance", efficiency.load_balance,
+               explain_load_balance(&period->useful_s, &table.pool));
+    put_metric(&table, "communication", efficiency.communication,
+               explain_communication(period, &table.pool));
+    if (period == &study->survey.whole)
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "no rank finished MPI_Init, so the metrics cover the whole run");
+    table_flush(&table, period == &study->survey.span ? "Efficiency from MPI_Init to MPI_Finalize"
+                                                      : "Efficiency");
+    table_finish(&table);
+    return true;
+}

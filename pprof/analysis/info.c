@@ -1,0 +1,115 @@
+/* What a run recorded about itself. */
+#include <time.h>
+
+#include "pprof/analysis/reports.h"
+#include "pprof/util/units.h"
+
+static const struct column columns[] = {
+    COLUMN("key", "", UNIT_TEXT),
+    COLUMN("value", "", UNIT_PROSE, .label = true),
+};
+
+static void put_fact(struct table *table, const char *key, struct cell value)
+{
+    if (value.kind != CELL_EMPTY)
+        TABLE_PUT(table, text_cell(key), value);
+}
+
+static struct cell start_cell(uint64_t started_ns, struct pool *pool)
+{
+    time_t seconds = (time_t)(started_ns / 1000000000);
+    struct tm parts;
+    char text[32];
+    if (!started_ns || !gmtime_r(&seconds, &parts) ||
+        !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))
+        return EMPTY_CELL;
+    return text_cell(pool_printf(pool, "%s", text));
+}
+
+static struct cell list_cell(struct buffer *list, struct pool *pool)
+{
+    struct cell cell = text_cell(list->size ? pool_copy(pool, list->bytes, list->size) : NULL);
+    buffer_free(list);
+    return cell;
+}
+
+static struct cell hosts_cell(const struct study *study, struct pool *pool)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < study->survey.hosts.count; i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "",
+                      study_host(study, *(const uint32_t *)map_key(&study->survey.hosts, i)));
+    return list_cell(&list, pool);
+}
+
+static struct cell counters_cell(const struct catalog *catalog, struct pool *pool)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < catalog->counters.count; i++)
+        buffer_printf(&list, "%s%s%s", i ? ", " : "", (const char *)map_key(&catalog->counters, i),
+                      catalog_counter_flags(catalog, i) & COUNTER_ESTIMATED ? " (estimate)" : "");
+    return list_cell(&list, pool);
+}
+
+/* Ranks can differ in these, as when one job runs two programs. */
+static void put_rank_attribute(struct study *study, struct table *table, const char *key)
+{
+    const char *of_run = run_fact(&study->run, key);
+    struct map values = {.value_size = sizeof(struct rank_set)};
+    size_t position = 0;
+    for (const struct profile *profile; (profile = study_next(study, &position));) {
+        const char *value = attributes_find(&profile->attributes, key);
+        if (value && !(of_run && strcmp(value, of_run) == 0))
+            rank_set_add(map_get(&values, value, strlen(value)), profile->rank, profile->rank);
+    }
+    for (size_t i = 0; i < values.count; i++) {
+        struct rank_set *ranks = map_value(&values, i);
+        const char *label =
+            of_run || values.count > 1
+                ? pool_printf(&table->pool, "%s of %s", key, rank_set_phrase(ranks, &table->pool))
+                : key;
+        put_fact(table, label,
+                 text_cell(pool_copy(&table->pool, map_key(&values, i), values.entries[i].size)));
+        rank_set_free(ranks);
+    }
+    map_clear(&values);
+}
+
+static void put_recorded(struct table *table, const struct attributes *facts, bool settings)
+{
+    for (size_t i = 0; i < facts->pairs.count; i++) {
+        const struct attribute *fact = &facts->pairs.items[i];
+        bool is_setting = strncmp(fact->key, "setting.", strlen("setting.")) == 0;
+        if (is_setting == settings && strcmp(fact->key, "started_ns") != 0)
+            put_fact(table, fact->key, text_cell(fact->value));
+    }
+}
+
+static struct cell seconds_cell(const struct table *table, struct pool *pool, double seconds)
+{
+    return table->sink->for_people
+               ? text_cell(pool_printf(pool, "%s", readable_seconds(seconds).text))
+               : real_cell(seconds);
+}
+
+bool report_info(struct study *study)
+{
+    const struct survey *survey = study_survey(study);
+    const struct run *run = &study->run;
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    struct pool *pool = &table.pool;
+    table.style = STYLE_HEADLESS;
+    put_fact(&table, "run", text_cell(run->name));
+    put_fact(&table, "started", start_cell(chunk_index_number(&run->index, "started_ns"), pool));
+    put_recorded(&table, &run->index.facts, false);
+    put_rank_attribute(study, &table, "command");
+    put_fact(&table, "hosts", hosts_cell(study, pool));
+    put_fact(&table, "threads", count_cell(survey->thread_count));
+    put_fact(&table, "wall_s", seconds_cell(&table, pool, survey->wall_s.max));
+    put_fact(&table, "timer_cost_s", seconds_cell(&table, pool, survey->timer_cost_s.mean));
+    put_rank_attribute(study, &table, "clock");
+    put_fact(&table, "counters", counters_cell(&run->catalog, pool));
+    put_recorded(&table, &run->index.facts, true);
+    table_finish(&table);
+    return true;
+}

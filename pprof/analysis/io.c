@@ -1,0 +1,84 @@
+/* Each rank's I/O, by file and routine. */
+#include "pprof/analysis/reports.h"
+#include "pprof/model/folder.h"
+
+static const struct column columns[] = {
+    COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
+    COLUMN("file", "File", UNIT_TEXT, .label = true),
+    COLUMN("name", "Routine", UNIT_TEXT),
+    COLUMN("calls", "Calls", UNIT_COUNT),
+    COLUMN("time_s", "Time", UNIT_SECONDS, .sort_key = "incl_s"),
+    COLUMN("bytes", "Bytes", UNIT_BYTES),
+    COLUMN("bytes_per_s", "Bandwidth", UNIT_BANDWIDTH, .spare = SPARE_LAST,
+           .sort_key = "bandwidth"),
+};
+
+struct operation {
+    uint32_t file, routine;
+};
+
+struct operation_sum {
+    uint64_t calls, bytes;
+    double time_s;
+};
+
+struct io_report {
+    struct study *study;
+    struct table table;
+    struct map files;
+    struct map operations;
+};
+
+/* The time of a non-blocking or split routine leaves out most of the transfer. */
+static bool times_whole_transfer(const char *routine)
+{
+    return !strstr(routine, "_iread") && !strstr(routine, "_iwrite") &&
+           !strstr(routine, "_begin") && !has_suffix(routine, "_end");
+}
+
+static void add_rank(void *state, const struct profile *profile)
+{
+    struct io_report *report = state;
+    for (size_t i = 0; i < profile->io.count; i++) {
+        const struct io_record *record = &profile->io.items[i];
+        struct operation key = {map_index(&report->files, record->file, strlen(record->file)),
+                                record->routine};
+        struct operation_sum *sum = map_get(&report->operations, &key, sizeof key);
+        sum->calls += record->calls;
+        sum->bytes += record->bytes;
+        sum->time_s += profile_seconds(profile, record->ticks);
+    }
+}
+
+static void emit(void *state, const struct origin *origin)
+{
+    struct io_report *report = state;
+    for (size_t i = 0; i < report->operations.count; i++) {
+        const struct operation *key = map_key(&report->operations, i);
+        const struct operation_sum *sum = map_value(&report->operations, i);
+        const char *routine = study_name(report->study, key->routine)->text;
+        bool has_bandwidth = sum->bytes && times_whole_transfer(routine);
+        TABLE_PUT(&report->table, origin->rank, text_cell(map_key(&report->files, key->file)),
+                  text_cell(routine), count_cell(sum->calls), real_cell(sum->time_s),
+                  count_cell(sum->bytes),
+                  has_bandwidth ? ratio_cell((double)sum->bytes, sum->time_s) : EMPTY_CELL);
+    }
+    table_flush(&report->table, origin->heading);
+    map_clear(&report->operations);
+    map_clear(&report->files);
+}
+
+bool report_io(struct study *study)
+{
+    struct io_report report = {
+        .study = study,
+        .table = study_table(study, columns, COUNT_OF(columns)),
+        .operations.value_size = sizeof(struct operation_sum),
+    };
+    if (!table_choose_order(&report.table, "time_s", study->messages))
+        return false;
+    study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
+    if (table_finish(&report.table) == 0)
+        messages_add(study->messages, SEVERITY_NOTE, "no MPI-IO was recorded");
+    return true;
+}

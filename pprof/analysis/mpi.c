@@ -1,0 +1,164 @@
+/* Each rank's MPI routines, or their call sites. */
+#include "pprof/analysis/durations.h"
+#include "pprof/analysis/reports.h"
+#include "pprof/analysis/sites.h"
+
+static const struct column site_columns[] = {
+    COLUMN("function", NULL, UNIT_TEXT),
+    COLUMN("file", NULL, UNIT_TEXT),
+    COLUMN("line", NULL, UNIT_NUMBER, .ascending = true),
+    COLUMN("inlined_in", NULL, UNIT_TEXT),
+    COLUMN("module", NULL, UNIT_TEXT),
+    COLUMN(NULL, "Routine", UNIT_TEXT),
+    COLUMN(NULL, "Called from", UNIT_TEXT, .label = true),
+};
+
+struct routine_use {
+    uint32_t name;
+    struct place place;     /* no frame unless split by site */
+    const char *inlined_in; /* lies in the key */
+    uint64_t calls, bytes_sent, bytes_received;
+    double time_s;
+    struct durations durations;
+};
+
+struct mpi_report {
+    struct study *study;
+    struct table table;
+    struct map uses;
+    struct buffer key;
+    double measured_s;
+};
+
+/* Sites merge by their place in the source, since a compiler may duplicate a call. */
+static struct routine_use *use_for(struct mpi_report *report, const struct node *node)
+{
+    struct buffer *key = &report->key;
+    buffer_clear(key);
+    buffer_append(key, &node->name, sizeof node->name);
+    struct place place = {0};
+    if (report->study->query->sites && node->mpi) {
+        place = place_of_call(report->study, node->mpi->frames, node->mpi->frame_count);
+        buffer_printf(key, "%s%c%s%c%u%c", place.frame->function, 0, place.frame->file, 0,
+                      place.frame->line, 0);
+        buffer_printf(key, "%s%c", place.frame->line ? "" : place.module, 0);
+    }
+    size_t callers_offset = key->size;
+    for (size_t i = 1; i <= place.inlined_callers; i++) {
+        struct pool pool = {0};
+        buffer_printf(key, "%s%s", i > 1 ? ", in " : "", place_text(&place.frame[i], &pool));
+        pool_free(&pool);
+    }
+    if (key->failed)
+        out_of_memory();
+
+    uint32_t index = map_index(&report->uses, key->bytes, key->size);
+    struct routine_use *use = map_value(&report->uses, index);
+    use->name = node->name;
+    use->place = place;
+    use->inlined_in = (const char *)map_key(&report->uses, index) + callers_offset;
+    return use;
+}
+
+static void add_node(struct mpi_report *report, const struct profile *profile,
+                     const struct node *node)
+{
+    struct routine_use *use = use_for(report, node);
+    use->calls += node->calls;
+    use->time_s += node->outermost ? profile_seconds(profile, node->ticks) : 0;
+    if (node->mpi) {
+        use->bytes_sent += node->mpi->bytes_sent;
+        use->bytes_received += node->mpi->bytes_received;
+        durations_add(&use->durations, node->mpi, profile->process.ticks_per_second);
+    }
+}
+
+static void add_rank(void *state, const struct profile *profile)
+{
+    struct mpi_report *report = state;
+    report->measured_s += profile_seconds(profile, profile_measured_ticks(profile));
+    for (size_t t = 0; t < profile->threads.count; t++) {
+        const struct thread *thread = &profile->threads.items[t];
+        for (size_t i = 0; i < thread->node_count; i++)
+            if (thread->nodes[i].visible &&
+                study_name(report->study, thread->nodes[i].name)->is_mpi)
+                add_node(report, profile, &thread->nodes[i]);
+    }
+}
+
+static void put_durations(struct table *table, const struct durations *durations)
+{
+    if (durations->calls == 0)
+        TABLE_PUT(table, EMPTY_CELL, EMPTY_CELL, EMPTY_CELL, EMPTY_CELL);
+    else
+        TABLE_PUT(table, real_cell(durations->shortest_s),
+                  real_cell(durations_quantile(durations, 0.5)),
+                  real_cell(durations_quantile(durations, 0.99)), real_cell(durations->longest_s));
+}
+
+static void put_site(struct table *table, const struct routine_use *use, const char *routine)
+{
+    static const struct source_frame unknown = {.function = "", .file = ""};
+    const struct source_frame *frame = use->place.frame ? use->place.frame : &unknown;
+    const char *text = place_text(frame, &table->pool);
+    if (*use->inlined_in)
+        text = pool_printf(&table->pool, "%s, inlined in %s", text, use->inlined_in);
+    TABLE_PUT(table, text_cell(frame->function), text_cell(*frame->file ? frame->file : NULL),
+              frame->line ? count_cell(frame->line) : EMPTY_CELL,
+              text_cell(*use->inlined_in ? use->inlined_in : NULL), text_cell(use->place.module),
+              text_cell(routine), text_cell(text));
+}
+
+static void emit(void *state, const struct origin *origin)
+{
+    struct mpi_report *report = state;
+    struct table *table = &report->table;
+    for (size_t i = 0; i < report->uses.count; i++) {
+        const struct routine_use *use = map_value(&report->uses, i);
+        const char *routine = study_name(report->study, use->name)->text;
+        struct cell share = ratio_cell(use->time_s, report->measured_s);
+        TABLE_PUT(table, origin->rank, text_cell(routine), count_cell(use->calls),
+                  real_cell(use->time_s), share, share, count_cell(use->bytes_sent),
+                  count_cell(use->bytes_received));
+        put_durations(table, &use->durations);
+        if (report->study->query->sites)
+            put_site(table, use, routine);
+    }
+    table_flush(table, origin->heading);
+    map_clear(&report->uses);
+    report->measured_s = 0;
+}
+
+bool report_mpi(struct study *study)
+{
+    bool sites = study->query->sites;
+    const struct column columns[] = {
+        COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
+        COLUMN("name", sites ? NULL : "Routine", UNIT_TEXT, .label = !sites),
+        COLUMN("calls", "Calls", UNIT_COUNT),
+        COLUMN("time_s", "Time", UNIT_SECONDS, .sort_key = "incl_s"),
+        COLUMN(NULL, "Of run", UNIT_SHARE, .spare = SPARE_USEFUL, .sort_key = "excl_s"),
+        COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_EXTRA),
+        COLUMN("bytes_sent", "Sent", UNIT_BYTES, .spare = SPARE_LAST),
+        COLUMN("bytes_recv", "Received", UNIT_BYTES, .spare = SPARE_LAST),
+        COLUMN("min_s", "Min", UNIT_SECONDS, .spare = SPARE_EXTRA),
+        COLUMN("median_s", "~Median", UNIT_SECONDS, .spare = SPARE_DETAIL),
+        COLUMN("p99_s", "~99%", UNIT_SECONDS, .spare = SPARE_EXTRA),
+        COLUMN("max_s", "Max", UNIT_SECONDS, .spare = SPARE_DETAIL),
+    };
+    struct mpi_report report = {
+        .study = study,
+        .table = study_table(study, columns, COUNT_OF(columns)),
+        .uses.value_size = sizeof(struct routine_use),
+    };
+    if (sites)
+        table_add_columns(&report.table, site_columns, COUNT_OF(site_columns));
+    if (!table_choose_order(&report.table, "time_s", study->messages))
+        return false;
+
+    study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
+    if (table_finish(&report.table) == 0)
+        messages_add(study->messages, SEVERITY_NOTE, "no MPI calls were recorded");
+    buffer_free(&report.key);
+    return true;
+}

@@ -1,0 +1,108 @@
+/* The first things to know about a run. */
+#include "pprof/analysis/efficiency.h"
+#include "pprof/analysis/reports.h"
+#include "pprof/analysis/sites.h"
+#include "pprof/util/units.h"
+
+static const struct column columns[] = {
+    COLUMN("key", "", UNIT_TEXT),
+    COLUMN("value", "", UNIT_PROSE, .label = true),
+};
+
+static void put_line(struct table *table, const char *key, const char *value)
+{
+    TABLE_PUT(table, text_cell(key), text_cell(value));
+}
+
+static const char *routine_of(const struct study *study, const uint32_t *frames)
+{
+    const struct site *site = map_key(&study->run.catalog.sites, frames[0]);
+    return study_name(study, site->callee)->text;
+}
+
+/* These would head every short run, and nothing in the program can change them. */
+static bool starts_or_ends_mpi(const char *routine)
+{
+    return strcmp(routine, "MPI_Init") == 0 || strcmp(routine, "MPI_Init_thread") == 0 ||
+           strcmp(routine, "MPI_Finalize") == 0;
+}
+
+/* Stacks that differ only further up share their call site, unless --skip looks there. */
+static void add_up_sites(const struct study *study, struct map *sites)
+{
+    const struct map *stacks = &study->survey.stacks;
+    for (size_t i = 0; i < stacks->count; i++) {
+        const uint32_t *frames = map_key(stacks, i);
+        size_t size = study->query->skip.list.count ? stacks->entries[i].size : sizeof *frames;
+        if (!starts_or_ends_mpi(routine_of(study, frames)))
+            *(double *)map_get(sites, frames, size) += *(const double *)map_value(stacks, i);
+    }
+}
+
+static void put_costliest_site(struct study *study, struct table *table)
+{
+    struct map sites = {.value_size = sizeof(double)};
+    add_up_sites(study, &sites);
+    const double *seconds = (const double *)sites.values;
+    size_t costliest = 0;
+    for (size_t i = 1; i < sites.count; i++)
+        costliest = seconds[i] > seconds[costliest] ? i : costliest;
+    if (sites.count) {
+        const uint32_t *frames = map_key(&sites, costliest);
+        struct place place =
+            place_of_call(study, frames, sites.entries[costliest].size / sizeof *frames);
+        double mean_s = seconds[costliest] / (double)study->survey.rank_count;
+        put_line(table, "Costliest site:",
+                 pool_printf(&table->pool, "%s in %s, %s per rank", routine_of(study, frames),
+                             place_text(place.frame, &table->pool), readable_seconds(mean_s).text));
+    }
+    map_clear(&sites);
+}
+
+static void put_mpi_lines(struct study *study, struct table *table)
+{
+    const struct period *whole = &study->survey.whole;
+    if (whole->useful_s.sum >= whole->length_s.sum)
+        return;
+    double share = 1 - whole->useful_s.sum / whole->length_s.sum;
+    put_line(table, "In MPI:",
+             pool_printf(&table->pool, "%s of the time, with MPI's start-up and shutdown",
+                         readable_share(share).text));
+    struct efficiency efficiency = efficiency_of(&study->survey);
+    put_line(table, "Efficiency:",
+             pool_printf(&table->pool, "%s (load balance %s, communication %s)",
+                         readable_share(efficiency.parallel).text,
+                         readable_share(efficiency.load_balance).text,
+                         readable_share(efficiency.communication).text));
+    put_costliest_site(study, table);
+}
+
+void report_overview(struct study *study, const char *hint)
+{
+    const struct survey *survey = study_survey(study);
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    table.style = STYLE_HEADLESS;
+    put_line(&table, "Run:", study->run.folder[0] == '.' ? study->run.name : study->run.folder);
+    const char *of_all = survey->rank_count < study->run.size
+                             ? pool_printf(&table.pool, " of %u", study->run.size)
+                             : "";
+    put_line(&table, "Run time:",
+             pool_printf(&table.pool, "%s on %zu%s rank%s, %zu thread%s, %zu host%s",
+                         readable_seconds(survey->wall_s.max).text, survey->rank_count, of_all,
+                         plural(study->run.size), survey->thread_count,
+                         plural(survey->thread_count), survey->hosts.count,
+                         plural(survey->hosts.count)));
+    if (survey->paused_s.max > 0)
+        put_line(&table, "Paused:",
+                 pool_printf(&table.pool, "%s per rank, which no figure below includes",
+                             readable_seconds(survey->paused_s.mean).text));
+    for (size_t i = 0; i < survey->statuses.count; i++)
+        put_line(&table, "Incomplete:",
+                 pool_printf(&table.pool, "%s: %s",
+                             rank_set_phrase(map_value(&survey->statuses, i), &table.pool),
+                             (const char *)map_key(&survey->statuses, i)));
+    put_mpi_lines(study, &table);
+    if (hint)
+        put_line(&table, "Ranks:", hint);
+    table_finish(&table);
+}

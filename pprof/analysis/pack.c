@@ -1,0 +1,52 @@
+/* Stores in a run what its addresses mean, before a rebuild changes that. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "pprof/analysis/reports.h"
+#include "pprof/model/folder.h"
+
+static const struct column columns[] = {
+    COLUMN("resolved", "Addresses\nresolved", UNIT_COUNT),
+    COLUMN("unresolved", "Not\nresolved", UNIT_COUNT),
+    COLUMN("sources", "Sources\nstored", UNIT_COUNT),
+    COLUMN("missing_sources", "Sources\nnot found", UNIT_COUNT),
+    COLUMN("run", "Run", UNIT_TEXT, .label = true),
+};
+
+/* `problems` may be NULL. */
+static void resolve_every_site(struct study *study, struct messages *problems)
+{
+    run_read_remaining(&study->run);
+    for (uint32_t site = 0; site < study->run.catalog.sites.count; site++) {
+        const char *problem = study_resolve(study, site)->problem;
+        if (problem && problems)
+            messages_add(problems, SEVERITY_NOTE, "%s", problem);
+    }
+}
+
+bool report_pack(struct study *study)
+{
+    study_survey(study);
+    resolve_every_site(study, study->messages);
+    struct pack_totals totals = {0};
+    if (!symbols_pack(study_symbols(study), study->query->sources, &totals))
+        return FAIL(study->messages, "cannot write to %s: %s; pack a copy of the run instead",
+                    study->run.folder, strerror(errno));
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    TABLE_PUT(&table, count_cell(totals.resolved), count_cell(totals.unresolved),
+              count_cell(totals.sources), count_cell(totals.missing_sources),
+              text_cell(study->run.folder));
+    table_finish(&table);
+    return true;
+}
+
+void pack_quietly(struct study *study)
+{
+    if (access(study->run.folder, W_OK) != 0)
+        return;
+    if (access(folder_join(study->run.folder, SYMBOLS_FILE, &study->pool), F_OK) != 0)
+        resolve_every_site(study, NULL);
+    struct pack_totals totals;
+    if (study->symbols)
+        symbols_pack(study->symbols, false, &totals);
+}

@@ -1,0 +1,37 @@
+/* What the user asked of a report. All zeros asks for its defaults. */
+#ifndef PPROF_ANALYSIS_QUERY_H
+#define PPROF_ANALYSIS_QUERY_H
+
+#include "pprof/util/rank_set.h"
+
+struct words {
+    LIST(const char *) list;
+};
+
+struct query {
+    struct rank_set ranks; /* empty for all */
+    const char *sort;      /* a column or counter */
+    bool reverse;
+    size_t limit; /* rows in each block; 0 for all */
+    bool total;   /* one block for all ranks and threads */
+    const char *by;
+
+    bool summary_only;
+    bool plain_milliseconds;
+    bool list_names;
+    bool locations;
+
+    size_t depth;     /* levels of the tree; 0 for all */
+    double threshold; /* percent */
+    const char *subtree;
+    bool invert;
+
+    bool sites;
+    struct words skip;
+    struct words symbol_folders;
+    bool sources;
+
+    const char *shade;
+};
+
+#endif

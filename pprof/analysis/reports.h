@@ -1,0 +1,27 @@
+/* The reports. Each sends its tables to the study's sink, or fails with an error before that. */
+#ifndef PPROF_ANALYSIS_REPORTS_H
+#define PPROF_ANALYSIS_REPORTS_H
+
+#include "pprof/analysis/study.h"
+
+bool report_default(struct study *study);
+bool report_flat(struct study *study);
+bool report_callpath(struct study *study);
+bool report_summary(struct study *study);
+bool report_nodes(struct study *study);
+bool report_mpi(struct study *study);
+bool report_comm(struct study *study);
+bool report_io(struct study *study);
+bool report_efficiency(struct study *study);
+bool report_info(struct study *study);
+bool report_pack(struct study *study);
+
+bool report_flat_sorted(struct study *study, const char *usual_order);
+
+/* The few lines that open the default report. `hint` is one more, or NULL. */
+void report_overview(struct study *study, const char *hint);
+
+/* Packs the run's symbols if that is due and possible, so that a rebuild cannot lose them. */
+void pack_quietly(struct study *study);
+
+#endif

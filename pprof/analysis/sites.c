@@ -1,0 +1,61 @@
+#include "pprof/analysis/sites.h"
+
+#include <fnmatch.h>
+
+#include "pprof/model/folder.h"
+
+static bool is_skipped(const struct words *skip, const struct place *place)
+{
+    for (size_t i = 0; i < skip->list.count; i++) {
+        const char *word = skip->list.items[i];
+        if (strstr(file_name_of(place->module), word) ||
+            fnmatch(word, file_name_of(place->module), 0) == 0 ||
+            fnmatch(word, place->frame->function, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* False if every frame of the site is skipped; the place is then the outermost of them. */
+static bool choose_frame(struct study *study, uint32_t site, struct place *place,
+                         const char **problem)
+{
+    const struct module_identity *module = catalog_module_of(&study->run.catalog, site);
+    const struct resolution *resolution = study_resolve(study, site);
+    *problem = resolution->problem;
+    size_t at = 0;
+    do {
+        *place = (struct place){&resolution->frames[at], resolution->frame_count - at - 1,
+                                module ? module->path : ""};
+        if (!is_skipped(&study->query->skip, place))
+            return true;
+    } while (++at < resolution->frame_count);
+    return false;
+}
+
+struct place place_of_call(struct study *study, const uint32_t *frames, size_t frame_count)
+{
+    struct place place;
+    const char *problem;
+    bool chosen = choose_frame(study, frames[0], &place, &problem);
+    for (size_t i = 1; i < frame_count && !chosen; i++)
+        chosen = choose_frame(study, frames[i], &place, &problem);
+    if (!chosen)
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "--skip names every recorded frame of some calls, which stay on their "
+                     "outermost one; record more with `profrun --stack-depth N`");
+    if (problem)
+        messages_add(study->messages, SEVERITY_NOTE, "%s", problem);
+    return place;
+}
+
+const char *place_line(const struct source_frame *frame, struct pool *pool)
+{
+    return frame->line ? pool_printf(pool, "%s:%u", file_name_of(frame->file), frame->line) : NULL;
+}
+
+const char *place_text(const struct source_frame *frame, struct pool *pool)
+{
+    const char *line = place_line(frame, pool);
+    return line ? pool_printf(pool, "%s at %s", frame->function, line) : frame->function;
+}

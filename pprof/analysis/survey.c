@@ -1,0 +1,131 @@
+#include "pprof/analysis/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Quick MPI routines are always distorted, which matters only above this share of the run. */
+#define MPI_DISTORTION_SHARE_OF_RUN 0.001
+
+void survey_init(struct survey *survey)
+{
+    *survey = (struct survey){
+        .hosts.value_size = sizeof(struct rank_set),
+        .statuses.value_size = sizeof(struct rank_set),
+        .stacks.value_size = sizeof(double),
+    };
+}
+
+static void add_period(struct period *period, const struct profile *profile, uint64_t ticks,
+                       uint64_t mpi_ticks)
+{
+    uint64_t useful = ticks > mpi_ticks ? ticks - mpi_ticks : 0;
+    spread_add(&period->length_s, profile_seconds(profile, ticks), profile->rank);
+    spread_add(&period->useful_s, profile_seconds(profile, useful), profile->rank);
+}
+
+static void add_process(struct survey *survey, const struct profile *profile)
+{
+    const struct process *process = &profile->process;
+    uint32_t rank = profile->rank;
+    rank_set_add(&survey->ranks, rank, rank);
+    rank_set_add(map_get(&survey->hosts, &process->host, sizeof process->host), rank, rank);
+    survey->rank_count++;
+    survey->thread_count += profile->threads.count;
+    if (process->status != STATUS_COMPLETE) {
+        struct pool pool = {0};
+        const char *status = profile_status(profile, &pool);
+        rank_set_add(map_get(&survey->statuses, status, strlen(status)), rank, rank);
+        pool_free(&pool);
+    }
+    for (size_t i = 0; i < profile->notes.count; i++)
+        map_index(&survey->notes, profile->notes.items[i], strlen(profile->notes.items[i]));
+
+    spread_add(&survey->wall_s, profile_seconds(profile, process->wall_ticks), rank);
+    spread_add(&survey->paused_s, profile_seconds(profile, process->paused_ticks), rank);
+    spread_add(&survey->timer_cost_s, process->timer_cost_s, rank);
+    add_period(&survey->whole, profile, profile_measured_ticks(profile),
+               profile->threads.items[0].mpi_ticks);
+    if (process->span_ticks)
+        add_period(&survey->span, profile, process->span_ticks, process->span_mpi_ticks);
+}
+
+static void add_counters(struct survey *survey, const struct profile *profile,
+                         const struct thread *thread)
+{
+    size_t width = profile->counters.count;
+    for (size_t column = 0; thread->exclusive_counts && column < width; column++) {
+        uint32_t counter = profile->counters.items[column];
+        if (counter >= COUNTER_LIMIT)
+            continue;
+        survey->counter_measured[counter] = true;
+        for (size_t i = 0; i < thread->node_count && !survey->counter_moved[counter]; i++)
+            survey->counter_moved[counter] = thread->exclusive_counts[i * width + column] != 0;
+    }
+}
+
+static void add_nodes(struct survey *survey, const struct profile *profile,
+                      const struct thread *thread)
+{
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct node *node = &thread->nodes[i];
+        struct timer_survey *timer = &survey->timers.items[node->name];
+        timer->calls += node->calls;
+        timer->ticks += node->outermost ? node->ticks : 0;
+        if (node->mpi && node->visible) {
+            size_t size = node->mpi->frame_count * sizeof *node->mpi->frames;
+            double *seconds = map_get(&survey->stacks, node->mpi->frames, size);
+            *seconds += node->outermost ? profile_seconds(profile, node->ticks) : 0;
+        }
+    }
+}
+
+/* Visits nodes rather than names, of which other ranks may have brought many more. */
+static void judge_timers(struct survey *survey, const struct profile *profile,
+                         const struct thread *thread, const struct catalog *catalog)
+{
+    const struct process *process = &profile->process;
+    double cost_ticks = process->timer_cost_s * process->ticks_per_second;
+    for (size_t i = 0; i < thread->node_count; i++) {
+        struct timer_survey *timer = &survey->timers.items[thread->nodes[i].name];
+        double cost = (double)timer->calls * cost_ticks;
+        double ticks = (double)timer->ticks;
+        timer->calls = timer->ticks = 0;
+        if (cost <= DISTORTION_SHARE * ticks)
+            continue;
+        const struct name *name = catalog_name(catalog, thread->nodes[i].name);
+        bool negligible =
+            name->is_mpi && cost <= MPI_DISTORTION_SHARE_OF_RUN * (double)process->wall_ticks;
+        if (!name->is_builtin && !negligible)
+            timer->distortion = fmax(timer->distortion, cost / fmax(ticks, 1));
+    }
+}
+
+void survey_add(struct survey *survey, const struct profile *profile, const struct catalog *catalog)
+{
+    add_process(survey, profile);
+    LIST_RESERVE(survey->timers, catalog->names.count);
+    survey->timers.count = catalog->names.count;
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        add_counters(survey, profile, &profile->threads.items[i]);
+        add_nodes(survey, profile, &profile->threads.items[i]);
+    }
+    for (size_t i = 0; i < profile->threads.count; i++)
+        judge_timers(survey, profile, &profile->threads.items[i], catalog);
+}
+
+static void free_rank_sets(struct map *map)
+{
+    for (size_t i = 0; i < map->count; i++)
+        rank_set_free(map_value(map, i));
+    map_clear(map);
+}
+
+void survey_free(struct survey *survey)
+{
+    rank_set_free(&survey->ranks);
+    free_rank_sets(&survey->hosts);
+    free_rank_sets(&survey->statuses);
+    map_clear(&survey->notes);
+    map_clear(&survey->stacks);
+    free(survey->timers.items);
+}

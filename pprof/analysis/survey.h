@@ -1,0 +1,43 @@
+/* What any report needs to know about the selected ranks as a whole. */
+#ifndef PPROF_ANALYSIS_SURVEY_H
+#define PPROF_ANALYSIS_SURVEY_H
+
+#include "pprof/analysis/spread.h"
+#include "pprof/model/profile.h"
+#include "pprof/util/rank_set.h"
+
+/* A timer is distorted when measuring it takes more than this share of its time. */
+#define DISTORTION_SHARE 0.05
+
+/* Over the same part of each rank's life. The sources are ranks. */
+struct period {
+    struct spread length_s;
+    struct spread useful_s; /* outside MPI */
+};
+
+struct timer_survey {
+    uint64_t calls, ticks; /* of the rank being added */
+    double distortion;     /* the worst of any rank, as cost over time; 0 if below the mark */
+};
+
+struct survey {
+    struct rank_set ranks;
+    size_t rank_count;
+    size_t thread_count;
+    struct map hosts;    /* the catalog's number to a struct rank_set */
+    struct map statuses; /* other than complete, to a struct rank_set */
+    struct map notes;
+    struct spread wall_s, paused_s, timer_cost_s;
+    struct period whole, span;
+    bool counter_measured[COUNTER_LIMIT];
+    bool counter_moved[COUNTER_LIMIT];
+    LIST(struct timer_survey) timers; /* for each name */
+    struct map stacks;                /* the frames of an MPI call, to the seconds spent in it */
+};
+
+void survey_init(struct survey *survey);
+void survey_add(struct survey *survey, const struct profile *profile,
+                const struct catalog *catalog);
+void survey_free(struct survey *survey);
+
+#endif

@@ -1,0 +1,201 @@
+#include "pprof/analysis/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/buffer.h"
+
+struct cell text_cell(const char *text)
+{
+    return text ? (struct cell){.kind = CELL_TEXT, .text = text} : EMPTY_CELL;
+}
+
+struct cell count_cell(uint64_t count)
+{
+    return (struct cell){.kind = CELL_COUNT, .count = count};
+}
+
+struct cell integer_cell(int64_t integer)
+{
+    return (struct cell){.kind = CELL_INTEGER, .integer = integer};
+}
+
+struct cell real_cell(double real)
+{
+    return (struct cell){.kind = CELL_REAL, .real = real};
+}
+
+struct cell ratio_cell(double dividend, double divisor)
+{
+    return divisor > 0 ? real_cell(dividend / divisor) : EMPTY_CELL;
+}
+
+double cell_number(const struct cell *cell)
+{
+    switch (cell->kind) {
+    case CELL_COUNT:
+        return (double)cell->count;
+    case CELL_INTEGER:
+        return (double)cell->integer;
+    case CELL_REAL:
+        return cell->real;
+    default:
+        return 0;
+    }
+}
+
+void table_add_columns(struct table *table, const struct column *columns, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        LIST_APPEND(table->columns, columns[i]);
+}
+
+static void table_free(struct table *table)
+{
+    free(table->columns.items);
+    free(table->cells.items);
+    pool_free(&table->pool);
+}
+
+/* The "_s" of a time may be left off. */
+static bool is_called(const char *name, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    return name && strncasecmp(name, wanted, length) == 0 &&
+           (name[length] == '\0' || strcmp(name + length, "_s") == 0);
+}
+
+static bool answers_to(const struct column *column, const char *key)
+{
+    return is_called(column->name, key) || is_called(column->sort_key, key);
+}
+
+bool table_is_sorted_by(const struct table *table, const char *key)
+{
+    return table->sorted && answers_to(&table->columns.items[table->sort_column], key);
+}
+
+static bool has_named_column(const struct table *table, const char *name)
+{
+    for (size_t i = 0; i < table->columns.count; i++)
+        if (is_called(table->columns.items[i].name, name))
+            return true;
+    return false;
+}
+
+static void reject_sort_key(const struct table *table, const char *key, struct messages *messages)
+{
+    struct suggestion suggestion = {.word = key};
+    struct buffer valid = {0};
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i];
+        const char *name = column->name ? column->name : column->sort_key;
+        if (!name || (!column->name && has_named_column(table, name)))
+            continue;
+        suggestion_consider(&suggestion, name);
+        if (column->sort_key)
+            suggestion_consider(&suggestion, column->sort_key);
+        buffer_printf(&valid, "%s%s", valid.size ? ", " : "", name);
+    }
+    if (suggestion.best)
+        messages_add(messages, SEVERITY_ERROR, "no column '%s' to sort by; did you mean '%s'?", key,
+                     suggestion.best);
+    else
+        messages_add(messages, SEVERITY_ERROR, "no column '%s' to sort by; this report has %s", key,
+                     buffer_text(&valid));
+    buffer_free(&valid);
+}
+
+bool table_choose_order(struct table *table, const char *usual, struct messages *messages)
+{
+    const char *key = table->query->sort ? table->query->sort : usual;
+    table->limit = table->query->limit;
+    if (!key)
+        return true;
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (answers_to(&table->columns.items[i], key)) {
+            table->sort_column = i;
+            table->sorted = true;
+            return true;
+        }
+    }
+    reject_sort_key(table, key, messages);
+    table_free(table);
+    return false;
+}
+
+void table_put(struct table *table, const struct cell *cells, size_t count)
+{
+    LIST_RESERVE(table->cells, table->cells.count + count);
+    memcpy(table->cells.items + table->cells.count, cells, count * sizeof *cells);
+    table->cells.count += count;
+}
+
+int table_compare(const struct table *table, const struct cell *first, const struct cell *second)
+{
+    if (first->kind == CELL_EMPTY || second->kind == CELL_EMPTY)
+        return (first->kind == CELL_EMPTY) - (second->kind == CELL_EMPTY);
+    if (table->query->reverse) {
+        const struct cell *swapped = first;
+        first = second;
+        second = swapped;
+    }
+    if (first->kind == CELL_TEXT)
+        return strcmp(first->text, second->text);
+    if (first->kind == CELL_PATH)
+        return strcmp(first->path->name, second->path->name);
+    double a = cell_number(first);
+    double b = cell_number(second);
+    return table->columns.items[table->sort_column].ascending ? (a > b) - (a < b)
+                                                              : (a < b) - (a > b);
+}
+
+static int compare_rows(const void *first, const void *second, void *context)
+{
+    const struct table *table = context;
+    size_t a = *(const size_t *)first;
+    size_t b = *(const size_t *)second;
+    int order = table_compare(table, table_cell(table, a, table->sort_column),
+                              table_cell(table, b, table->sort_column));
+    return order ? order : (a > b) - (a < b);
+}
+
+void table_trim(struct table *table)
+{
+    size_t rows = table_rows(table);
+    size_t kept = table->limit && table->limit < rows ? table->limit : rows;
+    size_t width = table->columns.count;
+    table->cells.count = kept * width;
+    if (!table->sorted || rows < 2)
+        return;
+
+    size_t *order = allocate(rows, sizeof *order);
+    for (size_t i = 0; i < rows; i++)
+        order[i] = i;
+    qsort_r(order, rows, sizeof *order, compare_rows, table);
+    struct cell *cells = allocate(table->cells.count, sizeof *cells);
+    for (size_t i = 0; i < kept; i++)
+        memcpy(cells + i * width, table_cell(table, order[i], 0), width * sizeof *cells);
+    free(order);
+    free(table->cells.items);
+    table->cells.items = cells;
+    table->cells.capacity = table->cells.count;
+}
+
+void table_flush(struct table *table, const char *heading)
+{
+    table_trim(table);
+    if (table->cells.count)
+        table->sink->block(table->sink, table, heading);
+    table->rows_out += table_rows(table);
+    table->cells.count = 0;
+    pool_free(&table->pool);
+}
+
+size_t table_finish(struct table *table)
+{
+    table_flush(table, NULL);
+    table->sink->end(table->sink, table);
+    table_free(table);
+    return table->rows_out;
+}

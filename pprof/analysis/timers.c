@@ -1,0 +1,95 @@
+#include "pprof/analysis/timers.h"
+
+#include <stdlib.h>
+
+#include "pprof/analysis/sites.h"
+
+static uint32_t name_with_location(struct study *study, const struct node *node)
+{
+    struct place place = place_of_call(study, node->mpi->frames, node->mpi->frame_count);
+    struct name name = *study_name(study, node->name);
+    struct pool pool = {0};
+    const char *text = pool_printf(&pool, "%s [%s]", name.text, place_text(place.frame, &pool));
+    uint32_t index =
+        catalog_add_name(&study->run.catalog, text_cursor(text), text_cursor(name.group));
+    pool_free(&pool);
+    return index;
+}
+
+void timers_add_thread(struct study *study, struct tallies *tallies, const struct profile *profile,
+                       const struct thread *thread)
+{
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct node *node = &thread->nodes[i];
+        if (!node->visible)
+            continue;
+        bool located = study->query->locations && node->mpi;
+        tallies_add_node(tallies, located ? name_with_location(study, node) : node->name, profile,
+                         thread, i, flat_parts(node->outermost));
+    }
+}
+
+static void add_part(struct timer_totals *totals, struct tallies *part, uint32_t rank)
+{
+    size_t source = totals->part_ranks.count;
+    LIST_APPEND(totals->part_ranks, rank);
+    LIST_RESERVE(totals->exclusive_s, part->rows.capacity);
+    for (size_t i = 0; i < part->used.count; i++) {
+        uint32_t name = part->used.items[i];
+        tallies_add_row(&totals->sums, name, part, name, TALLY_EXCLUSIVE | TALLY_INCLUSIVE);
+        struct spread *spread = &totals->exclusive_s.items[name];
+        spread_pad(spread, source);
+        spread_add(spread, part->rows.items[name].exclusive_s, source);
+    }
+    tallies_clear(part);
+}
+
+void timer_totals_compute(struct timer_totals *totals, struct study *study, enum part_kind kind)
+{
+    struct tallies part = {0};
+    size_t position = 0;
+    for (const struct profile *profile; (profile = study_next(study, &position));) {
+        for (size_t i = 0; i < profile->threads.count; i++) {
+            const struct thread *thread = &profile->threads.items[i];
+            timers_add_thread(study, &part, profile, thread);
+            totals->root_s += profile_seconds(profile, thread->nodes[0].ticks);
+            if (kind == PART_THREAD || i + 1 == profile->threads.count)
+                add_part(totals, &part, profile->rank);
+        }
+    }
+    for (size_t i = 0; i < totals->sums.used.count; i++)
+        spread_pad(&totals->exclusive_s.items[totals->sums.used.items[i]],
+                   totals->part_ranks.count);
+    tallies_free(&part);
+}
+
+void timer_totals_free(struct timer_totals *totals)
+{
+    tallies_free(&totals->sums);
+    free(totals->exclusive_s.items);
+    free(totals->part_ranks.items);
+}
+
+void sort_keys_add(struct table *table)
+{
+    static const struct column keys[] = {
+        {.sort_key = "excl_per_call_s"},
+        {.sort_key = "incl_per_call_s"},
+        {.sort_key = "stddev_s"},
+        {.sort_key = "overhead"},
+    };
+    table_add_columns(table, keys, COUNT_OF(keys));
+}
+
+void sort_keys_put(struct table *table, const struct tally *tally, double deviation)
+{
+    TABLE_PUT(table, ratio_cell(tally->exclusive_s, (double)tally->calls),
+              ratio_cell(tally->inclusive_s, (double)tally->calls), real_cell(deviation),
+              ratio_cell(tally->overhead_s, tally->inclusive_s));
+}
+
+double timer_deviation(const struct timer_totals *totals, uint32_t name)
+{
+    return name < totals->exclusive_s.capacity ? spread_deviation(&totals->exclusive_s.items[name])
+                                               : 0;
+}

@@ -1,0 +1,139 @@
+/* pprof: finds the run, makes the report, and says what the reader should know about it. */
+#include <errno.h>
+#include <signal.h>
+
+#include "lib/base/version.h"
+#include "pprof/analysis/caveats.h"
+#include "pprof/analysis/reports.h"
+#include "pprof/cmd/command.h"
+#include "pprof/model/locate.h"
+#include "pprof/render/render.h"
+#include "pprof/render/unicode.h"
+
+enum exit_status {
+    EXIT_REPORTED,
+    EXIT_CHECK_FAILED,
+    EXIT_NO_REPORT
+};
+
+static const struct {
+    const char *label;
+    size_t most_shown;
+} severities[SEVERITY_COUNT] = {
+    [SEVERITY_ERROR] = {"", 1},          [SEVERITY_DAMAGE] = {"warning: ", 20},
+    [SEVERITY_LOSS] = {"warning: ", 20}, [SEVERITY_WARNING] = {"warning: ", 100},
+    [SEVERITY_NOTE] = {"note: ", 20},    [SEVERITY_HINT] = {"hint: ", 20},
+};
+
+static void print_texts(const struct map *texts, enum severity severity)
+{
+    const char *label = severities[severity].label;
+    size_t most = severities[severity].most_shown;
+    struct buffer safe = {0};
+    for (size_t i = 0; i < texts->count && i < most; i++) {
+        buffer_clear(&safe);
+        unicode_append_safe(&safe, map_key(texts, i));
+        fprintf(stderr, "pprof: %s%s\n", label, buffer_text(&safe));
+    }
+    if (texts->count > most)
+        fprintf(stderr, "pprof: %sand %zu more\n", label, texts->count - most);
+    buffer_free(&safe);
+}
+
+/* They follow the report, where a terminal leaves them in view. */
+static void print_messages(struct messages *messages)
+{
+    bool failed = messages->texts[SEVERITY_ERROR].count > 0;
+    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+        if (!failed || severity == SEVERITY_ERROR || severity == SEVERITY_HINT)
+            print_texts(&messages->texts[severity], severity);
+    messages_clear(messages);
+}
+
+/* A reader that has seen enough, as `head` does, is no failure. */
+static bool flush_output(struct renderer *renderer)
+{
+    if (fflush(renderer->stream) != 0 && !renderer->error)
+        renderer->error = errno;
+    return !renderer->error || renderer->error == EPIPE ||
+           FAIL(renderer->messages, "cannot write the report: %s", strerror(renderer->error));
+}
+
+static enum exit_status report_on(const struct command *command, const char *folder,
+                                  struct renderer *renderer)
+{
+    struct messages *messages = renderer->messages;
+    struct study study = {.query = &command->query, .sink = &renderer->sink, .messages = messages};
+    bool opened = study_open(&study, folder);
+    if (opened && command->runs.list.count > 1)
+        renderer_start_section(renderer, pool_printf(&study.pool, "== %s ==", folder));
+    enum exit_status status = EXIT_NO_REPORT;
+    if (opened && command->report->make(&study) && flush_output(renderer)) {
+        warn_about_run(&study);
+        if (command->report->times_timers)
+            warn_about_distortion(&study);
+        bool damaged =
+            messages->texts[SEVERITY_DAMAGE].count || messages->texts[SEVERITY_LOSS].count;
+        status = command->strict && damaged ? EXIT_CHECK_FAILED : EXIT_REPORTED;
+    }
+    print_messages(messages);
+    if (opened)
+        pack_quietly(&study);
+    messages_clear(messages);
+    study_close(&study);
+    return status;
+}
+
+static const char *locate(struct command *command, size_t run, struct messages *messages)
+{
+    if (command->prefix)
+        return locate_run_by_prefix(command->prefix, &command->pool, messages);
+    return locate_run(command->runs.list.count ? command->runs.list.items[run] : ".",
+                      &command->pool, messages);
+}
+
+static enum exit_status make_reports(struct command *command, struct messages *messages)
+{
+    struct renderer renderer = {
+        .stream = stdout,
+        .terminal = terminal_of(stdout),
+        .raw = command->raw,
+        .messages = messages,
+    };
+    if (strcmp(command->format, "csv") == 0)
+        render_as_csv(&renderer);
+    else if (strcmp(command->format, "json") == 0)
+        render_as_json(&renderer);
+    else
+        render_as_text(&renderer);
+
+    enum exit_status worst = EXIT_REPORTED;
+    for (size_t run = 0; run == 0 || run < command->runs.list.count; run++) {
+        const char *folder = locate(command, run, messages);
+        enum exit_status status = folder ? report_on(command, folder, &renderer) : EXIT_NO_REPORT;
+        worst = status > worst ? status : worst;
+        print_messages(messages);
+    }
+    buffer_free(&renderer.line);
+    return worst;
+}
+
+int main(int argc, char **argv)
+{
+    /* Warnings and packing are still due after the reader has gone. */
+    signal(SIGPIPE, SIG_IGN);
+    struct messages messages = {0};
+    struct command command = {0};
+    enum exit_status status = EXIT_REPORTED;
+    if (!command_parse(&command, argc - 1, argv + 1, &messages))
+        status = EXIT_NO_REPORT;
+    else if (command.help)
+        print_help(stdout, command.report);
+    else if (command.version)
+        puts("pprof (profmpi) " PROFMPI_VERSION);
+    else
+        status = make_reports(&command, &messages);
+    print_messages(&messages);
+    command_free(&command);
+    return (int)status;
+}

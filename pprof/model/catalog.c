@@ -1,0 +1,97 @@
+#include "pprof/model/catalog.h"
+
+#include "lib/format/format.h"
+
+void catalog_init(struct catalog *catalog)
+{
+    *catalog = (struct catalog){
+        .names.value_size = sizeof(struct name),
+        .modules.value_size = sizeof(struct module_identity),
+        .counters.value_size = sizeof(unsigned),
+    };
+}
+
+void catalog_free(struct catalog *catalog)
+{
+    map_clear(&catalog->names);
+    map_clear(&catalog->modules);
+    map_clear(&catalog->sites);
+    map_clear(&catalog->counters);
+    map_clear(&catalog->hosts);
+    buffer_free(&catalog->key);
+}
+
+struct cursor text_cursor(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    return (struct cursor){.at = bytes, .end = bytes + strlen(text)};
+}
+
+static void add_text_to_key(struct catalog *catalog, struct cursor text)
+{
+    buffer_append(&catalog->key, text.at, strnlen((const char *)text.at, cursor_left(&text)));
+    buffer_append(&catalog->key, "", 1);
+}
+
+static uint32_t take_key(struct catalog *catalog, struct map *map)
+{
+    if (catalog->key.failed)
+        out_of_memory();
+    uint32_t index = map_index(map, catalog->key.bytes, catalog->key.size);
+    buffer_clear(&catalog->key);
+    return index;
+}
+
+uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group)
+{
+    add_text_to_key(catalog, text);
+    size_t group_offset = catalog->key.size;
+    add_text_to_key(catalog, group);
+    uint32_t index = take_key(catalog, &catalog->names);
+
+    struct name *name = map_value(&catalog->names, index);
+    if (!name->text) {
+        name->text = map_key(&catalog->names, index);
+        name->group = name->text + group_offset;
+        name->is_mpi = strcmp(name->group, GROUP_MPI) == 0;
+        name->is_builtin = strcmp(name->group, GROUP_DEFAULT) == 0;
+    }
+    return index;
+}
+
+uint32_t catalog_add_module(struct catalog *catalog, const struct module_identity *module)
+{
+    add_text_to_key(catalog, text_cursor(module->path));
+    size_t id_offset = catalog->key.size;
+    buffer_append(&catalog->key, module->build_id, module->build_id_size);
+    buffer_append(&catalog->key, &module->file_size, sizeof module->file_size);
+    buffer_append(&catalog->key, &module->modified_ns, sizeof module->modified_ns);
+    uint32_t index = take_key(catalog, &catalog->modules);
+
+    struct module_identity *kept = map_value(&catalog->modules, index);
+    *kept = *module;
+    kept->path = map_key(&catalog->modules, index);
+    kept->build_id = (const unsigned char *)kept->path + id_offset;
+    return index;
+}
+
+uint32_t catalog_add_counter(struct catalog *catalog, const char *name, unsigned flags)
+{
+    uint32_t index = map_index(&catalog->counters, name, strlen(name));
+    *(unsigned *)map_value(&catalog->counters, index) |= flags;
+    return index;
+}
+
+const struct module_identity *catalog_module_of(const struct catalog *catalog, uint32_t site)
+{
+    const struct site *key = map_key(&catalog->sites, site);
+    return key->module == NO_INDEX ? NULL : map_value(&catalog->modules, key->module);
+}
+
+const struct resolution *catalog_resolve(const struct catalog *catalog, struct symbols *symbols,
+                                         uint32_t site)
+{
+    const struct site *key = map_key(&catalog->sites, site);
+    const char *callee = key->callee == NO_INDEX ? NULL : catalog_name(catalog, key->callee)->text;
+    return symbols_resolve(symbols, catalog_module_of(catalog, site), key->address, callee);
+}

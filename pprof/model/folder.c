@@ -1,0 +1,55 @@
+#include "pprof/model/folder.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static int by_text(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+bool folder_list(const char *folder, const char *prefix, const char *suffix, struct pool *pool,
+                 struct listing *listing)
+{
+    *listing = (struct listing){0};
+    DIR *entries = opendir(folder);
+    if (!entries)
+        return false;
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        const char *name = entry->d_name;
+        if (strncmp(name, prefix, strlen(prefix)) == 0 && has_suffix(name, suffix) &&
+            strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            LIST_APPEND(listing->paths, folder_join(folder, name, pool));
+    }
+    closedir(entries);
+    if (listing->paths.count)
+        qsort(listing->paths.items, listing->paths.count, sizeof(const char *), by_text);
+    return true;
+}
+
+const char *folder_join(const char *folder, const char *name, struct pool *pool)
+{
+    if (strcmp(folder, ".") == 0)
+        return pool_printf(pool, "%s", name);
+    return pool_printf(pool, "%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name);
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool has_suffix(const char *text, const char *suffix)
+{
+    size_t length = strlen(text);
+    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
+}
+
+const char *file_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}

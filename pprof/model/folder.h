@@ -1,0 +1,23 @@
+/* Lists folders. */
+#ifndef PPROF_MODEL_FOLDER_H
+#define PPROF_MODEL_FOLDER_H
+
+#include <stdbool.h>
+
+#include "pprof/util/memory.h"
+
+struct listing {
+    LIST(const char *) paths; /* sorted; free() the items */
+};
+
+/* The entries whose names start and end as given. Fails with errno set. */
+bool folder_list(const char *folder, const char *prefix, const char *suffix, struct pool *pool,
+                 struct listing *listing);
+const char *folder_join(const char *folder, const char *name, struct pool *pool);
+bool is_folder(const char *path);
+bool has_suffix(const char *text, const char *suffix);
+
+/* What follows the last slash. */
+const char *file_name_of(const char *path);
+
+#endif

@@ -1,0 +1,117 @@
+#include "pprof/model/locate.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "pprof/model/chunk_index.h"
+#include "pprof/model/folder.h"
+
+static bool holds(const char *folder, const char *name, struct pool *pool)
+{
+    return access(folder_join(folder, name, pool), F_OK) == 0;
+}
+
+static bool holds_a_run(const char *folder, struct pool *pool)
+{
+    return holds(folder, RUN_FILE, pool) || holds(folder, PROFILE_FILE, pool);
+}
+
+static uint64_t start_of_run(const char *folder, struct pool *pool)
+{
+    struct messages ignored = {0};
+    struct chunk_index index = {.messages = &ignored};
+    chunk_index_add_file(&index, folder_join(folder, RUN_FILE, pool));
+    uint64_t started_ns = chunk_index_number(&index, "started_ns");
+    chunk_index_free(&index);
+    messages_clear(&ignored);
+
+    /* A damaged run must not be passed over in silence for an older one. */
+    struct stat status;
+    if (started_ns == 0 && stat(folder, &status) == 0)
+        return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+    return started_ns;
+}
+
+static const char *newest_run(const char *folder, const char *prefix, struct pool *pool)
+{
+    struct listing listing;
+    folder_list(folder, prefix, "", pool, &listing);
+    const char *newest = NULL;
+    uint64_t latest_start = 0;
+    for (size_t i = 0; i < listing.paths.count; i++) {
+        const char *path = listing.paths.items[i];
+        if (has_suffix(path, RUN_FOLDER_SUFFIX) ? !is_folder(path) : !holds(path, RUN_FILE, pool))
+            continue;
+        uint64_t start = start_of_run(path, pool);
+        if (start >= latest_start) {
+            newest = path;
+            latest_start = start;
+        }
+    }
+    free(listing.paths.items);
+    return newest;
+}
+
+static const char *folder_of(const char *path, struct pool *pool)
+{
+    size_t length = (size_t)(file_name_of(path) - path);
+    return length ? pool_copy(pool, path, length) : ".";
+}
+
+static const char *locate_in_folder(const char *folder, struct pool *pool,
+                                    struct messages *messages)
+{
+    if (holds_a_run(folder, pool))
+        return folder;
+    const char *newest = newest_run(folder, "", pool);
+    if (newest)
+        return newest;
+
+    struct listing containers;
+    if (!folder_list(folder, "", CONTAINER_SUFFIX, pool, &containers)) {
+        messages_add(messages, SEVERITY_ERROR, "cannot read %s: %s", folder, strerror(errno));
+        return NULL;
+    }
+    free(containers.paths.items);
+    if (containers.paths.count)
+        return folder;
+    messages_add(messages, SEVERITY_ERROR,
+                 "no run in %s; make one with `mpiexec -n 4 profrun ./app`, or name its folder",
+                 strcmp(folder, ".") == 0 ? "this folder" : folder);
+    return NULL;
+}
+
+const char *locate_run(const char *path, struct pool *pool, struct messages *messages)
+{
+    if (is_folder(path))
+        return locate_in_folder(path, pool, messages);
+    if (access(path, F_OK) != 0)
+        messages_add(messages, SEVERITY_ERROR, "cannot read %s: %s", path, strerror(errno));
+    else if (has_suffix(path, CONTAINER_SUFFIX))
+        return folder_of(path, pool);
+    else
+        messages_add(messages, SEVERITY_ERROR,
+                     "%s is not a profmpi run; name a folder that ends in " RUN_FOLDER_SUFFIX,
+                     path);
+    return NULL;
+}
+
+const char *locate_run_by_prefix(const char *prefix, struct pool *pool, struct messages *messages)
+{
+    if (is_folder(prefix))
+        return locate_run(prefix, pool, messages);
+    const char *folder = folder_of(prefix, pool);
+    const char *newest = newest_run(folder, file_name_of(prefix), pool);
+    if (newest)
+        return newest;
+    /* TAU's users write -f FOLDER/profile. */
+    if (strcmp(file_name_of(prefix), "profile") == 0)
+        return locate_run(folder, pool, messages);
+    if (access(prefix, F_OK) == 0)
+        return locate_run(prefix, pool, messages);
+    messages_add(messages, SEVERITY_ERROR,
+                 "no run has a path that starts with %s; give -f the folder of the runs", prefix);
+    return NULL;
+}

@@ -1,0 +1,69 @@
+#include "pprof/model/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "pprof/model/decoder.h"
+
+void attributes_decode(struct attributes *attributes, struct cursor *rows, struct pool *pool)
+{
+    while (cursor_left(rows)) {
+        struct attribute pair;
+        pair.key = decode_text_into(pool, rows);
+        pair.value = decode_text_into(pool, rows);
+        LIST_APPEND(attributes->pairs, pair);
+    }
+}
+
+const char *attributes_find(const struct attributes *attributes, const char *key)
+{
+    for (size_t i = 0; i < attributes->pairs.count; i++)
+        if (strcmp(attributes->pairs.items[i].key, key) == 0)
+            return attributes->pairs.items[i].value;
+    return NULL;
+}
+
+const char *profile_status(const struct profile *profile, struct pool *pool)
+{
+    const struct process *process = &profile->process;
+    switch (process->status) {
+    case STATUS_COMPLETE:
+        return "complete";
+    case STATUS_RUNNING:
+        return "running";
+    case STATUS_FINALIZING:
+        return "in MPI_Finalize";
+    case STATUS_NO_FINALIZE:
+        return "exited without MPI_Finalize";
+    case STATUS_ABORTED:
+        return pool_printf(pool, "called MPI_Abort with code %" PRId64, process->code);
+    default:
+        return pool_printf(pool, "unknown status %" PRIu64, process->status);
+    }
+}
+
+void profile_reset(struct profile *profile)
+{
+    profile->process = (struct process){0};
+    profile->attributes.pairs.count = 0;
+    profile->counters.count = 0;
+    profile->threads.count = 0;
+    profile->flows.count = 0;
+    profile->communicators.count = 0;
+    profile->io.count = 0;
+    profile->notes.count = 0;
+    profile->has_callers = false;
+    pool_free(&profile->pool);
+}
+
+void profile_free(struct profile *profile)
+{
+    free(profile->attributes.pairs.items);
+    free(profile->counters.items);
+    free(profile->threads.items);
+    free(profile->flows.items);
+    free(profile->communicators.items);
+    free(profile->io.items);
+    free(profile->notes.items);
+    pool_free(&profile->pool);
+}

@@ -1,0 +1,151 @@
+#include "pprof/model/run.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "pprof/model/folder.h"
+
+static void raise_size(struct run *run, uint64_t size)
+{
+    if (size > run->size && size <= (uint64_t)INT32_MAX + 1)
+        run->size = (uint32_t)size;
+}
+
+static void list_members(struct run *run)
+{
+    chunk_index_sort(&run->index);
+    for (size_t i = 0; i < run->index.profiles.count; i++) {
+        uint32_t rank = run->index.profiles.items[i].header.rank;
+        if (rank >= run->size)
+            LIST_APPEND(run->members, (struct member){rank, NO_INDEX, i, i});
+        run->members.items[run->members.count - 1].end_chunk++;
+        run->size = rank + 1;
+    }
+    raise_size(run, chunk_index_number(&run->index, "ranks"));
+}
+
+static bool explain_lack_of_profiles(const struct run *run, struct messages *messages)
+{
+    const struct map *damage = &messages->texts[SEVERITY_DAMAGE];
+    if (run->index.newer_version)
+        return FAIL(messages, "%s has format version %u, newer than this pprof's %d; upgrade pprof",
+                    run->folder, run->index.newer_version, FORMAT_VERSION);
+    if (damage->count)
+        return FAIL(messages, "%s %s (%s)", run->folder,
+                    run->index.found_chunk ? "holds no intact profile"
+                                           : "is not a readable profmpi run",
+                    (const char *)map_key(damage, 0));
+    return FAIL(messages,
+                "%s holds no profile yet: the job is still running, or was killed before it "
+                "wrote one",
+                run->folder);
+}
+
+static const char *name_of_folder(const char *folder, struct pool *pool)
+{
+    char *absolute = realpath(folder, NULL);
+    const char *name = pool_printf(pool, "%s", file_name_of(absolute ? absolute : folder));
+    free(absolute);
+    return name;
+}
+
+bool run_open(struct run *run, const char *folder, struct messages *messages)
+{
+    *run = (struct run){.folder = folder, .index.messages = messages};
+    run->name = name_of_folder(folder, &run->pool);
+    run->decoder.catalog = &run->catalog;
+    catalog_init(&run->catalog);
+
+    struct listing files;
+    if (!folder_list(folder, "", CONTAINER_SUFFIX, &run->pool, &files))
+        return FAIL(messages, "cannot read %s: %s", folder, strerror(errno));
+    /* Packed symbols hold no measurement, and are read when an address needs a name. */
+    for (size_t i = 0; i < files.paths.count; i++)
+        if (strcmp(file_name_of(files.paths.items[i]), SYMBOLS_FILE) != 0)
+            chunk_index_add_file(&run->index, files.paths.items[i]);
+    free(files.paths.items);
+
+    list_members(run);
+    if (run->members.count == 0)
+        return explain_lack_of_profiles(run, messages);
+    if (run->index.facts.pairs.count == 0 && messages->texts[SEVERITY_DAMAGE].count == 0)
+        messages_add(messages, SEVERITY_DAMAGE,
+                     "%s is missing or empty; the run's command and settings are lost",
+                     folder_join(folder, RUN_FILE, &run->pool));
+    return true;
+}
+
+void run_close(struct run *run)
+{
+    free(run->members.items);
+    profile_free(&run->profile);
+    decoder_free(&run->decoder);
+    chunk_index_free(&run->index);
+    catalog_free(&run->catalog);
+    pool_free(&run->pool);
+}
+
+/* NULL, or what is wrong with the chunk. */
+static const char *read_chunk(struct run *run, const struct chunk_place *place)
+{
+    struct cursor payload;
+    const char *problem = chunk_index_fetch(&run->index, place, &payload);
+    if (problem)
+        return problem;
+    return decoder_read(&run->decoder, payload, &run->profile) ? NULL : "is malformed";
+}
+
+const struct profile *run_read(struct run *run, struct member *member)
+{
+    if (run->loaded && run->loaded == member)
+        return &run->profile;
+    run->loaded = NULL;
+    if (member->next_chunk == member->end_chunk)
+        return NULL;
+
+    const struct chunk_place *chunks = run->index.profiles.items;
+    const struct chunk_place *latest = &chunks[member->next_chunk];
+    const char *problem = read_chunk(run, latest);
+    bool found = !problem;
+    while (!found && ++member->next_chunk < member->end_chunk)
+        found = !read_chunk(run, &chunks[member->next_chunk]);
+    if (problem)
+        messages_add(run->index.messages, SEVERITY_DAMAGE, "%s: a profile of rank %u %s; %s",
+                     latest->path, member->rank, problem,
+                     found ? "using an earlier one, which lacks the rank's last moments"
+                           : "the rank is left out");
+    if (!found)
+        return NULL;
+
+    run->loaded = member;
+    run->profile.rank = member->rank;
+    member->host = run->profile.process.host;
+    raise_size(run, run->profile.process.job_size);
+    return &run->profile;
+}
+
+void run_read_remaining(struct run *run)
+{
+    for (size_t i = 0; i < run->members.count; i++)
+        if (run->members.items[i].host == NO_INDEX)
+            run_read(run, &run->members.items[i]);
+}
+
+static int rank_against_member(const void *key, const void *member)
+{
+    int64_t rank = *(const int64_t *)key;
+    int64_t other = ((const struct member *)member)->rank;
+    return (rank > other) - (rank < other);
+}
+
+uint32_t run_host_of(const struct run *run, int64_t rank)
+{
+    const struct member *member =
+        bsearch(&rank, run->members.items, run->members.count, sizeof *member, rank_against_member);
+    return member ? member->host : NO_INDEX;
+}
+
+const char *run_fact(const struct run *run, const char *key)
+{
+    return attributes_find(&run->index.facts, key);
+}

@@ -1,0 +1,44 @@
+/* A run on disk, read one rank at a time. */
+#ifndef PPROF_MODEL_RUN_H
+#define PPROF_MODEL_RUN_H
+
+#include "pprof/model/chunk_index.h"
+#include "pprof/model/decoder.h"
+
+/* A rank that left at least one profile chunk. */
+struct member {
+    uint32_t rank;
+    uint32_t host;                /* NO_INDEX until it has been read */
+    size_t next_chunk, end_chunk; /* those not yet known to be bad */
+};
+
+struct run {
+    const char *folder;
+    const char *name;
+    uint32_t size;               /* of the job; some ranks may have left nothing */
+    LIST(struct member) members; /* in rank order */
+    struct catalog catalog;
+    struct chunk_index index;
+    struct decoder decoder;
+    struct profile profile;
+    const struct member *loaded;
+    struct pool pool;
+};
+
+/* False, with an error, if there is no profile to read. Close the run either way. */
+bool run_open(struct run *run, const char *folder, struct messages *messages);
+void run_close(struct run *run);
+
+/* The member's latest intact profile, valid until the next is read, or NULL. Reports damage. */
+const struct profile *run_read(struct run *run, struct member *member);
+
+/* Reads each member that has not been read, so that the catalog and the hosts are complete. */
+void run_read_remaining(struct run *run);
+
+/* NO_INDEX if the rank has not been read. */
+uint32_t run_host_of(const struct run *run, int64_t rank);
+
+/* A value from the run chunk, or NULL. */
+const char *run_fact(const struct run *run, const char *key);
+
+#endif

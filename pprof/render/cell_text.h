@@ -1,0 +1,15 @@
+/* A cell as people read it. */
+#ifndef PPROF_RENDER_CELL_TEXT_H
+#define PPROF_RENDER_CELL_TEXT_H
+
+#include "pprof/render/render.h"
+
+#define BAR_WIDTH 10
+
+/* Replaces the buffer's content with text that is safe on a terminal. */
+void cell_text(struct buffer *out, const struct cell *cell, enum unit unit,
+               const struct terminal *terminal);
+
+void append_repeated(struct buffer *out, const char *text, size_t times);
+
+#endif

@@ -1,0 +1,41 @@
+#include "pprof/util/messages.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/spelling.h"
+
+void messages_add(struct messages *messages, enum severity severity, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0) {
+        map_index(&messages->texts[severity], format, strlen(format));
+        return;
+    }
+    map_index(&messages->texts[severity], text, (size_t)length);
+    free(text);
+}
+
+void messages_clear(struct messages *messages)
+{
+    for (size_t i = 0; i < SEVERITY_COUNT; i++)
+        map_clear(&messages->texts[i]);
+}
+
+void suggestion_consider(struct suggestion *suggestion, const char *valid)
+{
+    size_t length = strlen(suggestion->word);
+    size_t distance = spelling_distance(suggestion->word, valid);
+    bool close = distance <= 1 + length / 4 ||
+                 (length >= 3 && strncmp(suggestion->word, valid, length) == 0);
+    if (close && (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = valid;
+        suggestion->distance = distance;
+    }
+}

@@ -1,0 +1,200 @@
+"""Writes runs with planted values, following docs/format.md and sharing no code with the runtime.
+
+Times are given in seconds.
+"""
+import math
+import struct
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import xxhash
+
+ALL = 0xFFFFFFFF
+COMPLETE, RUNNING, FINALIZING, NO_FINALIZE, ABORTED = range(5)
+ESTIMATED, NANOSECONDS = 1, 2
+
+
+def uint(*values):
+    out = bytearray()
+    for value in values:
+        while value >= 0x80:
+            out.append(value & 0x7F | 0x80)
+            value >>= 7
+        out.append(value)
+    return bytes(out)
+
+
+def sint(*values):
+    return uint(*(2 * value if value >= 0 else -2 * value - 1 for value in values))
+
+
+def text(*values):
+    encoded = (v if isinstance(v, bytes) else v.encode(errors="surrogateescape") for v in values)
+    return b"".join(uint(len(value)) + value for value in encoded)
+
+
+def pairs(mapping):
+    return b"".join(text(key, str(value)) for key, value in mapping.items())
+
+
+def section(kind, content):
+    return uint(kind) + text(content)
+
+
+def chunk(kind, payload, rank=ALL, sequence=0, version=1, encoding=0):
+    header = b"\x89PROFMPI" + struct.pack(
+        "<4H4I3Q", version, kind, encoding, 0, rank, ALL, sequence, len(payload), 0, 0,
+        xxhash.xxh64_intdigest(payload))
+    padding = bytes(-len(payload) % 8)
+    return header + struct.pack("<Q", xxhash.xxh64_intdigest(header)) + payload + padding
+
+
+@dataclass
+class Timer:
+    name: str
+    seconds: float
+    children: list = field(default_factory=list)
+    calls: int = 1
+    counts: tuple = ()
+    group: str = "USER"
+
+
+@dataclass
+class Mpi(Timer):
+    """`frames` are (module path or None, address); `durations` are those of single calls."""
+    group: str = "MPI"
+    frames: tuple = ((None, 0x1000),)
+    sent: int = 0
+    received: int = 0
+    durations: tuple = ()
+
+
+def root(seconds, *children, counts=()):
+    return Timer(".application", seconds, list(children), counts=counts, group="DEFAULT")
+
+
+@dataclass
+class Flow:
+    """`communicator` is a row of the rank's communicators."""
+    destination: int
+    messages: int
+    length: int
+    tag: int = 0
+    communicator: int = -1
+
+
+@dataclass
+class Rank:
+    """Communicators are (identity, name, creator, size, remote size), I/O rows are (file, routine,
+    calls, seconds, bytes), and counters map names to flags."""
+    tree: Timer
+    other_threads: list = field(default_factory=list)
+    host: str = "node0"
+    status: int = COMPLETE
+    code: int = 0
+    ticks_per_second: int = 10**9
+    paused: float = 0
+    span: float = 0
+    span_mpi: float = 0
+    timer_cost: float = 0
+    attributes: dict = field(default_factory=dict)
+    counters: dict = field(default_factory=dict)
+    flows: list = field(default_factory=list)
+    communicators: list = field(default_factory=list)
+    io: list = field(default_factory=list)
+    notes: list = field(default_factory=list)
+
+    def payload(self, job_size):
+        return _Encoder(self).payload(job_size)
+
+
+def _flatten(tree):
+    """(distance to the parent, node) for each node, without recursion."""
+    nodes = [(0, tree)]
+    for number, (_, node) in enumerate(nodes):
+        for child in node.children:
+            nodes.append((len(nodes) - number, child))
+    return nodes
+
+
+def _bucket(ticks):
+    fraction, exponent = math.frexp(max(ticks, 1))
+    return min(191, 4 * (exponent - 1) + int(8 * fraction) - 4)
+
+
+class _Encoder:
+    def __init__(self, rank):
+        self.rank = rank
+        self.names = {}
+        self.modules = {}
+
+    def ticks(self, seconds):
+        return round(seconds * self.rank.ticks_per_second)
+
+    def name(self, name, group):
+        return self.names.setdefault((name, group), len(self.names))
+
+    def mpi_call(self, number, node):
+        out = uint(number, len(node.frames))
+        for path, address in node.frames:
+            out += uint(self.modules.setdefault(path, len(self.modules)) + 1 if path else 0, address)
+        durations = [self.ticks(seconds) for seconds in node.durations]
+        histogram = Counter(map(_bucket, durations))
+        out += uint(node.sent, node.received, min(durations, default=0), max(durations, default=0))
+        return out + uint(len(histogram)) + b"".join(uint(*pair) for pair in histogram.items())
+
+    def thread(self, number, tree):
+        nodes = _flatten(tree)
+        rows = (uint(distance, self.name(node.name, node.group), node.calls,
+                     self.ticks(node.seconds)) for distance, node in nodes)
+        out = section(6, uint(number) + text("") + uint(0, len(nodes)) + b"".join(rows))
+        if tree.counts:
+            out += section(7, uint(number) + b"".join(sint(*node.counts) for _, node in nodes))
+        calls = (self.mpi_call(index, node) for index, (_, node) in enumerate(nodes)
+                 if isinstance(node, Mpi))
+        return out + section(8, uint(number) + b"".join(calls))
+
+    def process(self, job_size):
+        rank = self.rank
+        periods = (rank.tree.seconds + rank.paused, rank.paused, rank.span, rank.span_mpi)
+        return (text(rank.host) + uint(4242, job_size, rank.status) + sint(rank.code)
+                + uint(0, rank.ticks_per_second, *map(self.ticks, periods))
+                + uint(round(rank.timer_cost * 1e12)))
+
+    def payload(self, job_size):
+        rank = self.rank
+        threads = b"".join(self.thread(*pair)
+                           for pair in enumerate([rank.tree, *rank.other_threads]))
+        io = b"".join(text(file) + uint(self.name(routine, "MPI"), calls, self.ticks(seconds), size)
+                      for file, routine, calls, seconds, size in rank.io)
+        flows = b"".join(sint(flow.destination, flow.tag)
+                         + uint(flow.communicator + 1, flow.messages, flow.messages * flow.length,
+                                flow.length, flow.length) for flow in rank.flows)
+        return b"".join([
+            section(1, self.process(job_size)),
+            section(2, pairs(rank.attributes)),
+            section(3, b"".join(text(*name) for name in self.names)),
+            section(4, b"".join(text(str(path), b"") + uint(0, 0) for path in self.modules)),
+            section(5, b"".join(text(name) + uint(flags) for name, flags in rank.counters.items())),
+            threads,
+            section(10, b"".join(uint(identity) + text(name, creator) + uint(*sizes)
+                                 for identity, name, creator, *sizes in rank.communicators)),
+            section(9, uint(0) + flows),
+            section(11, io),
+            section(12, text(*rank.notes)),
+        ])
+
+
+def write_run(parent, ranks, name="app.20260101-120000.1.prof", **facts):
+    """Writes a run into `parent` and returns its folder. A rank that is None left no profile."""
+    folder = Path(parent) / name
+    folder.mkdir(parents=True)
+    facts = {"program": "app", "command": "./app", "started_ns": 1767268800 * 10**9,
+             "ranks": len(ranks), **facts}
+    (folder / "run.pmpi").write_bytes(chunk(1, pairs(facts)))
+    slots = (chunk(2, rank.payload(len(ranks)), number, sequence=1)
+             for number, rank in enumerate(ranks) if rank)
+    (folder / "profile.pmpi").write_bytes(
+        b"".join(slot + bytes(-len(slot) % 4096) for slot in slots))
+    return folder
