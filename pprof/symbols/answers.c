@@ -1,63 +1,55 @@
 #include "pprof/symbols/answers.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
+#include "lib/format/encode.h"
 
-static int by_identity(const void *first, const void *second)
+/* The map's value for the store's key, which is a pointer and at first NULL. */
+static void *slot_for_key(struct answer_store *store, struct map *map)
 {
-    const struct module_identity *a = &((const struct module_answers *)first)->identity;
-    const struct module_identity *b = &((const struct module_answers *)second)->identity;
-    int order = strcmp(a->path, b->path);
-    if (order == 0)
-        order = compare_numbers(a->build_id_size, b->build_id_size);
-    if (order != 0)
-        return order;
-    /* Copies of one build on several hosts differ in their dates. */
-    if (a->build_id_size > 0)
-        return memcmp(a->build_id, b->build_id, a->build_id_size);
-    order = compare_numbers(a->file_size, b->file_size);
-    return order ? order : compare_numbers(a->modified_ns, b->modified_ns);
-}
-
-static int by_call(const void *first, const void *second)
-{
-    const struct answer *a = first, *b = second;
-    int order = compare_numbers(a->address, b->address);
-    return order ? order : strcmp(a->callee, b->callee);
+    if (store->key.failed)
+        out_of_memory();
+    map->value_size = sizeof(void *);
+    void *slot = map_get(map, store->key.bytes, store->key.size);
+    buffer_clear(&store->key);
+    return slot;
 }
 
 struct module_answers *answers_for_module(struct answer_store *store,
                                           const struct module_identity *identity)
 {
-    struct module_answers key = {.identity = *identity};
-    struct module_answers **found = tfind(&key, &store->module_tree, by_identity);
-    if (found)
-        return *found;
-    key.identity.path = arena_text(&store->arena, identity->path);
-    key.identity.build_id = arena_copy(&store->arena, identity->build_id, identity->build_id_size);
-    struct module_answers *module = arena_copy(&store->arena, &key, sizeof key);
-    tsearch(module, &store->module_tree, by_identity);
-    APPEND(store->modules, module);
+    encode_text(&store->key, identity->path);
+    encode_bytes(&store->key, identity->build_id, identity->build_id_size);
+    /* Copies of one build on several hosts differ in their dates. */
+    if (identity->build_id_size == 0) {
+        encode_uint(&store->key, identity->file_size);
+        encode_uint(&store->key, identity->modified_ns);
+    }
+    struct module_answers **slot = slot_for_key(store, &store->by_identity);
+    if (*slot)
+        return *slot;
+    struct module_answers *module = *slot = pool_allocate(&store->pool, 1, sizeof *module);
+    module->identity = *identity;
+    module->identity.path = pool_copy(&store->pool, identity->path, strlen(identity->path));
+    module->identity.build_id =
+        (unsigned char *)pool_copy(&store->pool, identity->build_id, identity->build_id_size);
+    LIST_APPEND(store->modules, module);
     return module;
 }
 
 struct answer *answer_for_address(struct answer_store *store, struct module_answers *module,
                                   uint64_t address, const char *callee)
 {
-    struct answer key = {.address = address, .callee = callee};
-    struct answer **found = tfind(&key, &module->answer_tree, by_call);
-    if (found)
-        return *found;
-    key.callee = arena_text(&store->arena, callee);
-    struct answer *answer = arena_copy(&store->arena, &key, sizeof key);
-    tsearch(answer, &module->answer_tree, by_call);
-    APPEND(module->answers, answer);
+    encode_uint(&store->key, address);
+    encode_text(&store->key, callee);
+    struct answer **slot = slot_for_key(store, &module->by_call);
+    if (*slot)
+        return *slot;
+    struct answer *answer = *slot = pool_allocate(&store->pool, 1, sizeof *answer);
+    answer->address = address;
+    answer->callee = pool_copy(&store->pool, callee, strlen(callee));
+    LIST_APPEND(module->answers, answer);
     return answer;
 }
 
@@ -74,20 +66,16 @@ bool answers_need_packing(const struct answer_store *store)
     return false;
 }
 
-static void leave_to_arena(void *item)
-{
-    (void)item;
-}
-
 void answers_free(struct answer_store *store)
 {
     for (size_t i = 0; i < store->modules.count; i++) {
         struct module_answers *module = store->modules.items[i];
         binary_close(module->binary);
-        tdestroy(module->answer_tree, leave_to_arena);
+        map_clear(&module->by_call);
         free(module->answers.items);
     }
-    tdestroy(store->module_tree, leave_to_arena);
+    map_clear(&store->by_identity);
     free(store->modules.items);
-    arena_free(&store->arena);
+    buffer_free(&store->key);
+    pool_free(&store->pool);
 }

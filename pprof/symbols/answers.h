@@ -2,7 +2,9 @@
 #ifndef PPROF_SYMBOLS_ANSWERS_H
 #define PPROF_SYMBOLS_ANSWERS_H
 
+#include "lib/base/buffer.h"
 #include "pprof/symbols/binary.h"
+#include "pprof/util/map.h"
 
 struct answer {
     uint64_t address;
@@ -16,14 +18,15 @@ struct answer {
 struct module_answers {
     struct module_identity identity;
     struct binary *binary; /* NULL until needed */
-    ARRAY(struct answer *) answers;
-    void *answer_tree;
+    LIST(struct answer *) answers;
+    struct map by_call;
 };
 
 struct answer_store {
-    struct arena arena;
-    ARRAY(struct module_answers *) modules;
-    void *module_tree;
+    struct pool pool;
+    LIST(struct module_answers *) modules;
+    struct map by_identity;
+    struct buffer key; /* for the next look-up */
 };
 
 /* These add what they do not find, and copy their arguments. */

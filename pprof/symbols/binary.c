@@ -10,7 +10,7 @@
 
 static void open_debug_info(struct binary *binary)
 {
-    struct arena *arena = binary->context->arena;
+    struct pool *pool = binary->context->pool;
     struct elf_file *holder = binary->file;
     if (!holder || !elf_file_has_dwarf(holder)) {
         holder = locate_debug_file(binary->module, binary->file, binary->context, &binary->problem);
@@ -19,16 +19,15 @@ static void open_debug_info(struct binary *binary)
     if (holder) {
         binary->info = debug_info_open(holder, binary->context);
         if (!binary->info)
-            binary->problem = arena_printf(
-                arena,
-                "the debug information in %s is damaged, or too new for this libdwarf; compile "
-                "with -gdwarf-4 -gz=none",
-                holder->path);
+            binary->problem = pool_printf(pool,
+                                          "the debug information in %s is damaged, or too new for "
+                                          "this libdwarf; compile with -gdwarf-4 -gz=none",
+                                          holder->path);
     } else if (!binary->problem) {
-        binary->problem = arena_printf(arena,
-                                       "%s has no debug information; compile it with -g and do not "
-                                       "strip it, or name a folder that holds its debug file",
-                                       binary->module->path);
+        binary->problem = pool_printf(pool,
+                                      "%s has no debug information; compile it with -g and do not "
+                                      "strip it, or name its debug file's folder with --symbols",
+                                      binary->module->path);
     }
 }
 

@@ -2,8 +2,8 @@
 #ifndef PPROF_SYMBOLS_BINARY_H
 #define PPROF_SYMBOLS_BINARY_H
 
-#include "pprof/symbols/memory.h"
 #include "pprof/symbols/symbols.h"
+#include "pprof/util/memory.h"
 
 /* What an answer rests on. A higher grade replaces a lower one. The numbers are on disk. */
 enum grade {
@@ -15,13 +15,13 @@ enum grade {
 };
 
 struct search_context {
-    struct arena *arena; /* holds the answers */
-    ARRAY(const char *) folders;
+    struct pool *pool; /* holds the answers */
+    LIST(const char *) folders;
 };
 
 /* An answer being put together. A frame's function is NULL if unknown. */
 struct finding {
-    ARRAY(struct source_frame) frames;
+    LIST(struct source_frame) frames;
     const char *problem;
     enum grade grade;
 };

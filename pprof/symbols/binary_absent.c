@@ -26,7 +26,7 @@ struct finding binary_resolve(struct binary *binary, uint64_t return_address, co
         .problem = "this pprof was built without libdwarf; install libdwarf-dev and libelf-dev, "
                    "and build it again",
     };
-    APPEND(finding.frames, ((struct source_frame){.file = ""}));
+    LIST_APPEND(finding.frames, ((struct source_frame){.file = ""}));
     return finding;
 }
 

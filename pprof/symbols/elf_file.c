@@ -57,8 +57,7 @@ struct elf_file *elf_file_open(const char *path)
         return NULL;
     }
     struct elf_file *file = allocate(1, sizeof *file);
-    *file = (struct elf_file){
-        .path = copy_text(path), .descriptor = descriptor, .status = status, .elf = elf};
+    *file = (struct elf_file){.path = path, .descriptor = descriptor, .status = status, .elf = elf};
     survey_sections(file);
     return file;
 }
@@ -70,7 +69,6 @@ void elf_file_close(struct elf_file *file)
     range_map_free(&file->code);
     elf_end(file->elf);
     close(file->descriptor);
-    free(file->path);
     free(file);
 }
 

@@ -9,7 +9,7 @@
 #include "pprof/symbols/range_map.h"
 
 struct elf_file {
-    char *path;
+    const char *path;
     int descriptor;
     struct stat status;
     Elf *elf;
@@ -17,7 +17,7 @@ struct elf_file {
     struct range_map code;  /* executable sections, by index */
 };
 
-/* NULL with errno set: to ENOEXEC for anything but a regular ELF file. */
+/* NULL with errno set: to ENOEXEC for anything but a regular ELF file. The path must last. */
 struct elf_file *elf_file_open(const char *path);
 void elf_file_close(struct elf_file *file);
 

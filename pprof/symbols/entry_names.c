@@ -59,9 +59,9 @@ const char *declaration_full_name(const struct declaration *declaration)
 {
     if (!declaration->symbol)
         return NULL;
-    struct arena *arena = declaration->entry.info->context->arena;
+    struct pool *pool = declaration->entry.info->context->pool;
     if (is_mangled(declaration->symbol) || !declaration->name)
-        return readable_name(declaration->symbol, arena);
+        return readable_name(declaration->symbol, pool);
 
     const char *name = declaration->name;
     struct declaration container = container_of(declaration->entry);
@@ -70,14 +70,14 @@ const char *declaration_full_name(const struct declaration *declaration)
         return container.tag == DW_TAG_subprogram &&
                        container.entry.offset < declaration->entry.offset
                    ? declaration_full_name(&container)
-                   : readable_name(name, arena);
+                   : readable_name(name, pool);
 
     /* Fortran procedures, and C++ functions that are private to a unit, have no mangled name. */
     for (int depth = 0; container.entry.info && depth < MOST_CONTAINERS; depth++) {
         /* A function can declare an external one, but does not own it. */
         if (declaration->is_external && depth == 0 && container.tag == DW_TAG_subprogram)
             break;
-        name = arena_printf(arena, "%s::%s", container_name(&container), name);
+        name = pool_printf(pool, "%s::%s", container_name(&container), name);
         container = container_of(container.entry);
     }
     return name;

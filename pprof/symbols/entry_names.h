@@ -2,7 +2,7 @@
 #ifndef PPROF_SYMBOLS_ENTRY_NAMES_H
 #define PPROF_SYMBOLS_ENTRY_NAMES_H
 
-#include "pprof/symbols/units.h"
+#include "pprof/symbols/debug_info.h"
 
 /* Gathered from an entry, its abstract origin and its declaration. Texts may be NULL. */
 struct declaration {

@@ -16,13 +16,13 @@ void add_bare_frame(struct finding *finding, const char *function, const char *p
 {
     if (finding->frames.count == 0)
         finding->problem = problem;
-    APPEND(finding->frames, ((struct source_frame){function, "", 0}));
+    LIST_APPEND(finding->frames, ((struct source_frame){function, "", 0}));
 }
 
 static const char *symbol_name(const struct binary *binary, uint64_t address)
 {
     const struct function_symbol *symbol = symbol_at(&binary->symbols, address);
-    return symbol ? readable_name(symbol->name, binary->context->arena) : NULL;
+    return symbol ? readable_name(symbol->name, binary->context->pool) : NULL;
 }
 
 static const char *scope_name(const struct binary *binary, const struct unit *content,
@@ -36,7 +36,7 @@ static const char *scope_name(const struct binary *binary, const struct unit *co
     const char *from_symbol = NULL;
     if (symbol &&
         (!declaration.symbol || (is_mangled(symbol->name) && !is_mangled(declaration.symbol))))
-        from_symbol = readable_name(symbol->name, binary->context->arena);
+        from_symbol = readable_name(symbol->name, binary->context->pool);
     /* For a C++ function that is private to its unit, only the symbol has the parameters. But
      * the symbol may be that of an equal function that was folded into this one. */
     if (from_symbol && (!declaration.name || is_signature_of(from_symbol, declaration.name)))
@@ -51,15 +51,15 @@ static void add_frame(struct finding *finding, const struct binary *binary, stru
 {
     const char *path = position.line ? line_table_path(unit_lines(unit), position.file) : NULL;
     if (path) {
-        APPEND(finding->frames, ((struct source_frame){function, path, position.line}));
+        LIST_APPEND(finding->frames, ((struct source_frame){function, path, position.line}));
         return;
     }
     const char *problem = binary->info->missing_dwz;
     if (!problem)
-        problem = arena_printf(binary->context->arena,
-                               "the compiler gave no line to some calls in %s, as when it merges "
-                               "equal calls; compile with -g and less optimisation",
-                               binary->module->path);
+        problem = pool_printf(binary->context->pool,
+                              "the compiler gave no line to some calls in %s, as when it merges "
+                              "equal calls; compile with -g and less optimisation",
+                              binary->module->path);
     add_bare_frame(finding, function, problem);
 }
 
@@ -91,9 +91,9 @@ void add_frames_at(struct finding *finding, const struct binary *binary, uint64_
     const char *function = symbol_name(binary, address);
     const char *problem = binary->problem;
     if (binary->info)
-        problem = arena_printf(binary->context->arena,
-                               "part of %s has no debug information; compile all of it with -g",
-                               binary->module->path);
+        problem = pool_printf(binary->context->pool,
+                              "part of %s has no debug information; compile all of it with -g",
+                              binary->module->path);
     add_bare_frame(finding, function, problem);
     limit_grade(finding, function ? GRADE_SYMBOL : GRADE_NO_SYMBOL);
     if (!binary->file && !binary->debug_file)

@@ -2,8 +2,8 @@
 #ifndef PPROF_SYMBOLS_FRAMES_H
 #define PPROF_SYMBOLS_FRAMES_H
 
+#include "pprof/symbols/debug_info.h"
 #include "pprof/symbols/symbol_table.h"
-#include "pprof/symbols/units.h"
 
 /* All that was found for a module. Any pointer but the first two may be NULL. */
 struct binary {

@@ -63,7 +63,7 @@ static void emit_row(struct machine *machine)
     } else if (!machine->is_discarded && machine->previous.address < machine->row.address) {
         range_map_add(&table->by_address, machine->previous.address, machine->row.address,
                       table->positions.count);
-        APPEND(table->positions, machine->previous.position);
+        LIST_APPEND(table->positions, machine->previous.position);
     }
     machine->previous = machine->row;
     machine->has_previous = true;

@@ -24,7 +24,7 @@ static const char *listed_folder(const struct line_header *header, Dwarf_Unsigne
 }
 
 /* Joined here because old versions of libdwarf double folders. */
-static char *full_path(const struct line_header *header, Dwarf_Signed file)
+static const char *full_path(const struct line_header *header, Dwarf_Signed file, struct pool *pool)
 {
     const char *name;
     Dwarf_Unsigned folder_number, modified, size;
@@ -33,14 +33,11 @@ static char *full_path(const struct line_header *header, Dwarf_Signed file)
                                     &checksum, NULL) != DW_DLV_OK)
         return NULL;
     if (folder_number == 0)
-        return path_from(header->compile_folder, name);
+        return path_from(header->compile_folder, name, pool);
     const char *folder = listed_folder(header, folder_number);
     if (!folder)
         return NULL;
-    char *inner = path_from(folder, name);
-    char *path = path_from(header->compile_folder, inner);
-    free(inner);
-    return path;
+    return path_from(header->compile_folder, path_from(folder, name, pool), pool);
 }
 
 static void read_files(struct line_table *table, const struct line_header *header)
@@ -49,13 +46,16 @@ static void read_files(struct line_table *table, const struct line_header *heade
     if (dwarf_srclines_files_indexes(header->context, &first, &count, &end, NULL) != DW_DLV_OK)
         return;
     for (Dwarf_Signed file = 0; file < end; file++) {
-        struct source_path path = {.text = file < first ? NULL : full_path(header, file)};
-        APPEND(table->files, path);
+        struct source_path path = {.text =
+                                       file < first ? NULL : full_path(header, file, table->pool)};
+        LIST_APPEND(table->files, path);
     }
 }
 
-void line_table_read(struct line_table *table, Dwarf_Die unit_root, const struct elf_file *file)
+void line_table_read(struct line_table *table, Dwarf_Die unit_root, const struct elf_file *file,
+                     struct pool *pool)
 {
+    table->pool = pool;
     struct line_header header = {.compile_folder = die_text(unit_root, DW_AT_comp_dir)};
     Dwarf_Small table_count;
     if (dwarf_srclines_b(unit_root, &header.version, &table_count, &header.context, NULL) !=
@@ -72,8 +72,6 @@ void line_table_read(struct line_table *table, Dwarf_Die unit_root, const struct
 
 void line_table_free(struct line_table *table)
 {
-    for (size_t i = 0; i < table->files.count; i++)
-        free(table->files.items[i].text);
     free(table->files.items);
     free(table->positions.items);
     range_map_free(&table->by_address);
@@ -91,11 +89,8 @@ const char *line_table_path(struct line_table *table, uint64_t file)
         return NULL;
     /* Tidying may ask the file system, so it waits until a path is needed. */
     struct source_path *path = &table->files.items[file];
-    if (path->text && !path->is_tidied) {
-        char *tidy = path_tidied(path->text);
-        free(path->text);
-        *path = (struct source_path){tidy, true};
-    }
+    if (path->text && !path->is_tidied)
+        *path = (struct source_path){path_tidied(path->text, table->pool), true};
     return path->text;
 }
 

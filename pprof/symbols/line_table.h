@@ -10,18 +10,20 @@ struct source_position {
 };
 
 struct source_path {
-    char *text; /* may be NULL */
+    const char *text; /* may be NULL */
     bool is_tidied;
 };
 
 struct line_table {
-    ARRAY(struct source_path) files;
-    ARRAY(struct source_position) positions;
+    struct pool *pool; /* holds the paths */
+    LIST(struct source_path) files;
+    LIST(struct source_position) positions;
     struct range_map by_address;
 };
 
 /* Leaves the table empty if the unit has none. */
-void line_table_read(struct line_table *table, Dwarf_Die unit_root, const struct elf_file *file);
+void line_table_read(struct line_table *table, Dwarf_Die unit_root, const struct elf_file *file,
+                     struct pool *pool);
 void line_table_free(struct line_table *table);
 
 struct source_position line_table_find(const struct line_table *table, uint64_t address);

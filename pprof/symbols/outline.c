@@ -35,7 +35,7 @@ static size_t add_scope(const struct walk *walk, Dwarf_Die die, size_t caller)
         scope.call.file = die_number(walk->debug, die, DW_AT_call_file);
         scope.call.line = (unsigned)die_number(walk->debug, die, DW_AT_call_line);
     }
-    APPEND(outline->scopes, scope);
+    LIST_APPEND(outline->scopes, scope);
     return index;
 }
 
@@ -49,16 +49,16 @@ static void add_call(const struct walk *walk, Dwarf_Die die, bool is_gnu, size_t
         .function = outline_function_of(outline, scope),
     };
     if (die_has(die, is_gnu ? DW_AT_GNU_tail_call : DW_AT_call_tail_call))
-        APPEND(outline->tail_calls, call);
+        LIST_APPEND(outline->tail_calls, call);
     else
-        APPEND(outline->calls, call);
+        LIST_APPEND(outline->calls, call);
 }
 
 static void enter_container(struct outline *outline, Dwarf_Die die, struct place *place)
 {
     struct nesting nesting = {die_offset(die), place->container};
     if (nesting.container)
-        APPEND(outline->nestings, nesting);
+        LIST_APPEND(outline->nestings, nesting);
     place->container = nesting.entry;
 }
 

@@ -29,11 +29,11 @@ struct nesting {
 };
 
 struct outline {
-    ARRAY(struct scope) scopes; /* each after its caller */
+    LIST(struct scope) scopes; /* each after its caller */
     struct range_map by_address;
-    ARRAY(struct call_site) calls; /* by address */
-    ARRAY(struct call_site) tail_calls;
-    ARRAY(struct nesting) nestings; /* by entry */
+    LIST(struct call_site) calls; /* by address */
+    LIST(struct call_site) tail_calls;
+    LIST(struct nesting) nestings; /* by entry */
 };
 
 void outline_read(struct outline *outline, Dwarf_Debug debug, Dwarf_Die unit_root,

@@ -1,9 +1,7 @@
 #include "pprof/symbols/packing.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -11,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
+#include "pprof/model/folder.h"
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
 #include "pprof/symbols/symbol_chunks.h"
@@ -88,21 +87,16 @@ static int read_container(struct reading *reading, const char *path, bool is_sym
 /* Merged runs have their symbols under other names, so every container counts. */
 static void read_run(struct reading *reading, const char *run_folder)
 {
-    char *path = path_from(run_folder, SYMBOLS_FILE);
-    reading->error = read_container(reading, path, true);
-    free(path);
-    DIR *folder = opendir(run_folder);
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        if (fnmatch("*" CONTAINER_SUFFIX, entry->d_name, 0) != 0 ||
-            strcmp(entry->d_name, SYMBOLS_FILE) == 0)
-            continue;
-        path = path_from(run_folder, entry->d_name);
-        read_container(reading, path, false);
-        free(path);
+    struct listing listing;
+    if (!folder_list(run_folder, "", CONTAINER_SUFFIX, &reading->store->pool, &listing))
+        reading->error = errno;
+    for (size_t i = 0; i < listing.paths.count; i++) {
+        bool is_symbols_file = strcmp(basename(listing.paths.items[i]), SYMBOLS_FILE) == 0;
+        int error = read_container(reading, listing.paths.items[i], is_symbols_file);
+        if (is_symbols_file)
+            reading->error = error;
     }
-    closedir(folder);
+    free(listing.paths.items);
 }
 
 static struct packed_state finish_reading(struct reading *reading)
@@ -156,7 +150,9 @@ static int replace_symbols_file(const char *run_folder, int folder, const struct
 {
     if (content->failed)
         return ENOMEM;
-    char *draft = path_from(run_folder, ".symbols-XXXXXX");
+    char draft[PATH_MAX];
+    if (!join_path(draft, run_folder, ".symbols-XXXXXX"))
+        return errno;
     int file = mkostemp(draft, O_CLOEXEC);
     int error = file < 0 ? errno : write_durably(file, content);
     if (file >= 0) {
@@ -168,7 +164,6 @@ static int replace_symbols_file(const char *run_folder, int folder, const struct
         if (error)
             unlink(draft);
     }
-    free(draft);
     return error;
 }
 

@@ -2,11 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "pprof/symbols/memory.h"
 
 int open_regular_file(const char *path, struct stat *status)
 {
@@ -23,14 +22,21 @@ int open_regular_file(const char *path, struct stat *status)
     return descriptor;
 }
 
-char *path_from(const char *folder, const char *path)
+const char *path_from(const char *folder, const char *path, struct pool *pool)
 {
-    return path[0] == '/' || !folder[0] ? copy_text(path) : format_text("%s/%s", folder, path);
+    bool stands_alone = path[0] == '/' || !folder[0];
+    return pool_printf(pool, "%s%s%s", stands_alone ? "" : folder, stands_alone ? "" : "/", path);
 }
 
-static char *tidy_spelling(const char *path)
+const char *path_resolved(const char *path, struct pool *pool)
 {
-    char *tidy = allocate(strlen(path) + 1, 1);
+    char real[PATH_MAX];
+    return realpath(path, real) ? pool_copy(pool, real, strlen(real)) : NULL;
+}
+
+static const char *tidy_spelling(const char *path, struct pool *pool)
+{
+    char *tidy = pool_allocate(pool, strlen(path) + 1, 1);
     size_t root = path[0] == '/', size = root, folders = 0;
     tidy[0] = '/';
     for (size_t length; *path; path += length + (path[length] == '/')) {
@@ -54,16 +60,12 @@ static char *tidy_spelling(const char *path)
     return tidy;
 }
 
-char *path_tidied(const char *path)
+const char *path_tidied(const char *path, struct pool *pool)
 {
-    char *tidy = tidy_spelling(path);
+    const char *tidy = tidy_spelling(path, pool);
     if (path[0] != '/' || !strstr(path, "/../"))
         return tidy;
     /* After a symbolic link, ".." does not lead where the spelling suggests. */
-    char *real = realpath(path, NULL);
-    char *tidy_real = realpath(tidy, NULL);
-    bool is_elsewhere = real && (!tidy_real || strcmp(real, tidy_real) != 0);
-    free(tidy_real);
-    free(is_elsewhere ? tidy : real);
-    return is_elsewhere ? real : tidy;
+    const char *real = path_resolved(path, pool), *tidy_real = path_resolved(tidy, pool);
+    return real && (!tidy_real || strcmp(real, tidy_real) != 0) ? real : tidy;
 }

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
+#include "pprof/util/memory.h"
+
 /* Opens for reading. Fails with errno set: to EINVAL for a FIFO, device or folder. */
 int open_regular_file(const char *path, struct stat *status);
 
@@ -13,10 +15,13 @@ static inline uint64_t modified_ns(const struct stat *status)
     return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
 }
 
-/* `path` as seen from `folder`. The caller frees it. */
-char *path_from(const char *folder, const char *path);
+/* `path` as seen from `folder`, which may be empty. */
+const char *path_from(const char *folder, const char *path, struct pool *pool);
 
-/* Removes ".", doubled slashes and, where they name the same file, "..". The caller frees it. */
-char *path_tidied(const char *path);
+/* The path with its links resolved, or NULL if there is no such file. */
+const char *path_resolved(const char *path, struct pool *pool);
+
+/* Removes ".", doubled slashes and "..". */
+const char *path_tidied(const char *path, struct pool *pool);
 
 #endif

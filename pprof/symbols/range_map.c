@@ -6,7 +6,8 @@
 void range_map_add(struct range_map *map, uint64_t start, uint64_t end, size_t value)
 {
     if (start < end)
-        APPEND(map->ranges, ((struct address_range){.start = start, .end = end, .value = value}));
+        LIST_APPEND(map->ranges,
+                    ((struct address_range){.start = start, .end = end, .value = value}));
 }
 
 static int by_start(const void *first, const void *second)

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "pprof/symbols/memory.h"
+#include "pprof/util/memory.h"
 
 struct address_range {
     uint64_t start;
@@ -16,7 +16,7 @@ struct address_range {
 
 /* All zeros is an empty map. Sort it between the last addition and the first search. */
 struct range_map {
-    ARRAY(struct address_range) ranges;
+    LIST(struct address_range) ranges;
 };
 
 void range_map_add(struct range_map *map, uint64_t start, uint64_t end, size_t value);

@@ -1,32 +1,21 @@
 #include "pprof/symbols/source_chunks.h"
 
-#include <search.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "lib/format/encode.h"
 #include "pprof/symbols/paths.h"
 
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(first, second);
-}
-
 /* Returns whether the path is new to the set. */
-static bool add_path(struct source_set *sources, const char *path)
+static bool add_path(struct source_set *sources, const void *path, size_t size)
 {
-    if (tfind(path, &sources->tree, by_text))
-        return false;
-    tsearch(copy_text(path), &sources->tree, by_text);
-    return true;
+    size_t known = sources->paths.count;
+    return map_index(&sources->paths, path, size) == known;
 }
 
 void source_chunk_read(struct source_set *sources, struct cursor payload)
 {
-    struct cursor text = decode_bytes(&payload);
-    char *path = format_text("%.*s", (int)cursor_left(&text), (const char *)text.at);
-    sources->packed += add_path(sources, path);
-    free(path);
+    struct cursor path = decode_bytes(&payload);
+    sources->packed += add_path(sources, path.at, cursor_left(&path));
 }
 
 static bool write_source(const char *path, struct buffer *out)
@@ -55,7 +44,7 @@ static void write_sources_of(struct source_set *sources, const struct resolution
 {
     for (size_t i = 0; i < resolution->frame_count; i++) {
         const char *path = resolution->frames[i].file;
-        if (!path[0] || !add_path(sources, path))
+        if (!path[0] || !add_path(sources, path, strlen(path)))
             continue;
         if (write_source(path, out))
             sources->packed++;
@@ -76,6 +65,5 @@ void source_chunks_write(struct source_set *sources, const struct answer_store *
 
 void source_set_free(struct source_set *sources)
 {
-    tdestroy(sources->tree, free);
-    *sources = (struct source_set){0};
+    map_clear(&sources->paths);
 }

@@ -9,7 +9,7 @@
 
 /* The paths of the sources that were packed or tried. All zeros is an empty set. */
 struct source_set {
-    void *tree;
+    struct map paths;
     size_t packed;
     size_t missing;
 };

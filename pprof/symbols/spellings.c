@@ -6,8 +6,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "lib/base/compiler.h"
-
 #define FORTRAN_MODULE_MARK "_MOD_"
 
 static char *(*cxx_demangle)(const char *symbol, char *buffer, size_t *size, int *status);
@@ -32,31 +30,28 @@ bool is_mangled(const char *symbol)
     return starts_with(symbol, "_Z");
 }
 
-static char *demangled(const char *symbol)
+static const char *cxx_name(const char *symbol, struct pool *pool)
 {
-    if (is_mangled(symbol)) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, load_demangler);
-        int status;
-        return cxx_demangle ? cxx_demangle(symbol, NULL, NULL, &status) : NULL;
-    }
-    const char *mark = starts_with(symbol, "__") ? strstr(symbol + 2, FORTRAN_MODULE_MARK) : NULL;
-    if (!mark)
-        return NULL;
-    return format_text("%.*s::%s", (int)(mark - symbol - 2), symbol + 2,
-                       mark + strlen(FORTRAN_MODULE_MARK));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_demangler);
+    int status;
+    char *demangled = cxx_demangle ? cxx_demangle(symbol, NULL, NULL, &status) : NULL;
+    const char *name = demangled ? pool_copy(pool, demangled, strlen(demangled)) : symbol;
+    free(demangled);
+    return name;
 }
 
-const char *readable_name(const char *symbol, struct arena *arena)
+const char *readable_name(const char *symbol, struct pool *pool)
 {
     /* Some made-up names start with a dot, as in clang's ".omp_outlined.". */
-    size_t length = symbol[0] == '.' ? strlen(symbol) : strcspn(symbol, ".@");
-    char *plain = format_text("%.*s", (int)length, symbol);
-    char *source_name = demangled(plain);
-    const char *name = arena_text(arena, source_name ? source_name : plain);
-    free(source_name);
-    free(plain);
-    return name;
+    symbol = pool_copy(pool, symbol, symbol[0] == '.' ? strlen(symbol) : strcspn(symbol, ".@"));
+    if (is_mangled(symbol))
+        return cxx_name(symbol, pool);
+    const char *mark = starts_with(symbol, "__") ? strstr(symbol + 2, FORTRAN_MODULE_MARK) : NULL;
+    if (!mark)
+        return symbol;
+    return pool_printf(pool, "%.*s::%s", (int)(mark - symbol - 2), symbol + 2,
+                       mark + strlen(FORTRAN_MODULE_MARK));
 }
 
 bool is_signature_of(const char *signature, const char *name)
@@ -89,7 +84,7 @@ static size_t stem_length(const char *name)
     static const char *const endings[] = {"_",    "_",  "_large", "_f08ts", "_f08",
                                           "_fts", "_f", "_cptr",  "_c"};
     size_t length = strcspn(name, ".@$");
-    for (size_t i = 0; i < LENGTH_OF(endings); i++) {
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
         size_t size = strlen(endings[i]);
         if (length > size && strncasecmp(name + length - size, endings[i], size) == 0)
             length -= size;
@@ -110,7 +105,7 @@ bool is_language_runtime(const char *symbol)
 {
     static const char *const prefixes[] = {"_gfortran_", "GOMP_", "__kmpc_", "__cxa_", "__builtin_",
                                            "_Zd",        "_Zn",   "_ZNSo",   "_ZSt"};
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(symbol, prefixes[i]))
             return true;
     /* pprof's own C library has the same functions as the measured program's. */

@@ -4,12 +4,12 @@
 
 #include <stdbool.h>
 
-#include "pprof/symbols/memory.h"
+#include "pprof/util/memory.h"
 
 bool is_mangled(const char *symbol);
 
 /* As the programmer knows it: demangled, and without a suffix such as ".cold" or ".isra.0". */
-const char *readable_name(const char *symbol, struct arena *arena);
+const char *readable_name(const char *symbol, struct pool *pool);
 
 /* Whether a demangled signature is that of a function with this unqualified name. */
 bool is_signature_of(const char *signature, const char *name);

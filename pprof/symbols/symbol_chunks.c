@@ -2,22 +2,22 @@
 
 #include "lib/format/encode.h"
 
-static const char *read_text(struct cursor *payload, struct arena *arena)
+static const char *read_text(struct cursor *payload, struct pool *pool)
 {
     struct cursor text = decode_bytes(payload);
-    return arena_printf(arena, "%.*s", (int)cursor_left(&text), (const char *)text.at);
+    return pool_copy(pool, text.at, cursor_left(&text));
 }
 
-static struct resolution read_resolution(struct cursor *payload, struct arena *arena)
+static struct resolution read_resolution(struct cursor *payload, struct pool *pool)
 {
-    const char *problem = read_text(payload, arena);
+    const char *problem = read_text(payload, pool);
     size_t count = decode_count(payload);
     if (count == 0)
         cursor_fail(payload);
-    struct source_frame *frames = arena_allocate(arena, count, sizeof *frames);
+    struct source_frame *frames = pool_allocate(pool, count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
-        frames[i].function = read_text(payload, arena);
-        frames[i].file = read_text(payload, arena);
+        frames[i].function = read_text(payload, pool);
+        frames[i].file = read_text(payload, pool);
         frames[i].line = (unsigned)decode_uint(payload);
     }
     return (struct resolution){frames, count, problem[0] ? problem : NULL};
@@ -27,9 +27,9 @@ static void read_answer(struct answer_store *store, struct module_answers *modul
                         struct cursor *payload)
 {
     uint64_t address = decode_uint(payload);
-    const char *callee = read_text(payload, &store->arena);
+    const char *callee = read_text(payload, &store->pool);
     uint64_t grade = decode_uint(payload);
-    struct resolution resolution = read_resolution(payload, &store->arena);
+    struct resolution resolution = read_resolution(payload, &store->pool);
     if (grade > GRADE_FULL_DEBUG)
         cursor_fail(payload);
     if (payload->failed)
@@ -44,7 +44,7 @@ static void read_answer(struct answer_store *store, struct module_answers *modul
 
 bool symbol_chunk_read(struct answer_store *store, struct cursor payload)
 {
-    struct module_identity identity = {.path = read_text(&payload, &store->arena)};
+    struct module_identity identity = {.path = read_text(&payload, &store->pool)};
     struct cursor build_id = decode_bytes(&payload);
     identity.build_id = build_id.at;
     identity.build_id_size = cursor_left(&build_id);

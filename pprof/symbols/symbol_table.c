@@ -20,7 +20,7 @@ static void read_section(struct symbol_table *table, Elf *elf, Elf_Scn *section,
             .is_imported = entry.st_shndx == SHN_UNDEF,
         };
         if (name && name[0] && (symbol.is_imported || GELF_ST_TYPE(entry.st_info) == STT_FUNC))
-            APPEND(table->symbols, symbol);
+            LIST_APPEND(table->symbols, symbol);
     }
 }
 

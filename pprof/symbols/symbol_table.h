@@ -13,7 +13,7 @@ struct function_symbol {
 };
 
 struct symbol_table {
-    ARRAY(struct function_symbol) symbols; /* by name */
+    LIST(struct function_symbol) symbols; /* by name */
     struct range_map by_address;
 };
 

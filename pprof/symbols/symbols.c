@@ -18,8 +18,8 @@ struct symbols {
 struct symbols *symbols_open(const char *run_folder)
 {
     struct symbols *symbols = allocate(1, sizeof *symbols);
-    symbols->context.arena = &symbols->store.arena;
-    symbols->run_folder = arena_text(&symbols->store.arena, run_folder);
+    symbols->context.pool = &symbols->store.pool;
+    symbols->run_folder = pool_copy(&symbols->store.pool, run_folder, strlen(run_folder));
     symbols->packed = packing_read(run_folder, &symbols->store);
     return symbols;
 }
@@ -35,7 +35,7 @@ void symbols_close(struct symbols *symbols)
 
 void symbols_add_search_folder(struct symbols *symbols, const char *folder)
 {
-    APPEND(symbols->context.folders, arena_text(&symbols->store.arena, folder));
+    LIST_APPEND(symbols->context.folders, pool_copy(&symbols->store.pool, folder, strlen(folder)));
 }
 
 static struct finding find(struct symbols *symbols, struct module_answers *module,
@@ -44,7 +44,7 @@ static struct finding find(struct symbols *symbols, struct module_answers *modul
     if (!module->identity.path[0]) {
         struct finding finding = {
             .problem = "the call came from outside any binary, as from code made at run time"};
-        APPEND(finding.frames, ((struct source_frame){.file = ""}));
+        LIST_APPEND(finding.frames, ((struct source_frame){.file = ""}));
         return finding;
     }
     if (!module->binary)
@@ -53,22 +53,23 @@ static struct finding find(struct symbols *symbols, struct module_answers *modul
                           answer->callee[0] ? answer->callee : NULL);
 }
 
-static const char *offset_label(struct arena *arena, const char *path, uint64_t address)
+static const char *offset_label(struct pool *pool, const char *path, uint64_t address)
 {
-    return arena_printf(arena, "%s+0x%" PRIx64, path[0] ? basename(path) : "[unknown]", address);
+    return pool_printf(pool, "%s+0x%" PRIx64, path[0] ? basename(path) : "[unknown]", address);
 }
 
 static void improve(struct symbols *symbols, struct module_answers *module, struct answer *answer)
 {
-    struct arena *arena = &symbols->store.arena;
+    struct pool *pool = &symbols->store.pool;
     struct finding finding = find(symbols, module, answer);
     if (finding.grade > answer->grade || answer->resolution.frame_count == 0) {
         size_t count = finding.frames.count;
-        struct source_frame *frames =
-            arena_copy(arena, finding.frames.items, count * sizeof *frames);
-        for (size_t i = 0; i < count; i++)
+        struct source_frame *frames = pool_allocate(pool, count, sizeof *frames);
+        for (size_t i = 0; i < count; i++) {
+            frames[i] = finding.frames.items[i];
             if (!frames[i].function)
-                frames[i].function = offset_label(arena, module->identity.path, answer->address);
+                frames[i].function = offset_label(pool, module->identity.path, answer->address);
+        }
         answer->resolution = (struct resolution){frames, count, finding.problem};
         answer->grade = finding.grade;
         answer->is_packed = false;

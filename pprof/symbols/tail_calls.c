@@ -185,10 +185,10 @@ static void add_route(struct finding *finding, const struct binary *binary,
     const char *reason = function.unit ? "the debug information does not show one way there"
                                        : "has no debug information of its own in this binary";
     add_bare_frame(finding, name,
-                   arena_printf(binary->context->arena,
-                                "%s reaches %s by a tail call, and %s; compile it with -g "
-                                "-fno-optimize-sibling-calls",
-                                name, callee, reason));
+                   pool_printf(binary->context->pool,
+                               "%s reaches %s by a tail call, and %s; compile it with -g "
+                               "-fno-optimize-sibling-calls",
+                               name, callee, reason));
 }
 
 /* Without an entry for the call, the instruction and the symbol table still show what it called. */
@@ -205,7 +205,7 @@ static void add_from_instruction(struct finding *finding, const struct binary *b
         return;
     }
     add_route(finding, binary, function_at(binary, destination),
-              readable_name(symbol->name, binary->context->arena), callee);
+              readable_name(symbol->name, binary->context->pool), callee);
 }
 
 void add_tail_call_frames(struct finding *finding, const struct binary *binary,

@@ -13,6 +13,7 @@ from support.build import BUILD, CONFIG, SOURCE, has
 from support.commands import run
 
 HERE = Path(__file__).parent
+LAYERS = ["pprof/symbols", "pprof/model", "pprof/util", "lib/base", "lib/format"]
 STUBS = ("MPI_Barrier MPI_Bcast MPI_Send MPI_Recv MPI_Abort mpi_barrier_ mpi_send_ mpi_recv_ "
          "mpi_bcast_f08ts_ in_other_library").split()
 
@@ -120,18 +121,32 @@ class Workshop:
         return answer
 
 
-@pytest.fixture(scope="session")
-def driver(tmp_path_factory):
-    """Uses the unit tests' archive, so that every test here runs under ASan and UBSan."""
-    archive = BUILD / "unit/asan/libunits.a"
-    if not archive.exists():
-        pytest.skip(f"{archive} is missing: run make unit-tests")
-    program = tmp_path_factory.mktemp("driver") / "driver"
+def build_driver(program, *extras):
+    """Uses the unit tests' objects, so that every test here runs under ASan and UBSan."""
+    built = BUILD / "unit/asan"
+    if not built.exists():
+        pytest.skip(f"{built} is missing: run make unit-tests")
+    objects = [built / source.relative_to(SOURCE).with_suffix(".o")
+               for folder in LAYERS for source in (SOURCE / folder).glob("*.c")]
+    archive = program.with_suffix(".a")
+    run("ar", "qcs", archive, *filter(Path.exists, objects))
     # With a fixed address, older sanitizer runtimes do not collide with the program.
     run(*shlex.split(f"{CONFIG['CC']} -std=c11 -D_GNU_SOURCE -fsanitize=address,undefined -no-pie"),
-        f"-I{SOURCE}", HERE / "driver.c", archive, "-o", program,
+        f"-I{SOURCE}", HERE / "driver.c", *extras, archive, "-o", program,
         *shlex.split(f"{CONFIG['LDFLAGS']} {CONFIG['DWARF_LIBS']} -pthread -ldl -lm"))
     return program
+
+
+@pytest.fixture(scope="session")
+def driver(tmp_path_factory):
+    return build_driver(tmp_path_factory.mktemp("driver") / "driver")
+
+
+@pytest.fixture
+def driver_without_libdwarf(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plain")
+    (folder / "config.h").touch()
+    return build_driver(folder / "driver", f"-I{folder}", SOURCE / "pprof/symbols/binary_absent.c")
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,6 @@ import struct
 import pytest
 import xxhash
 
-from support.build import SOURCE
-
 
 @pytest.fixture
 def program(shop):
@@ -177,15 +175,10 @@ def test_sources_that_cannot_be_packed(shop, program, command):
     assert original in packed(shop).read_bytes()
 
 
-def test_without_libdwarf(shop, program):
-    (shop.folder / "config.h").touch()
-    sources = [path for folder in ("pprof/symbols", "pprof/util", "lib/base", "lib/format")
-               for path in (SOURCE / folder).glob("*.c")]
-    shop.shell(f"cc -std=c11 -D_GNU_SOURCE -I. -I{SOURCE} {SOURCE}/test/symbols/driver.c "
-               f"{' '.join(map(str, sources))} -pthread -ldl -lm -o plain")
+def test_without_libdwarf(shop, program, driver_without_libdwarf):
     shop.resolve(program, program.after("MPI_Recv"), pack=True)
     address = program.after("MPI_Send")
-    with shop.session(driver=shop.folder / "plain") as session:
+    with shop.session(driver=driver_without_libdwarf) as session:
         assert session.resolve(program, program.after("MPI_Recv")) == receive(shop)
         answer = session.resolve(program, address)
     assert answer.frames == [(f"program+{address:#x}", "", 0)]

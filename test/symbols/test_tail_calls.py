@@ -56,5 +56,6 @@ def test_caller_compiled_without_optimisation(shop):
 def test_folded_functions_do_not_swap_names_or_lines(shop):
     program = shop.build("g++ -O2 -g folded.cpp")
     addresses = [address for function, _, address in program.calls if function == "main"]
-    assert [shop.resolve(program, address, "MPI_Barrier").frames[0] for address in addresses] == [
+    frames = [shop.resolve(program, address, "MPI_Barrier").frames[0] for address in addresses]
+    assert [(function.removesuffix("(int)"), file, line) for function, file, line in frames] == [
         shop.frame("first", "folded.cpp", "first"), ("second", "", 0)]

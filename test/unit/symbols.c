@@ -1,6 +1,4 @@
 /* The parts of pprof/symbols that need no binary. */
-#include <stdlib.h>
-
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/range_map.h"
 #include "pprof/symbols/spellings.h"
@@ -32,11 +30,10 @@ TEST(paths_are_tidied)
         {"/no/../file.c", "/file.c"},         {"./a/../../../b.c", "../../b.c"},
         {"..a/b../c.c", "..a/b../c.c"},       {"", ""},
     };
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        char *tidy = path_tidied(pairs[i][0]);
-        assert_string_equal(tidy, pairs[i][1]);
-        free(tidy);
-    }
+    struct pool pool = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_string_equal(path_tidied(pairs[i][0], &pool), pairs[i][1]);
+    pool_free(&pool);
 }
 
 TEST(symbols_become_readable)
@@ -50,10 +47,18 @@ TEST(symbols_become_readable)
         {"memcpy@@GLIBC_2.14", "memcpy"},
         {"i", "i"},
     };
-    struct arena arena = {0};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
-        assert_string_equal(readable_name(pairs[i][0], &arena), pairs[i][1]);
-    arena_free(&arena);
+    struct pool pool = {0};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_string_equal(readable_name(pairs[i][0], &pool), pairs[i][1]);
+    pool_free(&pool);
+}
+
+TEST(signatures_match_whole_names)
+{
+    assert_true(is_signature_of("grid::sync(int)", "sync"));
+    assert_true(is_signature_of("void sum<long>(long)", "sum<long int>"));
+    assert_false(is_signature_of("grid::resync(int)", "sync"));
+    assert_false(is_signature_of("sync::all(int)", "sync"));
 }
 
 TEST(bindings_spell_one_routine)
@@ -61,7 +66,7 @@ TEST(bindings_spell_one_routine)
     static const char *const spellings[] = {"MPI_Send",   "PMPI_Send",     "MPI_SEND",
                                             "mpi_send",   "mpi_send_",     "mpi_send__",
                                             "MPI_Send_c", "mpi_send_f08_", "mpi_send_f08ts_large_"};
-    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         assert_true(is_spelling_of(spellings[i], "MPI_Send"));
         assert_false(is_spelling_of(spellings[i], "MPI_Sendrecv"));
         assert_false(is_spelling_of(spellings[i], "MPI_Send_init"));
@@ -76,6 +81,7 @@ int main(void)
         cmocka_unit_test(ranges_nest_and_leave_gaps),
         cmocka_unit_test(paths_are_tidied),
         cmocka_unit_test(symbols_become_readable),
+        cmocka_unit_test(signatures_match_whole_names),
         cmocka_unit_test(bindings_spell_one_routine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,7 @@
 #include "config.h"
 #ifdef HAVE_LIBDWARF
 
-#include "pprof/symbols/units.h"
+#include "pprof/symbols/debug_info.h"
 
 #include <stdlib.h>
 
@@ -30,7 +30,7 @@ static void index_unit(struct debug_info *info, Dwarf_Die root, uint64_t split_i
     Dwarf_Off start, size;
     if (dwarf_die_CU_offset_range(root, &start, &size, NULL) == DW_DLV_OK)
         range_map_add(&info->by_offset, start, start + size, index);
-    APPEND(info->units, unit);
+    LIST_APPEND(info->units, unit);
 }
 
 /* `dwz` may be NULL. */
@@ -112,7 +112,7 @@ struct line_table *unit_lines(struct unit *unit)
 {
     Dwarf_Die root = unit->has_lines ? NULL : die_at(unit->info->debug, unit->root);
     if (root)
-        line_table_read(&unit->lines, root, unit->info->file);
+        line_table_read(&unit->lines, root, unit->info->file, unit->info->context->pool);
     die_release(root);
     unit->has_lines = true;
     return &unit->lines;
@@ -132,7 +132,8 @@ static bool adopt_split_file(struct elf_file *file, void *wanted)
 static void open_split_file(struct unit *skeleton, Dwarf_Die root)
 {
     const char *folder = die_text(root, DW_AT_comp_dir);
-    char *path = path_from(folder ? folder : "", split_file_name(root));
+    const char *path =
+        path_from(folder ? folder : "", split_file_name(root), skeleton->info->context->pool);
     if (locate_split_file(path, skeleton->info->file, skeleton->info->context, adopt_split_file,
                           skeleton)) {
         struct unit *content = skeleton->split->units.items;
@@ -140,7 +141,6 @@ static void open_split_file(struct unit *skeleton, Dwarf_Die root)
         content->origin = range_origin_of_split(skeleton->split->debug, root, skeleton->info->file,
                                                 skeleton->split->file);
     }
-    free(path);
 }
 
 struct unit *unit_content(struct unit *unit)

@@ -1,6 +1,6 @@
 /* The compilation units of a file. They are indexed at once, and each is read when first needed. */
-#ifndef PPROF_SYMBOLS_UNITS_H
-#define PPROF_SYMBOLS_UNITS_H
+#ifndef PPROF_SYMBOLS_DEBUG_INFO_H
+#define PPROF_SYMBOLS_DEBUG_INFO_H
 
 #include "pprof/symbols/binary.h"
 #include "pprof/symbols/outline.h"
@@ -24,7 +24,7 @@ struct debug_info {
     Dwarf_Debug debug;
     struct debug_info *dwz;
     const char *missing_dwz; /* a message, if there should be one */
-    ARRAY(struct unit) units;
+    LIST(struct unit) units;
     struct range_map by_address;
     struct range_map by_offset;
 };
