@@ -24,7 +24,7 @@ rm -f $@
 $(AR) rcs $@ $^
 endef
 
-LIBRARIES := $(LIB)/libprof.so.1 $(LIB)/libprof.a
+LIBRARIES := $(LIB)/libprof.so.1 $(LIB)/libprof.so $(LIB)/libprof.a $(LIB)/profmpi/prof_start.o
 # Link-time optimisation would undo the sealing of the archives.
 $(OBJ)/lib/%.o: OBJECT_FLAGS := -fno-semantic-interposition -fno-lto $(PAPI_CPPFLAGS)
 
@@ -32,8 +32,13 @@ $(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/libbase.a lib/exports/libprof.map
 	$(call announce,LD)
 	$(LINK_SHARED)
 
-$(LIB)/libprof.so: $(LIB)/libprof.so.1
-	ln -sf $(<F) $@
+$(LIB)/libprof.so $(LIB)/libprofmpi.so: $(LIB)/%.so: lib/front/%.ld
+	mkdir -p $(@D)
+	cp $< $@
+
+$(LIB)/profmpi/%.o: lib/front/anchor.c $(CONFIG)
+	mkdir -p $(@D)
+	$(CC) $(CFLAGS) -g0 -fPIC -fno-lto -Wno-attributes -DANCHORED=$* -c $< -o $@
 
 $(OBJ)/sealed/prof.o: $(CORE_OBJECTS) $(OBJ)/libbase.a lib/exports/static.txt
 	$(LINK_SEALED)
@@ -95,12 +100,9 @@ $(LIB)/libprofmpi-$1.a: $(BINDINGS:%=$(OBJ)/$1/sealed/profmpi_%.o)
 endef
 $(foreach set,$(MPI_SETS),$(eval $(call mpi_set,$(set))))
 
-LIBRARY_LINKS := $(LIB)/libprof.so
-
 ifneq ($(MPI_SETS),)
-LIBRARIES += $(LIB)/libprofmpi.so.1 $(LIB)/libprofmpi.so $(LIB)/profmpi/anchor.o \
-	$(LIB)/profmpi/stub.so
-LIBRARY_LINKS += $(LIB)/libprofmpi.a
+LIBRARIES += $(LIB)/libprofmpi.so.1 $(LIB)/libprofmpi.so $(LIB)/profmpi/profmpi_anchor.o \
+	$(LIB)/profmpi/stub.so $(LIB)/libprofmpi.a
 
 $(GEN)/jumps.S: $(MPI_SETS:%=$(GEN)/%/symbols.txt)
 	$(PYTHON) -B -m wrappers front $@ $^
@@ -118,18 +120,10 @@ $(LIB)/profmpi/stub.so: $(OBJ)/lib/front/stub.o
 	mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,libprofmpi.so.1 $< -o $@
 
-$(LIB)/profmpi/anchor.o: $(OBJ)/lib/front/anchor.o
-	mkdir -p $(@D)
-	objcopy --strip-debug $< $@
-
-$(LIB)/libprofmpi.so: lib/front/libprofmpi.ld
-	mkdir -p $(@D)
-	cp $< $@
-
 $(LIB)/libprofmpi.a: $(LIB)/libprofmpi-$(firstword $(MPI_SETS)).a
 	ln -sf $(<F) $@
 endif
 
 .PHONY: runtime
-runtime: $(LIBRARIES) $(LIBRARY_LINKS) $(BUILD)/include/prof.h $(BUILD)/bin/profrun
+runtime: $(LIBRARIES) $(BUILD)/include/prof.h $(BUILD)/bin/profrun
 all: runtime
