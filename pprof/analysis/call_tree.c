@@ -35,9 +35,21 @@ static void descend(struct descent *descent, uint32_t name, unsigned parts, unsi
     LIST_RESERVE(tree->flat_parts, tree->branches.count)[descent->at] = as_flat;
 }
 
+/* The frames below the C library's start of the process or thread. */
+static size_t frames_of_program(struct study *study, const struct mpi_call *call)
+{
+    for (size_t i = 1; i < call->frame_count; i++) {
+        const char *function = study_resolve(study, call->frames[i])->frames[0].function;
+        if (strncmp(function, "__libc_start_", strlen("__libc_start_")) == 0 ||
+            strcmp(function, "start_thread") == 0)
+            return i;
+    }
+    return call->frame_count;
+}
+
 static void descend_through_callers(struct descent *descent, const struct mpi_call *call)
 {
-    for (size_t i = call->frame_count; i-- > 0;) {
+    for (size_t i = frames_of_program(descent->study, call); i-- > 0;) {
         const struct resolution *resolution = study_resolve(descent->study, call->frames[i]);
         for (size_t inlined = resolution->frame_count; inlined-- > 0;) {
             const char *function = resolution->frames[inlined].function;

@@ -61,7 +61,7 @@ static void add_ratios(struct counter_columns *columns, struct table *table)
         columns->ratios[columns->ratio_count].dividend = dividend;
         columns->ratios[columns->ratio_count++].divisor = divisor;
         const struct column column =
-            COLUMN(ratio->name, ratio->title, ratio->unit, .spare = SPARE_COUNTER);
+            COLUMN(ratio->name, ratio->title, ratio->unit, .spare = SPARE_LAST);
         table_add_columns(table, &column, 1);
     }
 }

@@ -17,7 +17,7 @@ static const struct column columns[] = {
     COLUMN("incl_s", NULL, UNIT_SECONDS),
     COLUMN("share", "Share", UNIT_SHARE),
     COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_EXTRA),
-    COLUMN("imbalance", "Imbal-\nance", UNIT_SHARE, .spare = SPARE_USEFUL),
+    COLUMN("imbalance", "Imbalance", UNIT_SHARE, .spare = SPARE_USEFUL),
     COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_USEFUL),
 };
 
@@ -48,7 +48,7 @@ bool report_summary(struct study *study)
     counter_columns_add(&counters, study, &table);
     sort_keys_add(&table);
 
-    bool ordered = table_choose_order(&table, "total_s", study->messages);
+    bool ordered = table_choose_order(&table, "share", study->messages);
     if (ordered) {
         for (size_t i = 0; i < totals.sums.used.count; i++) {
             uint32_t row = totals.sums.used.items[i];

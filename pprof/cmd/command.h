@@ -41,13 +41,13 @@ enum option_kind {
 };
 
 struct option {
-    char letter;
     const char *name;
+    char letter;
+    bool common; /* every report takes it */
     enum option_kind kind;
     size_t offset;     /* in struct command */
     const char *value; /* as the help shows it */
     const char *help;
-    bool common; /* every report takes it */
 };
 
 /* A row of zeros ends the table. */

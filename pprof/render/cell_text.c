@@ -28,7 +28,7 @@ static void append_path(struct buffer *out, const struct path *path, size_t term
 static void append_bar(struct buffer *out, double share, const struct terminal *terminal)
 {
     static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    double cells = fmin(fmax(share, 0), 1) * BAR_WIDTH;
+    double cells = fmin(fmax(share, 0), 1) * (double)bar_width(terminal);
     if (!terminal->unicode) {
         append_repeated(out, "#", (size_t)lround(cells));
         return;

@@ -4,7 +4,10 @@
 
 #include "pprof/render/render.h"
 
-#define BAR_WIDTH 10
+static inline size_t bar_width(const struct terminal *terminal)
+{
+    return terminal->width && terminal->width < 100 ? 5 : 10;
+}
 
 /* Replaces the buffer's content with text that is safe on a terminal. */
 void cell_text(struct buffer *out, const struct cell *cell, enum unit unit,

@@ -50,7 +50,7 @@ static void add_field(struct layout *layout, const struct table *table, size_t i
     }
     buffer_free(&text);
     if (field.column->unit == UNIT_BAR)
-        field.width = BAR_WIDTH;
+        field.width = bar_width(terminal);
     if (!field.column->label)
         field.width = smaller(field.width, WIDEST_PADDING);
     split_title(&field, &layout->pool);
@@ -79,7 +79,7 @@ static size_t tolerable_width(const struct layout *layout, size_t limit)
     return width;
 }
 
-/* The column that the rows are sorted by stays. Those that go last give way only to a squeeze. */
+/* The column that the rows are sorted by stays. */
 static bool drop_a_field(struct layout *layout, const struct table *table, enum spare least)
 {
     size_t chosen = layout->count;

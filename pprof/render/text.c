@@ -5,7 +5,7 @@
 #include "pprof/render/layout.h"
 #include "pprof/render/unicode.h"
 
-#define TAU_RULE_WIDTH 87
+#define TAU_RULE_OVER_NAME 20
 
 struct page {
     struct renderer *renderer;
@@ -73,11 +73,14 @@ static void write_titles(struct page *page)
     }
 }
 
-static void write_rule(struct renderer *renderer)
+static void write_rule(struct page *page)
 {
-    size_t width = renderer->terminal.width;
-    append_repeated(&renderer->line, "-", width && width < TAU_RULE_WIDTH ? width : TAU_RULE_WIDTH);
-    end_line(renderer);
+    const struct layout *layout = &page->layout;
+    size_t width =
+        layout_width(layout) - layout->fields[layout->count - 1].width + TAU_RULE_OVER_NAME;
+    size_t limit = page->renderer->terminal.width;
+    append_repeated(&page->renderer->line, "-", limit && limit < width ? limit : width);
+    end_line(page->renderer);
 }
 
 static void write_row(struct page *page, const struct table *table, size_t row)
@@ -100,11 +103,11 @@ static void write_block(struct sink *sink, const struct table *table, const char
     struct page page = {.renderer = renderer, .layout = layout_block(table, &renderer->terminal)};
     renderer_start_section(renderer, heading);
     if (table->style == STYLE_TAU)
-        write_rule(renderer);
+        write_rule(&page);
     if (table->style != STYLE_HEADLESS)
         write_titles(&page);
     if (table->style == STYLE_TAU)
-        write_rule(renderer);
+        write_rule(&page);
     for (size_t row = 0; row < table_rows(table); row++)
         write_row(&page, table, row);
     if (page.layout.lost_counters)
