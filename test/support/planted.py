@@ -62,7 +62,8 @@ class Timer:
 
 @dataclass
 class Mpi(Timer):
-    """`frames` are (module path or None, address); `durations` are those of single calls."""
+    """`frames` are (module, address), where a module is None or (path, size, time of change).
+    `durations` are those of single calls."""
     group: str = "MPI"
     frames: tuple = ((None, 0x1000),)
     sent: int = 0
@@ -137,8 +138,9 @@ class _Encoder:
 
     def mpi_call(self, number, node):
         out = uint(number, len(node.frames))
-        for path, address in node.frames:
-            out += uint(self.modules.setdefault(path, len(self.modules)) + 1 if path else 0, address)
+        for module, address in node.frames:
+            row = self.modules.setdefault(module, len(self.modules)) if module else -1
+            out += uint(row + 1, address)
         durations = [self.ticks(seconds) for seconds in node.durations]
         histogram = Counter(map(_bucket, durations))
         out += uint(node.sent, node.received, min(durations, default=0), max(durations, default=0))
@@ -175,7 +177,7 @@ class _Encoder:
             section(1, self.process(job_size)),
             section(2, pairs(rank.attributes)),
             section(3, b"".join(text(*name) for name in self.names)),
-            section(4, b"".join(text(str(path), b"") + uint(0, 0) for path in self.modules)),
+            section(4, b"".join(text(path, b"") + uint(*rest) for path, *rest in self.modules)),
             section(5, b"".join(text(name) + uint(flags) for name, flags in rank.counters.items())),
             threads,
             section(10, b"".join(uint(identity) + text(name, creator) + uint(*sizes)
@@ -186,9 +188,9 @@ class _Encoder:
         ])
 
 
-def write_run(parent, ranks, name="app.20260101-120000.1.prof", **facts):
-    """Writes a run into `parent` and returns its folder. A rank that is None left no profile."""
-    folder = Path(parent) / name
+def write_run(where, ranks, name="app.20260101-120000.1.prof", **facts):
+    """Writes a run into `where` and returns its folder. A rank that is None left no profile."""
+    folder = Path(where) / name
     folder.mkdir(parents=True)
     facts = {"program": "app", "command": "./app", "started_ns": 1767268800 * 10**9,
              "ranks": len(ranks), **facts}
