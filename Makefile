@@ -47,4 +47,4 @@ clean:
 distclean:
 	rm -rf $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d')
+-include $(shell find $(BUILD) -path '*/mpi5' -prune -o -type f -name '*.d' -print)

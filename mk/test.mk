@@ -26,7 +26,29 @@ unit-tests: $(UNIT_TESTS:%=$(BUILD)/unit/$1/bin/%)
 endef
 $(foreach variant,plain asan tsan,$(eval $(call unit_variant,$(variant))))
 
+pytest = MAKEFLAGS= PROF_TEST_BUILD='$1' $(TEST_PYTHON) -B -m pytest -q -rs
+
 test: all unit-tests
 	test -n '$(TEST_PYTHON)' || { echo 'The tests need pytest and xxhash for Python:' \
 		'run ./configure --install-deps' >&2; exit 2; }
-	MAKEFLAGS= PROF_TEST_BUILD='$(abspath $(BUILD))' $(TEST_PYTHON) -B -m pytest -q -rs $(TESTS)
+	$(call pytest,$(abspath $(BUILD))) $(TESTS)
+
+# MPICH 5 and Open MPI 5 from conda-forge, beside each other in one build. Not part of CI.
+.PHONY: test-mpi5
+MPI5 := $(abspath $(BUILD))/mpi5
+
+$(MPI5)/%/bin/mpicc:
+	micromamba create -y -q -p $(MPI5)/$* -c conda-forge '$*>=5' $(if $(filter mpich,$*),gfortran)
+
+# Our compilers stand in for conda's, except that MPICH's Fortran modules need a newer gfortran.
+test-mpi5: export MPICH_CC = $(CC)
+test-mpi5: export OMPI_CC = $(CC)
+test-mpi5: export MPICH_CXX = c++
+test-mpi5: export OMPI_CXX = c++
+test-mpi5: export OMPI_FC = gfortran
+test-mpi5: export MPICH_FC = $(MPI5)/mpich/bin/gfortran --sysroot=/ \
+	-B$(dir $(shell $(CC) -print-file-name=crt1.o)) -Wl,--allow-shlib-undefined
+test-mpi5: $(MPI5)/mpich/bin/mpicc $(MPI5)/openmpi/bin/mpicc
+	./configure --build-dir=$(MPI5)/build $(^:%=--with-mpi=%)
+	$(MAKE) BUILD=$(MPI5)/build all
+	$(call pytest,$(MPI5)/build) test/mpi $(TESTS)

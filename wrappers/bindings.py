@@ -10,12 +10,23 @@ HANDLE_KINDS = {"MPI_Comm": "Comm", "MPI_Datatype": "Type", "MPI_File": "File", 
 FORTRAN_SYMBOL = re.compile(r"(mpi_\w+?)(_cptr|_f08|_f08ts)?(_large)?_")
 # Fortran has no argc and argv.
 TAKES_COMMAND_LINE = {"MPI_Init", "MPI_Init_thread", "MPI_Info_create_env"}
+# Some versions of MPICH's mpi_f08 number requests from 0, so each routine is tried once.
+FIRST_INDEX_PROBE = """static int first_index_of_{symbol}(void)
+{{
+    static _Atomic int first = -1;
+    if (first < 0) {{
+        MPI_Fint request = fortran_completed_request(), which = 1;
+        {call};
+        first = which != 0;
+    }}
+    return first;
+}}
+"""
 
 
 class CWrapper:
     """One symbol to define, and how to reach its arguments from the table's C."""
     binding = "c"
-    first_index = 0
 
     def __init__(self, function: Function, symbol: str, twin: str) -> None:
         self.function = function
@@ -43,6 +54,13 @@ class CWrapper:
     def call(self, callee: str, needs_result: bool) -> List[str]:
         return [f"{self.returns()} result = {callee}({', '.join(self.arguments())});"]
 
+    def first_index(self) -> str:
+        return "0"
+
+    def helpers(self, callee: str) -> str:
+        """C that must stand before the wrapper."""
+        return ""
+
     def value(self, name: str) -> str:
         return name
 
@@ -68,7 +86,6 @@ class CWrapper:
 
 class FortranWrapper(CWrapper):
     """Every argument is an address. The error code follows them, then each string's length."""
-    first_index = 1
 
     def __init__(self, function: Function, symbol: str, twin: str) -> None:
         super().__init__(function, symbol, twin)
@@ -102,6 +119,16 @@ class FortranWrapper(CWrapper):
         # mpi_f08 lets the program leave the error code out.
         return ["MPI_Fint own_error = MPI_SUCCESS;", "if (!error) error = &own_error;", invocation,
                 "int result = *(MPI_Fint *)error;"]
+
+    def first_index(self) -> str:
+        return f"first_index_of_{self.symbol}()" if self.helpers("") else "1"
+
+    def helpers(self, callee: str) -> str:
+        if self.binding != "f08" or "which" not in self.parameters:
+            return ""
+        known = {"count": "&(MPI_Fint){1}", "requests": "&request", "which": "&which"}
+        arguments = ", ".join(known.get(name, "&(MPI_Status){0}") for name in self.arguments())
+        return FIRST_INDEX_PROBE.format(symbol=self.symbol, call=f"{callee}({arguments})")
 
     def value(self, name: str) -> str:
         return name if self.parameters[name].indirect else self.pointed_to(name)

@@ -35,7 +35,7 @@ def statements(wrapper: CWrapper, code: str) -> List[str]:
             return wrapper.pointed_to(name) if star else wrapper.value(name)
         if name == "collective":
             return collective_of(wrapper)
-        return str(wrapper.first_index) if name == "FIRST_INDEX" else term[0]
+        return wrapper.first_index() if name == "FIRST_INDEX" else term[0]
 
     return [f"{statement};" for statement in TERM.sub(translate, code).split("; ") if statement]
 
@@ -43,7 +43,7 @@ def statements(wrapper: CWrapper, code: str) -> List[str]:
 def replacements(wrapper: CWrapper) -> List[str]:
     """Arguments that MPI gets from us instead of the program."""
     if "status" in wrapper.parameters:
-        return ["MPI_Status own_status;",
+        return ["MPI_Status own_status = {0};",
                 f"if ({wrapper.is_ignored('status')}) status = &own_status;"]
     if "statuses" in wrapper.parameters:
         return [f"if (completion.count && {wrapper.is_ignored('statuses')}) "
@@ -80,7 +80,7 @@ def definition(wrapper: CWrapper) -> str:
     parameters = ", ".join(wrapper.declarations()) or "void"
     body = "".join(f"    {line}\n" for line in body_of(wrapper, "next"))
     return (f"extern HIDDEN {wrapper.returns()} (*next_{wrapper.symbol})({parameters});\n"
-            f"#define next next_{wrapper.symbol}\n"
+            f"#define next next_{wrapper.symbol}\n{wrapper.helpers('next')}"
             f"{wrapper.returns()} ({wrapper.symbol})({parameters})\n{{\n{body}}}\n#undef next\n\n")
 
 

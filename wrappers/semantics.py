@@ -64,8 +64,10 @@ hot("Irecv", "_ _ _ source _ _ request", WILL_RECEIVE)
 hot("Imrecv", "_ _ _ _ request", "request_receives(node, MPI_ANY_SOURCE, *request)")
 hot("Sendrecv", "_ count type dest tag _ _ _ _ _ comm status", f"{SEND}; {RECEIVE}")
 hot("Sendrecv_replace", "_ count type dest tag _ _ comm status", f"{SEND}; {RECEIVE}")
-hot("Isendrecv", "_ count type dest tag _ _ _ source _ comm request", f"{SEND}; {WILL_RECEIVE}")
-hot("Isendrecv_replace", "_ count type dest tag source _ comm request", f"{SEND}; {WILL_RECEIVE}")
+hot("Isendrecv", "_ count type dest tag _ room room_type source _ comm request",
+    f"{SEND}; request_exchanges(node, room, room_type, source, *request)")
+hot("Isendrecv_replace", "_ count type dest tag source _ comm request",
+    f"{SEND}; request_exchanges(node, count, type, source, *request)")
 
 # Persistent and partitioned
 row("Send_init Bsend_init Ssend_init Rsend_init", Meaning(

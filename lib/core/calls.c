@@ -40,7 +40,7 @@ static struct location locate(struct thread *thread, const void *address)
     struct aside aside = step_aside();
     struct cached_site site = {address, modules_locate(address), modules_generation()};
     if (!thread->site_cache)
-        thread->site_cache = pool_allocate(&thread->pool, sizeof *thread->site_cache);
+        thread->site_cache = arena_allocate(&thread->arena, sizeof *thread->site_cache);
     if (thread->site_cache)
         *cache_slot(thread, address) = site;
     step_back(aside);

@@ -55,7 +55,7 @@ struct thread {
 
     struct lookup by_key;
     struct lookup by_content;
-    struct pool pool;
+    struct arena arena;
     struct node *root;
     struct node *last_node;
     _Atomic uint32_t node_count;

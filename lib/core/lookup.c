@@ -11,12 +11,12 @@ static void place(struct lookup *lookup, struct lookup_slot slot)
     lookup->count++;
 }
 
-bool lookup_add(struct lookup *lookup, struct pool *pool, uint64_t hash, void *item)
+bool lookup_add(struct lookup *lookup, struct arena *arena, uint64_t hash, void *item)
 {
     size_t capacity = lookup->slots ? (size_t)lookup->mask + 1 : 0;
     if (3 * (size_t)lookup->count >= 2 * capacity) {
         size_t larger = capacity ? 2 * capacity : FIRST_CAPACITY;
-        struct lookup grown = {pool_allocate(pool, larger * sizeof *grown.slots),
+        struct lookup grown = {arena_allocate(arena, larger * sizeof *grown.slots),
                                (uint32_t)(larger - 1), 0};
         if (!grown.slots)
             return false;

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "lib/core/memory.h"
+#include "lib/core/arena.h"
 
 struct lookup_slot {
     uint64_t hash;
@@ -31,6 +31,6 @@ static inline void *lookup_next(const struct lookup *lookup, uint64_t hash, size
     }
 }
 
-bool lookup_add(struct lookup *lookup, struct pool *pool, uint64_t hash, void *item);
+bool lookup_add(struct lookup *lookup, struct arena *arena, uint64_t hash, void *item);
 
 #endif

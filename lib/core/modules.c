@@ -12,7 +12,8 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/files.h"
-#include "lib/core/memory.h"
+#include "lib/base/loaded.h"
+#include "lib/core/arena.h"
 
 #define MOST_CONSTANT_RANGES 512
 #define DELETED_MARK " (deleted)"
@@ -24,18 +25,8 @@ static struct range {
 static size_t constant_range_count;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool pool;
+static struct arena arena;
 static struct module *_Atomic first;
-
-static bool module_holds(const struct dl_phdr_info *loaded, uintptr_t address)
-{
-    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
-         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++)
-        if (segment->p_type == PT_LOAD &&
-            address - loaded->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return true;
-    return false;
-}
 
 /* The loader lists itself among the modules of start-up. If we come before it we are one of them,
  * and so is all that is loaded now. Otherwise those after it may have come by dlopen. */
@@ -43,7 +34,7 @@ static int note_constant_range(struct dl_phdr_info *loaded, size_t size, void *c
 {
     (void)size;
     bool *met_ourselves = context;
-    *met_ourselves |= module_holds(loaded, (uintptr_t)&lock);
+    *met_ourselves |= loaded_holds(loaded, (uintptr_t)&lock);
     struct range range = {0};
     for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
          segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
@@ -79,9 +70,9 @@ static void read_build_id(const struct dl_phdr_info *loaded, struct module *modu
     for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
          segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
         if (segment->p_type != PT_NOTE ||
-            !module_holds(loaded, loaded->dlpi_addr + segment->p_vaddr))
+            !loaded_holds(loaded, loaded->dlpi_addr + segment->p_vaddr))
             continue;
-        const char *notes = (const char *)(loaded->dlpi_addr + segment->p_vaddr);
+        const char *notes = loaded_address(loaded, segment->p_vaddr);
         size_t padding = segment->p_align == 8 ? 7 : 3;
         for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
             const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
@@ -115,7 +106,7 @@ static void describe_file(struct module *module, uintptr_t address)
             break;
         }
     }
-    char *copy = pool_copy_text(&pool, path);
+    char *copy = arena_copy_text(&arena, path);
     module->path = copy ? copy : "";
     struct stat status;
     size_t length = strlen(module->path), mark = strlen(DELETED_MARK);
@@ -152,7 +143,7 @@ static int find_loaded(struct dl_phdr_info *loaded, size_t size, void *context)
 {
     (void)size;
     struct search *search = context;
-    if (!module_holds(loaded, search->address))
+    if (!loaded_holds(loaded, search->address))
         return 0;
     snprintf(search->loaded_as, sizeof search->loaded_as, "%s", loaded->dlpi_name);
     search->module.bias = loaded->dlpi_addr;
@@ -176,8 +167,8 @@ static struct module *find_or_add(const struct search *search)
         if (is_same(*end, search))
             return *end;
 
-    struct module *module = pool_allocate(&pool, sizeof *module);
-    const char *loaded_as = pool_copy_text(&pool, search->loaded_as);
+    struct module *module = arena_allocate(&arena, sizeof *module);
+    const char *loaded_as = arena_copy_text(&arena, search->loaded_as);
     if (!module || !loaded_as)
         return NULL;
     *module = search->module;

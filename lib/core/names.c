@@ -7,7 +7,7 @@
 #include "lib/core/lookup.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool pool;
+static struct arena arena;
 static struct lookup by_text;
 static struct name *_Atomic first;
 static struct name *_Atomic *end = &first;
@@ -20,8 +20,8 @@ static struct name *find_or_add(const char *text, const char *group, uint64_t ha
             return name;
 
     size_t size = strlen(text) + 1;
-    name = pool_allocate(&pool, sizeof *name + size);
-    if (!name || !lookup_add(&by_text, &pool, hash, name))
+    name = arena_allocate(&arena, sizeof *name + size);
+    if (!name || !lookup_add(&by_text, &arena, hash, name))
         return NULL;
     memcpy(name->text, text, size);
     name->group = group;

@@ -7,6 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
 #include "lib/core/features.h"
+#include "lib/core/handover.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
 #include "lib/core/threads.h"
@@ -34,7 +35,10 @@ static void note_beginnings(void)
     measured_pid = getpid();
     if (!getcwd(start_directory, sizeof start_directory))
         start_directory[0] = '.';
+    launcher();
     modules_note_permanent();
+    handover_look_for_shared_copy();
+    given_up = handover.start != NULL;
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
@@ -58,7 +62,6 @@ static void apply_settings(struct thread *thread)
 static void start(void)
 {
     char folder[PATH_MAX];
-    launcher();
     settings_load(&own_settings, note);
     if (join_path(folder, start_directory, own_settings.dir))
         memcpy(own_settings.dir, folder, strlen(folder) + 1);
@@ -71,7 +74,7 @@ bool process_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     process_loaded();
-    if (process_is_forked_child())
+    if (process_is_forked_child() || handover.start)
         return false;
     pthread_once(&once, start);
     return started;

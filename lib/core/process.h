@@ -5,7 +5,7 @@
 #include "lib/base/compiler.h"
 #include "lib/base/settings.h"
 
-/* Notes the time, the working directory and the loaded modules. Cheap, as every child of a
+/* Notes the time, working directory, launcher and modules. Cheap, as every child of a
  * profiled program does it. */
 void process_loaded(void);
 

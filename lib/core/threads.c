@@ -31,13 +31,13 @@ static bool has_end_of_thread;
 
 static struct thread *new_thread(uint64_t started, int system_id)
 {
-    struct pool pool = {0};
-    struct thread *thread = pool_allocate(&pool, sizeof *thread);
+    struct arena arena = {0};
+    struct thread *thread = arena_allocate(&arena, sizeof *thread);
     if (!thread) {
         note_out_of_memory();
         return NULL;
     }
-    thread->pool = pool;
+    thread->arena = arena;
     struct node *root = tree_new_node(thread, sizeof *root, NODE_BUILT_IN, ROOT_NAME);
     if (!root)
         return NULL;
@@ -64,7 +64,7 @@ static void end_thread(void *value)
     struct aside aside = step_aside();
     char name[16] = "";
     prctl(PR_GET_NAME, name);
-    thread->name = pool_copy_text(&thread->pool, name);
+    thread->name = arena_copy_text(&thread->arena, name);
     timers_warn_if_open(thread, "its thread ended");
     thread->overflow_depth = 0;
     tree_leave_to(thread, NULL);

@@ -34,12 +34,13 @@ void timers_measure_cost(struct thread *thread)
     if (LOAD(thread->detour) & ~(unsigned)DETOUR_FEATURES)
         return;
     /* A parent and child that the thread can find, but that are not in its list of nodes. */
-    struct node *parent = pool_allocate(&thread->pool, 2 * sizeof *parent);
+    struct node *parent = arena_allocate(&thread->arena, 2 * sizeof *parent);
     if (!parent)
         return;
     struct node *timer = parent + 1;
     *timer = (struct node){.key = name, .parent = parent, .next_guess = timer, .text = name};
-    if (!lookup_add(&thread->by_content, &thread->pool, child_hash(parent, hash_text(name)), timer))
+    if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, hash_text(name)),
+                    timer))
         return;
 
     features_step(thread);

@@ -4,6 +4,7 @@
 
 #include "api/prof.h"
 #include "lib/core/features.h"
+#include "lib/core/handover.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
 #include "lib/core/threads.h"
@@ -40,7 +41,7 @@ static struct node *add_child(struct thread *thread, enum node_kind kind, const 
     if (node) {
         bool keyed = kind == NODE_TIMER && modules_is_constant(name);
         node->place =
-            !place || modules_is_constant(place) ? place : pool_copy_text(&thread->pool, place);
+            !place || modules_is_constant(place) ? place : arena_copy_text(&thread->arena, place);
         if (!tree_add(thread, node, name_hash, keyed ? name : NULL))
             node = NULL;
     }
@@ -93,8 +94,11 @@ static void end_overflow(struct thread *thread)
 OUT_OF_LINE static void start_slowly(const char *name, const char *place)
 {
     struct thread *thread = measured_thread();
-    if (!thread)
+    if (!thread) {
+        if (handover.start)
+            handover.start(name, place);
         return;
+    }
     name = or_else(name, "(null)");
     uint64_t name_hash = hash_text(name);
     struct node *node = NULL;
@@ -174,8 +178,8 @@ static void stop_unbalanced(struct thread *thread, const char *name, const char 
     for (; inner != match; inner = inner->parent) {
         if (inner->kind == NODE_TIMER && !inner->stopped_early) {
             inner->stopped_early = thread->has_stopped_early = true;
-            lookup_add(&thread->by_content, &thread->pool, child_hash(NULL, hash_text(inner->text)),
-                       inner);
+            lookup_add(&thread->by_content, &thread->arena,
+                       child_hash(NULL, hash_text(inner->text)), inner);
         }
     }
     tree_leave_to(thread, match->parent);
@@ -184,8 +188,11 @@ static void stop_unbalanced(struct thread *thread, const char *name, const char 
 OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
 {
     struct thread *thread = measured_thread();
-    if (!thread)
+    if (!thread) {
+        if (handover.stop)
+            handover.stop(name, place);
         return;
+    }
     name = or_else(name, "(null)");
     if (thread->overflow_depth > 0) {
         bool inside = thread->overflow_names & overflow_bit(hash_text(name));

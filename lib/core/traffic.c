@@ -18,7 +18,7 @@ static struct communicator no_communicator;
 struct flow no_flow = {.key = {.communicator = &no_communicator, .rank = INT32_MIN}};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool pool;
+static struct arena arena;
 static struct communicator *spare_communicators;
 static struct communicator *listed_communicators, *last_listed;
 static struct lookup file_operations;
@@ -31,7 +31,7 @@ struct communicator *communicator_new(void)
     if (communicator)
         spare_communicators = communicator->next;
     else
-        communicator = pool_allocate(&pool, sizeof *communicator);
+        communicator = arena_allocate(&arena, sizeof *communicator);
     if (communicator) {
         communicator->references = 1;
         communicator->children = 0;
@@ -112,7 +112,7 @@ struct flow *flow_find(struct flow_key key)
 static struct flow *add_flow(struct thread *thread, struct flow_key key, int world_rank)
 {
     if (!thread->traffic)
-        thread->traffic = pool_allocate(&thread->pool, sizeof(struct thread_traffic));
+        thread->traffic = arena_allocate(&thread->arena, sizeof(struct thread_traffic));
     struct thread_traffic *traffic = thread->traffic;
     if (!traffic)
         return NULL;
@@ -130,8 +130,8 @@ static struct flow *add_flow(struct thread *thread, struct flow_key key, int wor
         note("a thread sent more than %d combinations of peer, tag, communicator and length; "
              "further ones are counted without their %s",
              MOST_DETAILED_FLOWS, key.communicator == &no_communicator ? "communicator" : "tag");
-    flow = pool_allocate(&thread->pool, sizeof *flow);
-    if (!flow || !lookup_add(&traffic->flows, &thread->pool, flow_hash(key), flow))
+    flow = arena_allocate(&thread->arena, sizeof *flow);
+    if (!flow || !lookup_add(&traffic->flows, &thread->arena, flow_hash(key), flow))
         return NULL;
     if (key.communicator != &no_communicator)
         list_communicator(key.communicator);
@@ -163,9 +163,9 @@ static struct file_operation *find_or_add_operation(const char *file, const stru
         if (operation->routine == routine && strcmp(operation->file, file) == 0)
             return operation;
 
-    operation = pool_allocate(&pool, sizeof *operation);
-    const char *copy = pool_copy_text(&pool, file);
-    if (!operation || !copy || !lookup_add(&file_operations, &pool, hash, operation))
+    operation = arena_allocate(&arena, sizeof *operation);
+    const char *copy = arena_copy_text(&arena, file);
+    if (!operation || !copy || !lookup_add(&file_operations, &arena, hash, operation))
         return NULL;
     operation->file = copy;
     operation->routine = routine;

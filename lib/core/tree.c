@@ -18,7 +18,7 @@ struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind ki
     static const char *const groups[] = {
         [NODE_TIMER] = GROUP_USER, [NODE_MPI] = GROUP_MPI, [NODE_BUILT_IN] = GROUP_DEFAULT};
     const struct name *name = name_intern(text, groups[kind]);
-    struct node *node = name ? pool_allocate(&thread->pool, size) : NULL;
+    struct node *node = name ? arena_allocate(&thread->arena, size) : NULL;
     if (!node) {
         note_out_of_memory();
         return NULL;
@@ -35,12 +35,12 @@ bool tree_add(struct thread *thread, struct node *node, uint64_t content, const 
 {
     struct node *parent = LOAD(thread->current);
     if (parent) {
-        if (!lookup_add(&thread->by_content, &thread->pool, child_hash(parent, content), node)) {
+        if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, content), node)) {
             note_out_of_memory();
             return false;
         }
         if (key &&
-            lookup_add(&thread->by_key, &thread->pool, child_hash(parent, (uintptr_t)key), node))
+            lookup_add(&thread->by_key, &thread->arena, child_hash(parent, (uintptr_t)key), node))
             node->key = key;
         node->parent = parent;
         node->depth = parent->depth < DEEPEST_PATH ? parent->depth + 1 : DEEPEST_PATH;

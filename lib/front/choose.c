@@ -57,7 +57,9 @@ static const struct wrapper_set *load(const struct built_set *built, const char 
 static const struct wrapper_set *choose_for(const char *path, bool speak)
 {
     /* A set names no MPI library, so that it serves any with its ABI. It finds this one's functions
-     * because the library is made global here, if dlopen kept it private. */
+     * because the library is made global here, if dlopen kept it private. We go first, to stay in
+     * front of it. */
+    dlopen(loaded_path(front_names), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
     void *library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
     const struct built_set *built = set_for(abi_of(library ? library : RTLD_DEFAULT), path);
     const char *problem = NULL;

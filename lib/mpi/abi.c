@@ -5,6 +5,33 @@
 
 #include "lib/base/loaded.h"
 
+static int report_nothing(void *state, MPI_Status *status)
+{
+    (void)state;
+    *status = (MPI_Status){0};
+    return MPI_SUCCESS;
+}
+
+static int free_nothing(void *state)
+{
+    (void)state;
+    return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *state, int complete)
+{
+    (void)state, (void)complete;
+    return MPI_SUCCESS;
+}
+
+MPI_Fint fortran_completed_request(void)
+{
+    MPI_Request request;
+    PMPI_Grequest_start(report_nothing, free_nothing, cancel_nothing, NULL, &request);
+    PMPI_Grequest_complete(request);
+    return PMPI_Request_c2f(request);
+}
+
 /* Weak, since a C program has no Fortran library. The names are those of the ABIs. */
 #define WEAK __attribute__((weak))
 

@@ -14,6 +14,13 @@
 
 #include "lib/base/compiler.h"
 
+/* MPICH, up to 5.0 at least, completes MPI_Isendrecv with the status of some earlier request. */
+#ifdef OPEN_MPI
+#define EXCHANGE_LACKS_STATUS false
+#else
+#define EXCHANGE_LACKS_STATUS true
+#endif
+
 /* An array of handles in either language. */
 struct handles {
     const void *values;
@@ -40,27 +47,33 @@ ALWAYS_INLINE MPI_Status status_at(const void *statuses, size_t i)
     return status;
 }
 
-/* The bytes that really moved. */
-ALWAYS_INLINE uint64_t status_bytes(const void *address)
+/* The bytes that really moved. MPI-IO leaves the mark of a cancelled request undefined. */
+ALWAYS_INLINE uint64_t status_bytes(const void *address, bool may_be_cancelled)
 {
     MPI_Status status = status_at(address, 0);
 #if defined(OPEN_MPI)
-    return status._cancelled ? 0 : status._ucount;
-#elif defined(MPICH_VERSION) && MPI_VERSION >= 3 && !defined(MPI_ABI_VERSION)
+    int cancelled = status._cancelled;
+    uint64_t bytes = status._ucount;
+#elif defined(MPICH_VERSION) && !defined(MPI_ABI_VERSION)
     uint64_t high = (uint32_t)status.count_hi_and_cancelled;
-    return high & 1 ? 0 : high >> 1 << 32 | (uint32_t)status.count_lo;
+    int cancelled = (int)(high & 1);
+    uint64_t bytes = high >> 1 << 32 | (uint32_t)status.count_lo;
 #else
     int cancelled = 0;
-    MPI_Count bytes = 0;
+    MPI_Count count = 0;
     PMPI_Test_cancelled(&status, &cancelled);
-    PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-    return cancelled || bytes < 0 ? 0 : (uint64_t)bytes;
+    PMPI_Get_elements_x(&status, MPI_BYTE, &count);
+    uint64_t bytes = count > 0 ? (uint64_t)count : 0;
 #endif
+    return may_be_cancelled && cancelled ? 0 : bytes;
 }
 
 /* Fortran's constants are variables, and their address is what counts. */
 bool fortran_is_in_place(const void *buffer) SHARED(fortran_is_in_place);
 bool fortran_ignores_status(const void *status) SHARED(fortran_ignores_status);
+
+/* A request that is complete and has no meaning, for trying out a Fortran binding. */
+MPI_Fint fortran_completed_request(void) SHARED(fortran_completed_request);
 
 /* The buffer behind a Fortran 2018 descriptor, which starts with its address. */
 ALWAYS_INLINE const void *described_buffer(const void *descriptor)

@@ -67,11 +67,11 @@ void completion_count(struct pending *pending, const void *status)
     if (!node || !status)
         return;
     if (pending->kind == PENDING_RECEIVE || pending->kind == PERSISTENT_RECEIVE) {
-        add_bytes(&node->received_later, status_bytes(status));
+        add_bytes(&node->received_later, status_bytes(status, true));
     } else if (pending->kind == PENDING_COMMUNICATOR) {
         communicator_attach(pending->copy.communicator, pending->copy.comm);
     } else {
-        uint64_t bytes = status_bytes(status);
+        uint64_t bytes = status_bytes(status, false);
         bytes = bytes < pending->file.bytes ? bytes : pending->file.bytes;
         add_bytes(pending->kind == PENDING_READ ? &node->received_later : &node->sent_later, bytes);
         pending->file.operation->bytes += bytes;

@@ -19,7 +19,7 @@ ALWAYS_INLINE void count_volume(struct mpi_node *node, struct volume volume)
 
 ALWAYS_INLINE void count_receive(struct mpi_node *node, const void *status)
 {
-    ADD(node->received, status_bytes(status));
+    ADD(node->received, status_bytes(status, false));
 }
 
 void count_message_slowly(struct mpi_node *node, uint64_t bytes, int dest, int tag, MPI_Comm comm)

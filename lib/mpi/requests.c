@@ -30,6 +30,21 @@ void request_receives(struct mpi_node *node, int source, MPI_Request request)
     track_receive(PENDING_RECEIVE, node, source, request);
 }
 
+void request_exchanges(struct mpi_node *node, int64_t count, MPI_Datatype type, int source,
+                       MPI_Request request)
+{
+    if (!EXCHANGE_LACKS_STATUS || source == MPI_PROC_NULL) {
+        request_receives(node, source, request);
+        return;
+    }
+    static atomic_flag noted = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&noted))
+        note("this MPI does not say how much MPI_Isendrecv received, so its receive buffer is "
+             "counted as full");
+    ADD(node->received, bytes_of(count, type));
+    request_untracked(request);
+}
+
 void persistent_receive(int source, MPI_Request request)
 {
     track_receive(PERSISTENT_RECEIVE, NULL, source, request);

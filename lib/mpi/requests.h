@@ -11,6 +11,9 @@ void request_untracked(MPI_Request request) SHARED(request_untracked);
 
 void request_receives(struct mpi_node *node, int source, MPI_Request request)
     SHARED(request_receives);
+/* The receiving half of MPI_Isendrecv. */
+void request_exchanges(struct mpi_node *node, int64_t count, MPI_Datatype type, int source,
+                       MPI_Request request) SHARED(request_exchanges);
 void request_copies_communicator(const char *routine, MPI_Comm parent, MPI_Comm comm,
                                  MPI_Request request) SHARED(request_copies_communicator);
 

@@ -134,7 +134,8 @@ static bool join_in(char path[PATH_MAX], const char *place, const struct job_des
     for (uint64_t attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         char claim[PATH_MAX];
         uint32_t id = (uint32_t)hash_mix(hash_mix(launcher()->job, (uint64_t)job->ranks), attempt);
-        if (!find_or_make_run(path, place, id, job) || !folder_rank_file(claim, path, job->rank))
+        if (!find_or_make_run(path, place, id, job) ||
+            !run_folder_rank_file(claim, path, job->rank))
             return false;
         if (write_file_at(claim, O_EXCL, 0, "", 0))
             return true;
@@ -166,12 +167,12 @@ static bool make_somewhere(char path[PATH_MAX], run_maker *make, const struct jo
     return false;
 }
 
-bool folder_create(char path[PATH_MAX], const struct job_description *job)
+bool run_folder_create(char path[PATH_MAX], const struct job_description *job)
 {
     return make_somewhere(path, create_in, job);
 }
 
-bool folder_join(char path[PATH_MAX], const struct job_description *job)
+bool run_folder_join(char path[PATH_MAX], const struct job_description *job)
 {
     if (job->ranks > 1 && !launcher()->job)
         note("the launcher does not name the job, so each rank writes a run of its own; copy their "
@@ -179,8 +180,8 @@ bool folder_join(char path[PATH_MAX], const struct job_description *job)
     return make_somewhere(path, job->ranks > 1 && launcher()->job ? join_in : create_in, job);
 }
 
-bool folder_fall_back(char path[PATH_MAX], const char *original, unsigned number,
-                      const struct job_description *job)
+bool run_folder_fall_back(char path[PATH_MAX], const char *original, unsigned number,
+                          const struct job_description *job)
 {
     if (number >= FALLBACK_PLACES)
         return false;
@@ -191,7 +192,7 @@ bool folder_fall_back(char path[PATH_MAX], const char *original, unsigned number
     return true;
 }
 
-bool folder_rank_file(char path[PATH_MAX], const char *folder, int rank)
+bool run_folder_rank_file(char path[PATH_MAX], const char *folder, int rank)
 {
     char name[32];
     snprintf(name, sizeof name, "rank-%d" CONTAINER_SUFFIX, rank);

@@ -51,7 +51,7 @@ static void release_notes(void)
 void run_create(void)
 {
     if (process_is_enabled())
-        folder_create(folder, &job);
+        run_folder_create(folder, &job);
     release_notes();
 }
 
@@ -70,7 +70,7 @@ void run_join(void)
         job.ranks = launcher()->ranks;
     }
     if (process_is_enabled() && !folder[0])
-        folder_join(folder, &job);
+        run_folder_join(folder, &job);
     release_notes();
 }
 
@@ -134,7 +134,7 @@ static bool write_in_slot(const struct buffer *chunk)
 static bool write_in_rank_file(const char *run, const struct buffer *chunk)
 {
     char path[PATH_MAX];
-    if (!make_folders(run) || !folder_rank_file(path, run, job.rank) ||
+    if (!make_folders(run) || !run_folder_rank_file(path, run, job.rank) ||
         !write_file_at(path, 0, (off_t)rank_file_size, chunk->bytes, chunk->size))
         return false;
     rank_file_size += chunk->size;
@@ -146,7 +146,7 @@ static bool write_elsewhere(const struct buffer *chunk, int error)
 {
     char other[PATH_MAX];
     rank_file_size = slot_end = 0;
-    for (unsigned number = 0; folder_fall_back(other, folder, number, &job); number++) {
+    for (unsigned number = 0; run_folder_fall_back(other, folder, number, &job); number++) {
         if (!other[0] || !write_in_rank_file(other, chunk))
             continue;
         notes_release(other, job.rank, job.ranks);

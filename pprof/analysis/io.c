@@ -1,6 +1,6 @@
 /* Each rank's I/O, by file and routine. */
 #include "pprof/analysis/reports.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),

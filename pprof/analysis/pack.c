@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "pprof/analysis/reports.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 static const struct column columns[] = {
     COLUMN("resolved", "Addresses\nresolved", UNIT_COUNT),

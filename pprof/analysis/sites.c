@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 static bool is_skipped(const struct words *skip, const struct place *place)
 {

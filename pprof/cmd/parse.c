@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "pprof/cmd/command.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 struct parser {
     struct command *command;

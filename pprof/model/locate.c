@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "pprof/model/chunk_index.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 static bool holds(const char *folder, const char *name, struct pool *pool)
 {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 static void raise_size(struct run *run, uint64_t size)
 {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "lib/base/buffer.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 #include "pprof/symbols/paths.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"

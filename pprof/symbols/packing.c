@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
 #include "pprof/symbols/symbol_chunks.h"

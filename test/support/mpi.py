@@ -18,8 +18,10 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
     "OMPI_MCA_rmaps_base_oversubscribe": 1,
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    # Shared memory alone: it starts faster, and needs no network.
-    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "^tcp,openib,ofi,uct", "OMPI_MCA_osc": "^ucx",
+    # Shared memory and loopback alone: it starts faster, and needs no network.
+    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "^openib,ofi,uct", "OMPI_MCA_osc": "^ucx",
+    "OMPI_MCA_btl_tcp_if_include": "lo", "OMPI_MCA_oob_tcp_if_include": "lo",
+    "FI_TCP_IFACE": "lo",
 }
 
 _PROGRAMS = Path(tempfile.mkdtemp(prefix="profmpi-tests-"))
@@ -51,6 +53,14 @@ class Mpi:
     def is_open_mpi(self):
         return self.name.startswith("openmpi")
 
+    @property
+    def environment(self):
+        # Not every compiler wrapper gives programs a run-time path.
+        return {**ENVIRONMENT, "LD_LIBRARY_PATH": Path(self.config("LIBRARY")).parent}
+
+    def has(self, symbol):
+        return symbol in (BUILD / "generated" / self.name / "symbols.txt").read_text().split()
+
     def compile(self, source, *flags):
         language = {".c": "CC", ".cpp": "CXX"}.get(Path(source).suffix, "FC")
         if not self.config(language):
@@ -59,7 +69,11 @@ class Mpi:
 
     def launch(self, *arguments, env=None, **options):
         """mpiexec with any arguments."""
-        return run(self.config("EXEC"), *arguments, env={**ENVIRONMENT, **(env or {})}, **options)
+        env = {**self.environment, **(env or {})}
+        if not self.is_open_mpi:
+            polite = compile_serial("mpi/yield.c", "-shared", "-fPIC", "-ldl")
+            env["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {polite}".strip()
+        return run(self.config("EXEC"), *arguments, env=env, **options)
 
     def run(self, ranks, *command, **options):
         return self.launch("-n", ranks, *command, **options)

@@ -80,8 +80,8 @@ static struct counter_values *values_of(struct thread *thread, struct node *node
     struct counter_values *values = LOAD(node->counters);
     if (values && values->plan == plan)
         return values;
-    values = pool_allocate(&thread->pool,
-                           sizeof *values + (size_t)plan->event_count * sizeof values->values[0]);
+    values = arena_allocate(&thread->arena,
+                            sizeof *values + (size_t)plan->event_count * sizeof values->values[0]);
     if (!values) {
         note_out_of_memory();
         return NULL;
@@ -95,7 +95,7 @@ static void step(struct thread *thread, bool paused)
 {
     const struct event_plan *plan = current_plan;
     if (!LOAD(thread->counters))
-        thread->counters = pool_allocate(&thread->pool, sizeof(struct thread_counters));
+        thread->counters = arena_allocate(&thread->arena, sizeof(struct thread_counters));
     struct thread_counters *counters = LOAD(thread->counters);
     if (!counters || LOAD(counters->failed))
         return;

@@ -1,4 +1,4 @@
-#include "pprof/model/folder.h"
+#include "pprof/util/folder.h"
 
 #include <dirent.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Lists folders. */
-#ifndef PPROF_MODEL_FOLDER_H
-#define PPROF_MODEL_FOLDER_H
+#ifndef PPROF_UTIL_FOLDER_H
+#define PPROF_UTIL_FOLDER_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "lib/core/memory.h"
+#include "lib/core/arena.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,7 +12,7 @@
 #define MAPPING_SIZE ((size_t)1024 * 1024)
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool mapping;
+static struct arena mapping;
 
 static size_t round_up(size_t size, size_t multiple)
 {
@@ -27,12 +27,12 @@ static char *map(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static char *carve(struct pool *pool, size_t size)
+static char *carve(struct arena *arena, size_t size)
 {
-    if (!pool->next || (size_t)(pool->end - pool->next) < size)
+    if (!arena->next || (size_t)(arena->end - arena->next) < size)
         return NULL;
-    pool->next += size;
-    return pool->next - size;
+    arena->next += size;
+    return arena->next - size;
 }
 
 /* Whole cache lines, so that two threads never share one. */
@@ -44,33 +44,33 @@ static char *take_block(size_t size)
     pthread_mutex_lock(&lock);
     char *block = carve(&mapping, size);
     if (!block && (block = map(MAPPING_SIZE)))
-        mapping = (struct pool){.next = block + size, .end = block + MAPPING_SIZE};
+        mapping = (struct arena){.next = block + size, .end = block + MAPPING_SIZE};
     pthread_mutex_unlock(&lock);
     return block;
 }
 
-void *pool_allocate(struct pool *pool, size_t size)
+void *arena_allocate(struct arena *arena, size_t size)
 {
     size = round_up(size, ALIGNMENT);
-    char *memory = carve(pool, size);
+    char *memory = carve(arena, size);
     if (memory)
         return memory;
 
-    size_t block_size = pool->block_size ? pool->block_size : FIRST_BLOCK;
-    pool->block_size = block_size < LARGEST_BLOCK ? 2 * block_size : LARGEST_BLOCK;
+    size_t block_size = arena->block_size ? arena->block_size : FIRST_BLOCK;
+    arena->block_size = block_size < LARGEST_BLOCK ? 2 * block_size : LARGEST_BLOCK;
     if (size > block_size / 2)
         return take_block(size);
     memory = take_block(block_size);
     if (memory) {
-        pool->next = memory + size;
-        pool->end = memory + block_size;
+        arena->next = memory + size;
+        arena->end = memory + block_size;
     }
     return memory;
 }
 
-char *pool_copy_text(struct pool *pool, const char *text)
+char *arena_copy_text(struct arena *arena, const char *text)
 {
     size_t size = strlen(text) + 1;
-    char *copy = pool_allocate(pool, size);
+    char *copy = arena_allocate(arena, size);
     return copy ? memcpy(copy, text, size) : NULL;
 }
