@@ -40,6 +40,7 @@ include mk/runtime.mk
 include mk/pprof.mk
 include mk/install.mk
 include mk/test.mk
+include mk/checks.mk
 
 clean:
 	rm -rf $(filter-out $(BUILD)/config.%,$(wildcard $(BUILD)/*))

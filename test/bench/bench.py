@@ -1,0 +1,185 @@
+"""`make bench`: what profmpi costs, beside uftrace and EZTrace. Arguments choose sections."""
+import glob
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from support.build import PROFRUN, SOURCE
+from support.commands import run, table
+from support.mpi import MPIS, PROFMPI, compile_serial
+
+RUNS = 7
+APPS = SOURCE / "test/apps"
+
+
+def report(what, figure, target=""):
+    print(f"  {what:<58}{figure:<28}{target}".rstrip(), flush=True)
+
+
+def scratch():
+    return tempfile.TemporaryDirectory(prefix="profmpi-bench-")
+
+
+def micro_program(mpi, *flags):
+    functions = [compile_serial("bench/function.c", "-c", f"-DNAME={name}_function", *extra)
+                 for name, extra in [("traced", ["-pg"] * ("-pg" in flags)), ("untraced", [])]]
+    return mpi.compile("bench/micro.c", "-O2", *functions,
+                       *(flag for flag in flags if flag != "-pg"))
+
+
+def micro(mpi, *command):
+    """The medians of nanoseconds and of F over several runs."""
+    results = []
+    for _ in range(RUNS):
+        with scratch() as folder:
+            output = run(*command, cwd=folder, env=mpi.environment).stdout
+        results.append([float(word) for word in re.search(r"result (\S+) (\S+)", output).groups()])
+    return (statistics.median(added for added, _ in results),
+            statistics.median(added / floor for added, floor in results))
+
+
+def report_micro(what, mpi, command, target=""):
+    nanoseconds, floors = micro(mpi, *command)
+    report(what, f"{floors:5.2f} F {nanoseconds:7.1f} ns", target)
+    return nanoseconds / floors
+
+
+def timers():
+    mpi = MPIS[0]
+    program = micro_program(mpi, *PROFMPI)
+    for case, what, target in [
+            ("pair", "start and stop", "1.25 F"),
+            ("siblings", "1,000 siblings, from one loop", "1.25 F"),
+            ("siblings_unrolled", "1,000 siblings, each on its own line", "1.25 F"),
+            ("siblings_shuffled", "1,000 siblings in random order", ""),
+            ("run_time_name", "a name in a buffer", "2 F")]:
+        floor = report_micro(what, mpi, [program, case], target)
+    if shutil.which("uftrace"):
+        report_micro("uftrace, one function", mpi,
+                     ["uftrace", "record", "--no-libcall", "--no-event",
+                      micro_program(mpi, "-pg", "-DPROF_DISABLE"), "function"])
+    report("F", f"{floor:15.1f} ns")
+    report("memory of a thread with 500 timers",
+           f"{micro(mpi, program, 'thread_memory')[0] / 1024:5.0f} KiB", "256 KB")
+
+
+def calls():
+    for mpi in MPIS:
+        launch = [mpi.config("EXEC"), "-n", 1]
+        program = micro_program(mpi, "-DPROF_DISABLE")
+        for case, what, target in [
+                ("comm_rank", "MPI_Comm_rank", "1.5 F"),
+                ("send_nowhere", "MPI_Send to MPI_PROC_NULL", "1.5 F"),
+                ("send", "MPI_Send, with bytes and peer", "1.5 F"),
+                ("allreduce", "MPI_Allreduce, with bytes", "1.5 F"),
+                ("poll", "MPI_Testany on 4 requests", "1.5 F"),
+                ("round_trip", "Irecv, Isend, Waitall", "8 F"),
+                ("round_among_many", "the same with 100,000 others outstanding", "8 F"),
+                ("rounds_at_once", "100,000 of them in one Waitall, each", "8 F")]:
+            report_micro(f"{mpi.name}: {what}", mpi, [*launch, PROFRUN, program, case], target)
+        if shutil.which("eztrace") and re.search(rf"^\s*{mpi.name}\b", run("eztrace_avail").stdout,
+                                                 re.MULTILINE):
+            for case, what in [("send", "MPI_Send"), ("round_trip", "Irecv, Isend, Waitall")]:
+                report_micro(f"{mpi.name}: EZTrace, {what}", mpi,
+                             [*launch, "eztrace", "-t", mpi.name, program, case])
+
+
+def timed(mpi, command, inputs=()):
+    """Wall time, output and rank 0's number of calls, on two ranks."""
+    with scratch() as folder:
+        for name, text in inputs:
+            (Path(folder) / name).write_text(text)
+        start = time.perf_counter()
+        output = run(mpi.config("EXEC"), "-n", 2, *command, cwd=folder, env=mpi.environment).stdout
+        seconds = time.perf_counter() - start
+        output += "".join(path.read_text() for path in Path(folder).glob("hpccoutf.txt"))
+        count = sum(row["calls"] for row in table("mpi", folder, 0)) if PROFRUN in command else 0
+    return seconds, output, count
+
+
+def paired(mpi, command, pairs, inputs=()):
+    """Runs without and with profrun, taking turns to go first."""
+    results = []
+    for pair in range(pairs):
+        order = [[], [PROFRUN]][::-1 if pair % 2 else 1]
+        done = {bool(prefix): timed(mpi, [*prefix, *command], inputs) for prefix in order}
+        results.append((done[False], done[True]))
+    return results
+
+
+def median_with_error(values):
+    """The standard error of the median, from the quartiles."""
+    low, middle, high = statistics.quantiles(values)
+    return middle, 0.93 * (high - low) / len(values) ** 0.5
+
+
+def start_up():
+    mpi = MPIS[0]
+    results = paired(mpi, [micro_program(mpi, "-DPROF_DISABLE"), "start_and_end"], 60)
+    added, error = median_with_error([1e3 * (ours[0] - bare[0]) for bare, ours in results])
+    report(f"{mpi.name}: start-up and final write, 2 ranks", f"{added:5.1f} +- {error:.1f} ms",
+           "20 ms")
+
+
+def slowdown(what, mpi, command, inputs):
+    results = paired(mpi, command, 25, inputs)
+    percent, error = median_with_error([100 * (ours[0] / bare[0] - 1) for bare, ours in results])
+    seconds = statistics.median(bare[0] for bare, _ in results)
+    report(f"{what}: {seconds:.1f} s, {results[0][1][2]:,} calls a rank",
+           f"{percent:+5.1f} +- {error:.1f} %", "1 %")
+
+
+def polling(mpi):
+    """RandomAccess does a fixed amount of work, and nearly all of the program's calls."""
+    inputs = [("hpccinf.txt", (APPS / "hpccinf.txt").read_text())]
+    results = paired(mpi, ["hpcc"], 25, inputs)
+    floor = statistics.median(
+        nanoseconds / floors for nanoseconds, floors in
+        [micro(mpi, micro_program(mpi, *PROFMPI), "pair")])
+
+    def seconds(output):
+        return sum(map(float, re.findall(r"^MPIRandomAccess(?:_LCG)?_time=(\S+)", output, re.M)))
+    added, error = median_with_error([1e9 * (seconds(ours[1]) - seconds(bare[1])) / ours[2] / floor
+                                      for bare, ours in results])
+    report(f"HPC Challenge: {results[0][1][2]:,} calls a rank, each",
+           f"{added:5.2f} +- {error:.2f} F", "1.5 F")
+
+
+def programs():
+    named = {mpi.name: mpi for mpi in MPIS}
+    xdlu = glob.glob("/usr/lib/*/scalapack/mpich-tests/xdlu")
+    if xdlu and "mpich" in named:
+        # The largest matrix that fits the program's fixed work space, many times over.
+        sizes = " ".join(["600"] * 20)
+        problem = re.sub(r"^600", sizes, (APPS / "LU.dat").read_text(), flags=re.MULTILINE)
+        slowdown("xdlu", named["mpich"], xdlu,
+                 [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))])
+    if shutil.which("lmp") and "openmpi" in named:
+        slowdown("LAMMPS", named["openmpi"], ["lmp", "-in", "in.lj", "-log", "none"],
+                 [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 2000"))])
+    if shutil.which("hpcc") and "openmpi" in named:
+        polling(named["openmpi"])
+
+
+def build():
+    with scratch() as folder:
+        run(SOURCE / "configure", f"--build-dir={folder}")
+        start = time.perf_counter()
+        run("make", "-j2", f"BUILD={folder}", cwd=SOURCE, timeout=600)
+        report(f"make -j2, for {len(MPIS)} MPIs", f"{time.perf_counter() - start:5.1f} s", "60 s")
+
+
+SECTIONS = [timers, calls, start_up, programs, build]
+
+if __name__ == "__main__":
+    if not MPIS:
+        sys.exit("The benchmarks need MPI: run ./configure --install-deps=dev")
+    report("", "measured", "target")
+    for section in SECTIONS:
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            print(section.__name__)
+            section()

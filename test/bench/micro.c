@@ -1,0 +1,237 @@
+/* Loops that `make bench` times. Each prints nanoseconds for one operation, and F, the time of two
+ * plain reads of the cycle counter, as medians over batches that alternate between the two. */
+#include <mpi.h>
+#include <prof.h>
+#include <pthread.h>
+
+#include "lib/base/clock.h"
+#include "test/support/program.h"
+
+#define BATCHES 41
+#define ROUNDS 10000
+#define SIBLINGS 1000
+#define OUTSTANDING 100000
+
+/* Expands `step` for 1,000 different literals. */
+#define TEN(step, p) step(p "0") step(p "1") step(p "2") step(p "3") step(p "4") step(p "5") step(p "6") step(p "7") step(p "8") step(p "9")
+#define HUNDRED(step, p) TEN(step, p "0") TEN(step, p "1") TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5") TEN(step, p "6") TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
+#define FIVE_HUNDRED(step, p) HUNDRED(step, p "0") HUNDRED(step, p "1") HUNDRED(step, p "2") HUNDRED(step, p "3") HUNDRED(step, p "4")
+#define THOUSAND(step) FIVE_HUNDRED(step, "timer a") FIVE_HUNDRED(step, "timer b")
+#define PAIR(name) PROF_START(name); PROF_STOP(name);
+#define ELEMENT(name) name,
+
+static const char *const names[SIBLINGS] = {THOUSAND(ELEMENT)};
+static int data[4];
+
+static void floor_loop(void)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        __asm__ volatile("" : : "r"(cycle_counter()));
+        __asm__ volatile("" : : "r"(cycle_counter()));
+    }
+}
+
+static int compare(const void *first, const void *second)
+{
+    return (*(const double *)first > *(const double *)second) -
+           (*(const double *)first < *(const double *)second);
+}
+
+static double nanoseconds_each(void (*loop)(void), int rounds)
+{
+    double start = seconds_on(CLOCK_MONOTONIC);
+    loop();
+    return (seconds_on(CLOCK_MONOTONIC) - start) * 1e9 / rounds;
+}
+
+/* `bare` is the same work without the tool, or NULL if there is none. */
+static void measure(void (*loop)(void), void (*bare)(void), int rounds)
+{
+    double added[BATCHES], floors[BATCHES];
+    loop();
+    for (int batch = 0; batch < BATCHES; batch++) {
+        floors[batch] = nanoseconds_each(floor_loop, ROUNDS);
+        added[batch] = nanoseconds_each(loop, rounds) - (bare ? nanoseconds_each(bare, rounds) : 0);
+    }
+    qsort(added, BATCHES, sizeof *added, compare);
+    qsort(floors, BATCHES, sizeof *floors, compare);
+    printf("result %f %f\n", added[BATCHES / 2], floors[BATCHES / 2]);
+}
+
+#define TIMER_CASE(name, body)                                                                     \
+    static void name##_loop(void)                                                                  \
+    {                                                                                              \
+        body                                                                                       \
+    }                                                                                              \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        PROF_START("outer");                                                                       \
+        measure(name##_loop, NULL, ROUNDS);                                                        \
+        PROF_STOP("outer");                                                                        \
+    }
+
+static char buffer[] = "a name made at run time";
+static const char *shuffled[ROUNDS];
+
+TIMER_CASE(pair, for (int i = 0; i < ROUNDS; i++){PAIR("work")})
+TIMER_CASE(run_time_name, for (int i = 0; i < ROUNDS; i++){PAIR(buffer)})
+TIMER_CASE(siblings, for (int i = 0; i < ROUNDS / SIBLINGS; i++) for (int j = 0; j < SIBLINGS; j++){PAIR(names[j])})
+TIMER_CASE(siblings_unrolled, for (int i = 0; i < ROUNDS / SIBLINGS; i++){THOUSAND(PAIR)})
+TIMER_CASE(siblings_shuffled, for (int i = 0; i < ROUNDS; i++){PAIR(shuffled[i])})
+
+/* For uftrace, which times the functions of a file that is built with -pg. */
+void traced_function(void);
+void untraced_function(void);
+
+static void traced_loop(void)
+{
+    for (int i = 0; i < ROUNDS; i++)
+        traced_function();
+}
+
+static void untraced_loop(void)
+{
+    for (int i = 0; i < ROUNDS; i++)
+        untraced_function();
+}
+
+static void function(void)
+{
+    measure(traced_loop, untraced_loop, ROUNDS);
+}
+
+/* The same loop through MPI_ and through PMPI_, which no tool sees. */
+#define MPI_CASE(name, rounds, prepare)                                                            \
+    static void name##_loop(void)                                                                  \
+    {                                                                                              \
+        name##_body(MPI_)                                                                          \
+    }                                                                                              \
+    static void name##_bare(void)                                                                  \
+    {                                                                                              \
+        name##_body(PMPI_)                                                                         \
+    }                                                                                              \
+    static void name(void)                                                                         \
+    {                                                                                              \
+        MPI_Init(NULL, NULL);                                                                      \
+        prepare;                                                                                   \
+        measure(name##_loop, name##_bare, rounds);                                                 \
+        cancel_waiting();                                                                          \
+        MPI_Finalize();                                                                            \
+    }
+
+#define WORLD MPI_COMM_WORLD
+#define REPEAT for (int i = 0; i < ROUNDS; i++)
+
+static MPI_Request waiting[2 * OUTSTANDING], requests[2];
+static int waiting_count, flag;
+
+static void post_waiting(int count)
+{
+    /* On a communicator of their own, so that MPI's matching does not search them. */
+    for (waiting_count = 0; waiting_count < count; waiting_count++)
+        MPI_Irecv(data + 2, 1, MPI_INT, 0, 9, MPI_COMM_SELF, &waiting[waiting_count]);
+}
+
+static void cancel_waiting(void)
+{
+    for (int i = 0; i < waiting_count; i++) {
+        MPI_Cancel(&waiting[i]);
+        MPI_Wait(&waiting[i], MPI_STATUS_IGNORE);
+    }
+}
+
+#define comm_rank_body(P) REPEAT P##Comm_rank(WORLD, data);
+MPI_CASE(comm_rank, ROUNDS, )
+
+#define send_nowhere_body(P) REPEAT P##Send(data, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD);
+MPI_CASE(send_nowhere, ROUNDS, )
+
+/* Only the send is measured. */
+#define send_body(P)                                                                               \
+    REPEAT                                                                                         \
+    {                                                                                              \
+        PMPI_Irecv(data + 1, 1, MPI_INT, 0, 0, WORLD, requests);                                   \
+        P##Send(data, 1, MPI_INT, 0, 0, WORLD);                                                    \
+        PMPI_Wait(requests, MPI_STATUS_IGNORE);                                                    \
+    }
+MPI_CASE(send, ROUNDS, )
+
+#define allreduce_body(P) REPEAT P##Allreduce(data, data + 1, 1, MPI_INT, MPI_SUM, WORLD);
+MPI_CASE(allreduce, ROUNDS, )
+
+#define poll_body(P) REPEAT P##Testany(4, waiting, data, &flag, MPI_STATUS_IGNORE);
+MPI_CASE(poll, ROUNDS, post_waiting(4))
+
+#define round_trip_body(P)                                                                         \
+    REPEAT                                                                                         \
+    {                                                                                              \
+        P##Irecv(data + 1, 1, MPI_INT, 0, 0, WORLD, &requests[0]);                                 \
+        P##Isend(data, 1, MPI_INT, 0, 0, WORLD, &requests[1]);                                     \
+        P##Waitall(2, requests, MPI_STATUSES_IGNORE);                                              \
+    }
+MPI_CASE(round_trip, ROUNDS, )
+
+#define round_among_many_body round_trip_body
+MPI_CASE(round_among_many, ROUNDS, post_waiting(OUTSTANDING))
+
+#define rounds_at_once_body(P)                                                                     \
+    for (int i = 0; i < OUTSTANDING; i++)                                                          \
+        P##Irecv(data + 1, 1, MPI_INT, 0, 0, WORLD, &waiting[i]);                                  \
+    for (int i = 0; i < OUTSTANDING; i++)                                                          \
+        P##Isend(data, 1, MPI_INT, 0, 0, WORLD, &waiting[OUTSTANDING + i]);                        \
+    P##Waitall(2 * OUTSTANDING, waiting, MPI_STATUSES_IGNORE);
+MPI_CASE(rounds_at_once, OUTSTANDING, )
+
+static void start_and_end(void)
+{
+    MPI_Init(NULL, NULL);
+    for (int i = 0; i < 500; i++) {
+        PAIR(names[i])
+    }
+    MPI_Finalize();
+}
+
+static long resident_bytes(void)
+{
+    char text[4096] = "";
+    FILE *file = fopen("/proc/self/smaps_rollup", "r");
+    CHECK(file && fread(text, 1, sizeof text - 1, file) > 0);
+    fclose(file);
+    const char *line = strstr(text, "Anonymous:");
+    CHECK(line);
+    return 1024 * strtol(line + strlen("Anonymous:"), NULL, 10);
+}
+
+static void *use_500_timers(void *unused)
+{
+    long before = resident_bytes();
+    for (int i = 0; i < 500; i++) {
+        PAIR(names[i])
+    }
+    printf("result %ld 1\n", resident_bytes() - before);
+    return unused;
+}
+
+static void thread_memory(void)
+{
+    pthread_t thread;
+    PAIR("main")
+    pthread_create(&thread, NULL, use_500_timers, NULL);
+    pthread_join(thread, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct test_case cases[] = {
+        CASE(pair), CASE(run_time_name), CASE(siblings), CASE(siblings_unrolled),
+        CASE(siblings_shuffled), CASE(function), CASE(comm_rank), CASE(send_nowhere), CASE(send),
+        CASE(allreduce), CASE(poll), CASE(round_trip), CASE(round_among_many), CASE(rounds_at_once),
+        CASE(start_and_end), CASE(thread_memory)};
+    uint32_t state = 1;
+    for (int i = 0; i < ROUNDS; i++) {
+        state = state * 1664525 + 1013904223;
+        shuffled[i] = names[(state >> 8) % SIBLINGS];
+    }
+    RUN_CASE(cases, argv[argc - 1]);
+    return 0;
+}
