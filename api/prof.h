@@ -23,21 +23,13 @@
 #define PROF_PLACE_(line) __FILE__ ":" PROF_QUOTE_(line)
 #define PROF_QUOTE_(text) #text
 
-/* Calling through the GOT saves a jump. */
-#if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__INTEL_COMPILER) &&     \
-    !defined(__NVCOMPILER)
-#define PROF_API_ __attribute__((__nothrow__, __noplt__))
-#else
-#define PROF_API_
-#endif
-
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* `place` says in warnings where the call stands, and may be NULL. */
-PROF_API_ void prof_start(const char *name, const char *place);
-PROF_API_ void prof_stop(const char *name, const char *place);
+void prof_start(const char *name, const char *place);
+void prof_stop(const char *name, const char *place);
 
 #ifdef __cplusplus
 }

@@ -43,7 +43,7 @@ def statements(wrapper: CWrapper, code: str) -> List[str]:
 def replacements(wrapper: CWrapper) -> List[str]:
     """Arguments that MPI gets from us instead of the program."""
     if "status" in wrapper.parameters:
-        return ["MPI_Status own_status = {0};",
+        return ["MPI_Status own_status" + " = {0}" * ("file" in wrapper.parameters) + ";",
                 f"if ({wrapper.is_ignored('status')}) status = &own_status;"]
     if "statuses" in wrapper.parameters:
         return [f"if (completion.count && {wrapper.is_ignored('statuses')}) "

@@ -101,11 +101,11 @@ def completes(name: str, roles: str, completed: str, indices: str = "NULL") -> N
 
 # Completion: how many requests completed, and which
 completes("Wait", "requests status", "1")
-completes("Test", "requests flag status", "*flag != 0")
+completes("Test", "requests flag status", "UNLIKELY(*flag)")
 completes("Waitall", "count requests statuses", "count")
 completes("Testall", "count requests flag statuses", "(*flag || result) ? count : 0")
 completes("Waitany", "count requests which status", "*which != MPI_UNDEFINED", "which")
-completes("Testany", "count requests which flag status", "*flag && *which != MPI_UNDEFINED",
+completes("Testany", "count requests which flag status", "UNLIKELY(*flag) && *which != MPI_UNDEFINED",
           "which")
 completes("Waitsome Testsome", "count requests done which statuses", "*done", "which")
 

@@ -2,11 +2,13 @@
 #define BASE_COMPILER_H
 
 #include <stdatomic.h>
+#include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -18,6 +20,12 @@
  * loads and stores. */
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define STORE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
+
+/* For 64 bits. The compiler would not make one instruction of an atomic load and store. */
+#ifdef __x86_64__
+#define ADD(variable, amount) __asm__("addq %1, %0" : "+m"(variable) : "er"((uint64_t)(amount)))
+#else
 #define ADD(variable, amount) STORE(variable, LOAD(variable) + (amount))
+#endif
 
 #endif

@@ -19,7 +19,7 @@ struct site_cache {
     } sites[SITE_CACHE_SIZE];
 };
 
-struct mpi_node uncounted_call = {.last_flow = &no_flow};
+struct mpi_node uncounted_call = {.last.flow = &no_flow};
 
 static struct cached_site *cache_slot(struct thread *thread, const void *address)
 {
@@ -86,8 +86,8 @@ static struct node *find_or_add(struct thread *thread, const char *routine, cons
     if (node) {
         node->text = routine;
         call = (struct mpi_node *)node;
-        call->last_flow = &no_flow;
-        call->shortest = UINT64_MAX;
+        call->last.flow = &no_flow;
+        call->latest = call->shortest = UINT64_MAX;
         call->frame_count = frame_count;
         memcpy(call->frames, frames, frames_size);
         if (!tree_add(thread, node, content, key))
@@ -140,6 +140,20 @@ struct call call_begin_slowly(const char *routine, const void *site, const void 
     return (struct call){call, paused ? 0 : now};
 }
 
+void record_extreme_duration(struct mpi_node *node, uint64_t ticks)
+{
+    /* There is none yet, or the thread moved to a core whose counter is behind. */
+    if ((int64_t)ticks < 0)
+        return;
+    uint64_t shortest = ticks < LOAD(node->shortest) ? ticks : LOAD(node->shortest);
+    uint64_t longest = ticks > LOAD(node->longest) ? ticks : LOAD(node->longest);
+    STORE(node->shortest, shortest);
+    STORE(node->longest, longest);
+    bool has_bucket = shortest > 0 && duration_bucket(longest) < DURATION_BUCKETS - 1;
+    node->usual_range = has_bucket ? longest - shortest + 1 : 0;
+    ADD(node->durations[duration_bucket(ticks)], 1);
+}
+
 struct mpi_node *call_end_slowly(struct call call)
 {
     if (!call.node)
@@ -152,8 +166,10 @@ struct mpi_node *call_end_slowly(struct call call)
     if (open) {
         tree_leave_to(thread, open);
         uint64_t now = tree_leave(thread);
-        if (call.started)
-            record_duration(call.node, now - call.started);
+        if (call.started) {
+            file_latest_duration(call.node);
+            STORE(call.node->latest, now - call.started);
+        }
     }
     return call.started ? call.node : &uncounted_call;
 }

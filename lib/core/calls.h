@@ -10,11 +10,20 @@
 struct mpi_node {
     struct node node;
     const void *frame; /* of the wrapper, while the call is open */
-    struct flow *last_flow;
+    /* The last message sent from here. Its length is known only for a predefined type. */
+    struct {
+        struct flow *flow;
+        uintptr_t type;
+        int64_t count;
+        uint64_t bytes;
+    } last;
     _Atomic uint64_t sent;
     _Atomic uint64_t received;
+    _Atomic uint64_t latest; /* a duration that the rest lack so far; negative if none */
     _Atomic uint64_t shortest;
     _Atomic uint64_t longest;
+    uint64_t
+        usual_range; /* of durations from `shortest` that are no new extreme and have a bucket */
     /* Bytes of requests that it started. Any thread may complete those. */
     _Atomic uint64_t sent_later;
     _Atomic uint64_t received_later;
@@ -51,17 +60,17 @@ ALWAYS_INLINE struct call call_begin(const char *routine, const void *site, cons
     return (struct call){mpi_node, now};
 }
 
-ALWAYS_INLINE void record_duration(struct mpi_node *node, uint64_t ticks)
+void record_extreme_duration(struct mpi_node *node, uint64_t ticks) SHARED(record_extreme_duration);
+
+/* The histogram lags one call behind. A store whose address waits for the cycle counter would hold
+ * up the program's next loads. */
+ALWAYS_INLINE void file_latest_duration(struct mpi_node *node)
 {
-    if (UNLIKELY(ticks < LOAD(node->shortest)))
-        STORE(node->shortest, ticks);
-    if (UNLIKELY(ticks > LOAD(node->longest))) {
-        /* The thread moved to a core whose counter is behind. */
-        if ((int64_t)ticks < 0)
-            return;
-        STORE(node->longest, ticks);
-    }
-    ADD(node->durations[duration_bucket(ticks)], 1);
+    uint64_t ticks = LOAD(node->latest);
+    if (LIKELY(ticks - LOAD(node->shortest) < node->usual_range))
+        ADD(node->durations[duration_bucket_unbounded(ticks)], 1);
+    else
+        record_extreme_duration(node, ticks);
 }
 
 /* Returns the node that the call's bytes belong to; never NULL. */
@@ -73,7 +82,8 @@ ALWAYS_INLINE struct mpi_node *call_end(struct call call)
         return call_end_slowly(call);
     uint64_t now = fast_now(thread);
     node_leave(thread, &call.node->node, now);
-    record_duration(call.node, now - call.started);
+    file_latest_duration(call.node);
+    STORE(call.node->latest, now - call.started);
     return call.node;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/base/compiler.h"
 #include "lib/base/files.h"
 #include "lib/base/loaded.h"
 
@@ -10,8 +11,7 @@
 struct handover handover;
 
 /* Linked in only with the MPI wrappers, which make this copy complete. */
-extern __attribute__((weak, visibility("hidden")))
-const char has_mpi_wrappers[] __asm__("profmpi_known_types");
+extern HIDDEN __attribute__((weak)) const char has_mpi_wrappers[] __asm__("profmpi_known_types");
 
 void handover_look_for_shared_copy(void)
 {

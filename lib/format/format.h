@@ -60,13 +60,18 @@ enum counter_flag {
 /* Durations are counted in four buckets for each power of two. */
 #define DURATION_BUCKETS 192
 
-static inline unsigned duration_bucket(uint64_t ticks)
+/* For 1 tick or more. A double's exponent and first two fraction bits are the bucket. */
+static inline uint64_t duration_bucket_unbounded(uint64_t ticks)
 {
-    /* A double's exponent and first two fraction bits are the bucket. */
-    double value = (double)(int64_t)(ticks | 1);
+    double value = (double)(int64_t)ticks;
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
-    uint64_t bucket = (bits >> 50) - (UINT64_C(1023) << 2);
+    return (bits >> 50) - (UINT64_C(1023) << 2);
+}
+
+static inline unsigned duration_bucket(uint64_t ticks)
+{
+    uint64_t bucket = duration_bucket_unbounded(ticks ? ticks : 1);
     return bucket < DURATION_BUCKETS ? (unsigned)bucket : DURATION_BUCKETS - 1;
 }
 

@@ -24,14 +24,16 @@ static bool make_room(struct completion *completion, size_t count)
 
 void completion_begin_slowly(struct completion *completion, int count, struct handles requests)
 {
-    if (!make_room(completion, (size_t)count))
+    completion->count = 0;
+    if (LOAD(pending_table.count) == 0 || count <= 0 || !requests.values ||
+        !make_room(completion, (size_t)count))
         return;
     completion->count = count;
     completion->needs_clean_up = true;
     union saved_request *saved = completion->saved;
     for (int i = 0; i < count; i++)
         saved[i].handle = HANDLE_AT(Request, requests, i);
-    if (!pending_is_shared)
+    if (!pending_table.is_shared)
         return;
     pending_lock();
     for (int i = 0; i < count; i++)
@@ -41,11 +43,11 @@ void completion_begin_slowly(struct completion *completion, int count, struct ha
 
 void completion_clean_up(struct completion *completion)
 {
-    if (pending_is_shared) {
+    if (pending_table.is_shared) {
         pending_lock();
         for (int i = 0; i < completion->count; i++)
             if (completion->saved[i].taken)
-                pending_put_back(completion->saved[i].taken);
+                pending_put(completion->saved[i].taken);
         pending_unlock();
     }
     if (completion->saved != completion->few_saved)
@@ -54,7 +56,7 @@ void completion_clean_up(struct completion *completion)
 
 static void add_bytes(_Atomic uint64_t *total, uint64_t bytes)
 {
-    if (pending_is_shared)
+    if (pending_table.is_shared)
         *total += bytes;
     else
         ADD(*total, bytes);
@@ -83,7 +85,7 @@ void completion_settle(struct pending *pending, const void *status)
     completion_count(pending, status);
     pending_lock();
     if (pending->kind >= PERSISTENT_RECEIVE)
-        pending_put_back(pending);
+        pending_put(pending);
     else
         pending_discard(pending);
     pending_unlock();
@@ -100,20 +102,39 @@ bool completion_failed_in_status(int result)
     return has_class(result, MPI_ERR_IN_STATUS);
 }
 
+OUT_OF_LINE static void settle_any(struct completion *completion, int at, const void *status,
+                                   bool check_status)
+{
+    int error = check_status ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
+    if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
+        return;
+    union saved_request *saved = &completion->saved[at];
+    struct pending *pending = pending_table.is_shared ? saved->taken : pending_take(saved->handle);
+    saved->taken = NULL;
+    if (pending)
+        completion_settle(pending, error == MPI_SUCCESS ? status : NULL);
+}
+
+/* The usual case: a send, which has no entry, or a plain receive. */
+ALWAYS_INLINE bool settle_quickly(MPI_Request request, const void *status)
+{
+    struct pending **link = pending_link(request), *pending = *link;
+    if (!pending || UNLIKELY(pending->kind != PENDING_RECEIVE))
+        return !pending;
+    ADD(pending->node->received_later, status_bytes(status, true));
+    pending_discard(pending_unlink(link));
+    return true;
+}
+
 void completion_settle_all(struct completion *completion, const struct completed *completed)
 {
-    for (int i = 0; i < completed->count; i++) {
+    bool usual = !pending_table.is_shared && !completed->check_statuses;
+    const char *status = completed->statuses;
+    for (int i = 0; i < completed->count && completion->count > 0;
+         i++, status += sizeof(MPI_Status)) {
         int at = completed->indices ? completed->indices[i] - completed->first_index : i;
-        if (at < 0 || at >= completion->count)
-            continue;
-        const void *status = (const char *)completed->statuses + (size_t)i * sizeof(MPI_Status);
-        int error = completed->check_statuses ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
-        if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
-            continue;
-        union saved_request *saved = &completion->saved[at];
-        struct pending *pending = pending_is_shared ? saved->taken : pending_take(saved->handle);
-        saved->taken = NULL;
-        if (pending)
-            completion_settle(pending, error == MPI_SUCCESS ? status : NULL);
+        if (LIKELY(at >= 0 && at < completion->count) &&
+            UNLIKELY(!usual || !settle_quickly(completion->saved[at].handle, status)))
+            settle_any(completion, at, status, completed->check_statuses);
     }
 }

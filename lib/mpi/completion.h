@@ -29,19 +29,22 @@ void completion_clean_up(struct completion *completion) SHARED(completion_clean_
 ALWAYS_INLINE void completion_begin(struct completion *completion, int count,
                                     struct handles requests)
 {
-    completion->count = 0;
     completion->needs_clean_up = false;
-    if (LOAD(pending_count) == 0 || count <= 0 || !requests.values)
-        return;
-    if (UNLIKELY(count > FEW_REQUESTS || requests.fortran || pending_is_shared)) {
+    if (UNLIKELY(count < 1 || count > 4 || !requests.values || requests.fortran ||
+                 pending_table.is_shared)) {
         completion_begin_slowly(completion, count, requests);
         return;
     }
+    /* Polling loops are this short. Four overlapping copies cover 1 to 4 without a branch. */
+    const MPI_Request *handles = requests.values;
+    size_t last = (size_t)count - 1;
     completion->count = count;
     completion->saved = completion->few_saved;
     completion->statuses = completion->few_statuses;
-    for (int i = 0; i < count; i++)
-        completion->few_saved[i].handle = ((const MPI_Request *)requests.values)[i];
+    completion->few_saved[0].handle = handles[0];
+    completion->few_saved[last / 2].handle = handles[last / 2];
+    completion->few_saved[last - last / 2].handle = handles[last - last / 2];
+    completion->few_saved[last].handle = handles[last];
 }
 
 /* Which requests the call completed. With no `indices` they are the first `count`. */
@@ -59,8 +62,8 @@ void completion_settle_all(struct completion *completion, const struct completed
 /* `count` and the arrays are read only if `result` says that MPI has set them. */
 #define COMPLETION_END(completion, result, count_, ...)                                            \
     do {                                                                                           \
-        if ((completion)->count > 0 &&                                                             \
-            ((result) == MPI_SUCCESS || completion_failed_in_status(result)) && (count_) > 0)      \
+        if ((LIKELY((result) == MPI_SUCCESS) || completion_failed_in_status(result)) &&            \
+            (count_) > 0)                                                                          \
             completion_settle_all(                                                                 \
                 completion, &(struct completed){(count_), __VA_ARGS__, (result) != MPI_SUCCESS});  \
         if (UNLIKELY((completion)->needs_clean_up))                                                \

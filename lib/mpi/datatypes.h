@@ -10,7 +10,7 @@
 extern struct known_type {
     MPI_Datatype handle;
     uint64_t size;
-} known_types[1 << KNOWN_TYPE_BITS] SHARED(known_types) __attribute__((visibility("hidden")));
+} known_types[1 << KNOWN_TYPE_BITS] SHARED(known_types) HIDDEN;
 
 void datatypes_learn_predefined(void);
 uint64_t datatype_ask_size(MPI_Datatype type) SHARED(datatype_ask_size);

@@ -125,7 +125,7 @@ void job_started(int result)
     int saved_errno = errno, thread_level = MPI_THREAD_MULTIPLE, key;
     world_state = WORLD_RUNNING;
     PMPI_Query_thread(&thread_level);
-    pending_is_shared = thread_level == MPI_THREAD_MULTIPLE || session_count > 0;
+    pending_table.is_shared = thread_level == MPI_THREAD_MULTIPLE || session_count > 0;
     struct job_description job = {0};
     PMPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &job.ranks);
@@ -198,7 +198,7 @@ void session_started(MPI_Session session)
         is_first = session_count++ == 0 && world_state != WORLD_RUNNING;
     }
     pthread_mutex_unlock(&lock);
-    pending_is_shared = true;
+    pending_table.is_shared = true;
     if (!is_first)
         return;
     struct job_description job = {.ranks = 1};

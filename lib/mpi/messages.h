@@ -22,25 +22,27 @@ ALWAYS_INLINE void count_receive(struct mpi_node *node, const void *status)
     ADD(node->received, status_bytes(status, false));
 }
 
-void count_message_slowly(struct mpi_node *node, uint64_t bytes, int dest, int tag, MPI_Comm comm)
-    SHARED(count_message_slowly);
+void count_other_send(struct mpi_node *node, int64_t count, MPI_Datatype type, int dest, int tag,
+                      MPI_Comm comm) SHARED(count_other_send);
+
+ALWAYS_INLINE bool flow_goes_to(const struct flow *flow, int dest, int tag, MPI_Comm comm)
+{
+    return flow->key.rank == dest && flow->key.tag == tag &&
+           LOAD(flow->key.communicator->handle) == (uintptr_t)comm;
+}
 
 ALWAYS_INLINE void count_send(struct mpi_node *node, int64_t count, MPI_Datatype type, int dest,
                               int tag, MPI_Comm comm)
 {
-    if (dest == MPI_PROC_NULL)
-        return;
-    uint64_t bytes = bytes_of(count, type);
-    ADD(node->sent, bytes);
-    /* A length between two that the flow has seen is in its class, and is no new extreme. */
-    struct flow *flow = node->last_flow;
-    if (LIKELY(flow->key.rank == dest && flow->key.tag == tag && bytes >= LOAD(flow->shortest) &&
-               bytes <= LOAD(flow->longest) &&
-               LOAD(flow->key.communicator->handle) == (uintptr_t)comm)) {
+    struct flow *flow = node->last.flow;
+    if (LIKELY(node->last.count == count && node->last.type == (uintptr_t)type &&
+               flow_goes_to(flow, dest, tag, comm))) {
+        uint64_t bytes = node->last.bytes;
+        ADD(node->sent, bytes);
         ADD(flow->bytes, bytes);
         ADD(flow->messages, 1);
-    } else {
-        count_message_slowly(node, bytes, dest, tag, comm);
+    } else if (dest != MPI_PROC_NULL) {
+        count_other_send(node, count, type, dest, tag, comm);
     }
 }
 

@@ -2,6 +2,8 @@
 #ifndef MPI_PENDING_H
 #define MPI_PENDING_H
 
+#include <pthread.h>
+
 #include "lib/mpi/messages.h"
 
 enum pending_kind {
@@ -37,23 +39,96 @@ struct pending {
     };
 };
 
-#define HIDDEN __attribute__((visibility("hidden")))
+extern HIDDEN struct pending_table {
+    /* Whether MPI may be called from several threads at once. True until MPI_Init tells. */
+    bool is_shared;
+    _Atomic size_t count;
+    size_t bucket_count;
+    struct pending **buckets;
+    struct pending *spare;
+    pthread_mutex_t lock;
+} pending_table SHARED(pending_table);
 
-/* Whether MPI may be called from several threads at once. True until MPI_Init tells. */
-extern bool pending_is_shared SHARED(pending_is_shared) HIDDEN;
-extern _Atomic size_t pending_count SHARED(pending_count) HIDDEN;
+/* The rest need the lock. */
+ALWAYS_INLINE void pending_lock(void)
+{
+    if (UNLIKELY(pending_table.is_shared))
+        pthread_mutex_lock(&pending_table.lock);
+}
 
-/* The rest need the lock, which does nothing unless the table is shared. */
-void pending_lock(void);
-void pending_unlock(void);
+ALWAYS_INLINE void pending_unlock(void)
+{
+    if (UNLIKELY(pending_table.is_shared))
+        pthread_mutex_unlock(&pending_table.lock);
+}
 
-/* Replaces any entry with this handle. NULL when memory has run out. */
-struct pending *pending_add(MPI_Request request, enum pending_kind kind, struct mpi_node *node);
-struct pending *pending_find(MPI_Request request);
+void pending_grow(void);
+bool pending_make_spares(void);
+
+/* Where the entry for a request is, or would go. */
+ALWAYS_INLINE struct pending **pending_link(MPI_Request request)
+{
+    /* Handles are numbered or allocated in sequence. Keeping their order spares the cache. */
+    uintptr_t number = (uintptr_t)request >> (sizeof(MPI_Request) == sizeof(int) ? 0 : 8);
+    struct pending **link =
+        &pending_table
+             .buckets[(number + (number >> 20) * 40503) & (pending_table.bucket_count - 1)];
+    while (*link && UNLIKELY((*link)->request != request))
+        link = &(*link)->next;
+    return link;
+}
 
 /* An entry that is taken out must be put back or discarded. */
-struct pending *pending_take(MPI_Request request);
-void pending_put_back(struct pending *pending);
-void pending_discard(struct pending *pending);
+ALWAYS_INLINE struct pending *pending_unlink(struct pending **link)
+{
+    struct pending *pending = *link;
+    if (pending) {
+        *link = pending->next;
+        ADD(pending_table.count, (size_t)-1);
+    }
+    return pending;
+}
+
+ALWAYS_INLINE struct pending *pending_take(MPI_Request request)
+{
+    return pending_unlink(pending_link(request));
+}
+
+ALWAYS_INLINE void pending_discard(struct pending *pending)
+{
+    if (!pending)
+        return;
+    if (UNLIKELY(pending->kind == PERSISTENT_SEND))
+        communicator_release(pending->send.key.communicator);
+    pending->next = pending_table.spare;
+    pending_table.spare = pending;
+}
+
+/* Replaces any entry with the same handle. */
+ALWAYS_INLINE void pending_put(struct pending *pending)
+{
+    if (UNLIKELY(LOAD(pending_table.count) >= pending_table.bucket_count))
+        pending_grow();
+    struct pending **link = pending_link(pending->request), *stale = *link;
+    pending->next = UNLIKELY(stale) ? stale->next : NULL;
+    *link = pending;
+    ADD(pending_table.count, !stale);
+    pending_discard(stale);
+}
+
+/* NULL when memory has run out. */
+ALWAYS_INLINE struct pending *pending_add(MPI_Request request, enum pending_kind kind,
+                                          struct mpi_node *node)
+{
+    if (UNLIKELY(!pending_table.spare) && !pending_make_spares())
+        return NULL;
+    struct pending *pending = pending_table.spare;
+    pending_table.spare = pending->next;
+    pending->request = request;
+    pending->kind = kind;
+    pending->node = node;
+    pending_put(pending);
+    return pending;
+}
 
 #endif

@@ -3,17 +3,15 @@
 #include "lib/core/notes.h"
 #include "lib/mpi/completion.h"
 
-void request_untracked(MPI_Request request)
+void request_forget(MPI_Request request)
 {
-    if (LOAD(pending_count) == 0)
-        return;
     pending_lock();
     pending_discard(pending_take(request));
     pending_unlock();
 }
 
-static void track_receive(enum pending_kind kind, struct mpi_node *node, int source,
-                          MPI_Request request)
+ALWAYS_INLINE void track_receive(enum pending_kind kind, struct mpi_node *node, int source,
+                                 MPI_Request request)
 {
     /* All receives from MPI_PROC_NULL may share one handle. */
     if (source == MPI_PROC_NULL) {
@@ -114,7 +112,7 @@ void requests_started(struct mpi_node *node, int count, struct handles requests)
     for (int i = 0; i < count; i++) {
         MPI_Request request = HANDLE_AT(Request, requests, i);
         pending_lock();
-        struct pending *pending = pending_find(request);
+        struct pending *pending = *pending_link(request);
         if (pending)
             start(node, pending);
         pending_unlock();
@@ -138,7 +136,7 @@ void request_seen_complete(MPI_Request request, const void *status)
 
 void request_will_be_freed(struct handles handle)
 {
-    if (!handle.values || LOAD(pending_count) == 0)
+    if (!handle.values || LOAD(pending_table.count) == 0)
         return;
     struct pending *pending = take(HANDLE_AT(Request, handle, 0));
     if (!pending)

@@ -5,9 +5,16 @@
 
 #include "lib/mpi/pending.h"
 
+void request_forget(MPI_Request request) SHARED(request_forget);
+
 /* A new request with nothing left to count. Its handle may have been one that the program completed
  * behind our back. */
-void request_untracked(MPI_Request request) SHARED(request_untracked);
+ALWAYS_INLINE void request_untracked(MPI_Request request)
+{
+    if (LOAD(pending_table.count) > 0 &&
+        UNLIKELY(pending_table.is_shared || *pending_link(request)))
+        request_forget(request);
+}
 
 void request_receives(struct mpi_node *node, int source, MPI_Request request)
     SHARED(request_receives);

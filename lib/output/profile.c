@@ -68,11 +68,17 @@ static void encode_tree(struct buffer *rows, struct thread *thread, uint32_t ope
 
 static void encode_durations(struct buffer *rows, const struct mpi_node *call)
 {
-    uint64_t counts[DURATION_BUCKETS], used = 0;
+    uint64_t counts[DURATION_BUCKETS] = {0}, used = 0, latest = LOAD(call->latest);
+    uint64_t shortest = LOAD(call->shortest), longest = LOAD(call->longest);
+    if ((int64_t)latest >= 0) {
+        counts[duration_bucket(latest)] = 1;
+        shortest = latest < shortest ? latest : shortest;
+        longest = latest > longest ? latest : longest;
+    }
     for (unsigned bucket = 0; bucket < DURATION_BUCKETS; bucket++)
-        used += (counts[bucket] = LOAD(call->durations[bucket])) != 0;
-    encode_uint(rows, used ? LOAD(call->shortest) : 0);
-    encode_uint(rows, used ? LOAD(call->longest) : 0);
+        used += (counts[bucket] += LOAD(call->durations[bucket])) != 0;
+    encode_uint(rows, used ? shortest : 0);
+    encode_uint(rows, used ? longest : 0);
     encode_uint(rows, used);
     for (unsigned bucket = 0; bucket < DURATION_BUCKETS; bucket++) {
         if (counts[bucket]) {

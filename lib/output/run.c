@@ -247,7 +247,8 @@ void run_finish(int exit_status)
     if (process_is_forked_child() || this_thread == &ignored_thread || aborted ||
         process_has_given_up())
         return;
-    bool has_warning = exit_check && exit_check(span.exists);
+    bool is_off = threads_first() && !process_is_enabled();
+    bool has_warning = !is_off && exit_check && exit_check(span.exists);
     if (!has_warning && !process_has_measurements() &&
         (lineage() != LINEAGE_STARTED || lineage_has_run()))
         return;

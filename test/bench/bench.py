@@ -27,7 +27,7 @@ def scratch():
 def micro_program(mpi, *flags):
     functions = [compile_serial("bench/function.c", "-c", f"-DNAME={name}_function", *extra)
                  for name, extra in [("traced", ["-pg"] * ("-pg" in flags)), ("untraced", [])]]
-    return mpi.compile("bench/micro.c", "-O2", *functions,
+    return mpi.compile("bench/micro.c", "-O2", "-w", *functions,
                        *(flag for flag in flags if flag != "-pg"))
 
 
@@ -75,6 +75,7 @@ def calls():
                 ("comm_rank", "MPI_Comm_rank", "1.5 F"),
                 ("send_nowhere", "MPI_Send to MPI_PROC_NULL", "1.5 F"),
                 ("send", "MPI_Send, with bytes and peer", "1.5 F"),
+                ("varied_send", "the same with a new tag and length each time", ""),
                 ("allreduce", "MPI_Allreduce, with bytes", "1.5 F"),
                 ("poll", "MPI_Testany on 4 requests", "1.5 F"),
                 ("round_trip", "Irecv, Isend, Waitall", "8 F"),

@@ -13,11 +13,20 @@
 #define OUTSTANDING 100000
 
 /* Expands `step` for 1,000 different literals. */
-#define TEN(step, p) step(p "0") step(p "1") step(p "2") step(p "3") step(p "4") step(p "5") step(p "6") step(p "7") step(p "8") step(p "9")
-#define HUNDRED(step, p) TEN(step, p "0") TEN(step, p "1") TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5") TEN(step, p "6") TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
-#define FIVE_HUNDRED(step, p) HUNDRED(step, p "0") HUNDRED(step, p "1") HUNDRED(step, p "2") HUNDRED(step, p "3") HUNDRED(step, p "4")
+#define TEN(step, p)                                                                               \
+    step(p "0") step(p "1") step(p "2") step(p "3") step(p "4") step(p "5") step(p "6")            \
+        step(p "7") step(p "8") step(p "9")
+#define HUNDRED(step, p)                                                                           \
+    TEN(step, p "0")                                                                               \
+    TEN(step, p "1") TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5")           \
+        TEN(step, p "6") TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
+#define FIVE_HUNDRED(step, p)                                                                      \
+    HUNDRED(step, p "0")                                                                           \
+    HUNDRED(step, p "1") HUNDRED(step, p "2") HUNDRED(step, p "3") HUNDRED(step, p "4")
 #define THOUSAND(step) FIVE_HUNDRED(step, "timer a") FIVE_HUNDRED(step, "timer b")
-#define PAIR(name) PROF_START(name); PROF_STOP(name);
+#define PAIR(name)                                                                                 \
+    PROF_START(name);                                                                              \
+    PROF_STOP(name);
 #define ELEMENT(name) name,
 
 static const char *const names[SIBLINGS] = {THOUSAND(ELEMENT)};
@@ -75,7 +84,8 @@ static const char *shuffled[ROUNDS];
 
 TIMER_CASE(pair, for (int i = 0; i < ROUNDS; i++){PAIR("work")})
 TIMER_CASE(run_time_name, for (int i = 0; i < ROUNDS; i++){PAIR(buffer)})
-TIMER_CASE(siblings, for (int i = 0; i < ROUNDS / SIBLINGS; i++) for (int j = 0; j < SIBLINGS; j++){PAIR(names[j])})
+TIMER_CASE(siblings, for (int i = 0; i < ROUNDS / SIBLINGS; i++) for (int j = 0; j < SIBLINGS;
+                                                                      j++){PAIR(names[j])})
 TIMER_CASE(siblings_unrolled, for (int i = 0; i < ROUNDS / SIBLINGS; i++){THOUSAND(PAIR)})
 TIMER_CASE(siblings_shuffled, for (int i = 0; i < ROUNDS; i++){PAIR(shuffled[i])})
 
@@ -125,18 +135,25 @@ static void function(void)
 static MPI_Request waiting[2 * OUTSTANDING], requests[2];
 static int waiting_count, flag;
 
-static void post_waiting(int count)
+/* Receives that stay outstanding for the whole measurement. */
+static void post_waiting(int count, bool matched)
 {
-    /* On a communicator of their own, so that MPI's matching does not search them. */
-    for (waiting_count = 0; waiting_count < count; waiting_count++)
-        MPI_Irecv(data + 2, 1, MPI_INT, 0, 9, MPI_COMM_SELF, &waiting[waiting_count]);
+    for (waiting_count = 0; waiting_count < count; waiting_count++) {
+        MPI_Irecv(data + 2, 1, MPI_INT, 0, 9, WORLD, &waiting[waiting_count]);
+        /* Otherwise MPI would search them all for every message. */
+        if (matched)
+            MPI_Send(data, 1, MPI_INT, 0, 9, WORLD);
+    }
 }
 
 static void cancel_waiting(void)
 {
-    for (int i = 0; i < waiting_count; i++) {
-        MPI_Cancel(&waiting[i]);
-        MPI_Wait(&waiting[i], MPI_STATUS_IGNORE);
+    for (int i = 0, done; i < waiting_count; i++) {
+        MPI_Test(&waiting[i], &done, MPI_STATUS_IGNORE);
+        if (!done) {
+            MPI_Cancel(&waiting[i]);
+            MPI_Wait(&waiting[i], MPI_STATUS_IGNORE);
+        }
     }
 }
 
@@ -156,11 +173,20 @@ MPI_CASE(send_nowhere, ROUNDS, )
     }
 MPI_CASE(send, ROUNDS, )
 
+#define varied_send_body(P)                                                                        \
+    REPEAT                                                                                         \
+    {                                                                                              \
+        PMPI_Irecv(data + 2, 2, MPI_INT, 0, i % 8, WORLD, requests);                               \
+        P##Send(data, 1 + i % 2, MPI_INT, 0, i % 8, WORLD);                                        \
+        PMPI_Wait(requests, MPI_STATUS_IGNORE);                                                    \
+    }
+MPI_CASE(varied_send, ROUNDS, )
+
 #define allreduce_body(P) REPEAT P##Allreduce(data, data + 1, 1, MPI_INT, MPI_SUM, WORLD);
 MPI_CASE(allreduce, ROUNDS, )
 
 #define poll_body(P) REPEAT P##Testany(4, waiting, data, &flag, MPI_STATUS_IGNORE);
-MPI_CASE(poll, ROUNDS, post_waiting(4))
+MPI_CASE(poll, ROUNDS, post_waiting(4, false))
 
 #define round_trip_body(P)                                                                         \
     REPEAT                                                                                         \
@@ -172,7 +198,7 @@ MPI_CASE(poll, ROUNDS, post_waiting(4))
 MPI_CASE(round_trip, ROUNDS, )
 
 #define round_among_many_body round_trip_body
-MPI_CASE(round_among_many, ROUNDS, post_waiting(OUTSTANDING))
+MPI_CASE(round_among_many, ROUNDS, post_waiting(OUTSTANDING, true))
 
 #define rounds_at_once_body(P)                                                                     \
     for (int i = 0; i < OUTSTANDING; i++)                                                          \
@@ -222,11 +248,23 @@ static void thread_memory(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(pair), CASE(run_time_name), CASE(siblings), CASE(siblings_unrolled),
-        CASE(siblings_shuffled), CASE(function), CASE(comm_rank), CASE(send_nowhere), CASE(send),
-        CASE(allreduce), CASE(poll), CASE(round_trip), CASE(round_among_many), CASE(rounds_at_once),
-        CASE(start_and_end), CASE(thread_memory)};
+    static const struct test_case cases[] = {CASE(pair),
+                                             CASE(run_time_name),
+                                             CASE(siblings),
+                                             CASE(siblings_unrolled),
+                                             CASE(siblings_shuffled),
+                                             CASE(function),
+                                             CASE(comm_rank),
+                                             CASE(send_nowhere),
+                                             CASE(send),
+                                             CASE(varied_send),
+                                             CASE(allreduce),
+                                             CASE(poll),
+                                             CASE(round_trip),
+                                             CASE(round_among_many),
+                                             CASE(rounds_at_once),
+                                             CASE(start_and_end),
+                                             CASE(thread_memory)};
     uint32_t state = 1;
     for (int i = 0; i < ROUNDS; i++) {
         state = state * 1664525 + 1013904223;
