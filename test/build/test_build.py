@@ -1,0 +1,88 @@
+"""configure and make install, as users meet them."""
+import os
+import shutil
+
+import pytest
+
+from support.build import BUILD, CONFIG, SOURCE
+from support.commands import only, run, table
+from support.mpi import MPIS, first_mpi, messages, mpi_named
+
+
+def configure(folder, *options, **more):
+    return run(SOURCE / "configure", f"--build-dir={folder}", *options, **more)
+
+
+def test_an_installed_tree_works_wherever_it_is_moved(tmp_path):
+    mpi = first_mpi()
+    run("make", "install", f"BUILD={os.path.relpath(BUILD, SOURCE)}", f"DESTDIR={tmp_path}/stage",
+        cwd=SOURCE)
+    prefix = (tmp_path / f"stage{CONFIG['PREFIX']}").rename(tmp_path / "moved tree")
+    assert sorted(path.name for path in prefix.iterdir()) == ["bin", "include", "lib", "share"]
+    run(mpi.config("CC"), "-O2", "-c", prefix / "share/profmpi/examples/stencil.c",
+        env={"CPATH": prefix / "include"}, cwd=tmp_path)
+    run(mpi.config("CC"), "stencil.o", "-o", "linked", "-lprofmpi", cwd=tmp_path,
+        env={"LIBRARY_PATH": prefix / "lib", "LD_RUN_PATH": prefix / "lib"})
+    unmodified = mpi.compile("mpi/job.c", "-DPROF_DISABLE")
+    for command, name in [(["./linked"], "relax"), ([prefix / "bin/profrun", unmodified],
+                                                    "MPI_Barrier")]:
+        assert messages(mpi.run(2, *command, cwd=tmp_path)) == []
+        assert name in run(prefix / "bin/profmpi", cwd=tmp_path).stdout
+
+
+def test_mpich_comes_first_whatever_mpicc_is(tmp_path):
+    mpich, other = mpi_named("mpich"), mpi_named("openmpi")
+    if not mpich.config("CC").endswith("mpicc.mpich"):
+        pytest.skip("this MPICH was named with --with-mpi")
+    (tmp_path / "mpicc").write_text(f'#!/bin/sh\nexec {other.config("CC")} "$@"\n')
+    (tmp_path / "mpicc").chmod(0o755)
+    summary = configure(tmp_path / "build", "--without-fortran",
+                        env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}).stdout
+    assert [line.split()[1] for line in summary.splitlines() if line.startswith("  MPI")] == [
+        "mpich:", "openmpi:"]
+    assert "### MPI through" in (tmp_path / "build/config.log").read_text()
+
+
+def test_any_compiler_wrapper_can_be_named(tmp_path):
+    """Cray's is called cc, and answers none of the options that mpicc has."""
+    (tmp_path / "cc").write_text(f'#!/bin/sh\nexec {first_mpi().config("CC")} "$@"\n')
+    (tmp_path / "cc").chmod(0o755)
+    configure(tmp_path / "build", f"--with-mpi={tmp_path}/cc",
+              *(f"--with-mpi={mpi.config('CC')}" for mpi in MPIS[1:]))
+    config = (tmp_path / "build/config.mk").read_text()
+    assert f"MPI_SETS := {CONFIG['MPI_SETS']}\n" in config
+    assert f"_LIBRARY := {first_mpi().config('LIBRARY')}\n" in config
+
+
+def test_a_build_with_nothing_optional(tmp_path):
+    compiler = "clang" if shutil.which("clang") else "cc"
+    summary = configure(tmp_path, "--without-mpi", "--without-papi", "--without-libdwarf",
+                        f"CC={compiler}", "CFLAGS=-O0 -Werror").stdout
+    assert summary.count("left out") == 3
+    run("make", "-j2", f"BUILD={tmp_path}", cwd=SOURCE, timeout=300)
+    result = run(tmp_path / "bin/profrun", "--counters", "PAPI_TOT_CYC,cpu_time", "true",
+                 cwd=tmp_path)
+    [warning] = messages(result)
+    assert "libpapi-dev" in warning
+    assert ".application" in run(tmp_path / "bin/pprof", cwd=tmp_path).stdout
+    assert "excl_cpu_time" in only(table("flat", tmp_path))
+
+
+@pytest.mark.parametrize("option, text", [
+    ("--prefx=/opt", "--help lists them"),
+    ("--without-cheese", "mpi, fortran, papi and libdwarf"),
+    ("--with-mpi=/nowhere/mpicc", "no such program"),
+    ("--with-mpi=cc", "cannot build an MPI program"),
+    ("--with-libdwarf=/nowhere", "libdwarf-dev"),
+    ("CC=false", "cannot build a C11 program"),
+])
+def test_configure_says_what_is_wrong(tmp_path, option, text):
+    assert text in configure(tmp_path, option, status=2).stderr
+    assert not (tmp_path / "config.mk").exists()
+
+
+def test_without_apt_the_packages_are_listed(tmp_path):
+    for tool in ("dirname", "mkdir", "cat"):
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    result = configure(tmp_path / "build", "--install-deps", env={"PATH": tmp_path}, status=2)
+    assert "no apt" in result.stdout and "libmpich-dev" in result.stdout
