@@ -47,7 +47,7 @@ def replacements(wrapper: CWrapper) -> List[str]:
                 f"if ({wrapper.is_ignored('status')}) status = &own_status;"]
     if "statuses" in wrapper.parameters:
         return [f"if (completion.count && {wrapper.is_ignored('statuses')}) "
-                "statuses = completion.statuses;"]
+                "statuses = completion_statuses(&completion);"]
     if "infos" in wrapper.parameters:
         return [f"if (spawn.count) infos = {wrapper.spawn_infos()};"]
     return []

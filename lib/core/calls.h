@@ -49,8 +49,7 @@ ALWAYS_INLINE struct call call_begin(const char *routine, const void *site, cons
 {
     struct thread *thread = this_thread;
     struct node *node = *thread->guess;
-    if (UNLIKELY(node->key != site || node->text != routine || LOAD(thread->detour) ||
-                 node->parent != LOAD(thread->current)))
+    if (UNLIKELY(node->key != site || node->text != routine || LOAD(thread->detour)))
         return call_begin_slowly(routine, site, frame);
     struct mpi_node *mpi_node = (struct mpi_node *)node;
     mpi_node->frame = frame;

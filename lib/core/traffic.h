@@ -47,11 +47,12 @@ struct flow {
     _Atomic uint64_t bytes;
     _Atomic uint64_t shortest;
     _Atomic uint64_t longest;
+    struct flow *follower; /* the one that its call site used next last time, or NULL */
     struct flow *_Atomic next;
 };
 
 /* Matches no message, and takes those that cannot be kept. */
-extern struct flow no_flow;
+extern struct flow no_flow SHARED(no_flow);
 
 /* The calling thread's flow for a key, or NULL if the world rank is needed to make one. */
 struct flow *flow_find(struct flow_key key) SHARED(flow_find);

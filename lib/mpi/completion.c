@@ -25,11 +25,12 @@ static bool make_room(struct completion *completion, size_t count)
 void completion_begin_slowly(struct completion *completion, int count, struct handles requests)
 {
     completion->count = 0;
+    completion->is_elaborate = false;
     if (LOAD(pending_table.count) == 0 || count <= 0 || !requests.values ||
         !make_room(completion, (size_t)count))
         return;
     completion->count = count;
-    completion->needs_clean_up = true;
+    completion->is_elaborate = true;
     union saved_request *saved = completion->saved;
     for (int i = 0; i < count; i++)
         saved[i].handle = HANDLE_AT(Request, requests, i);
@@ -102,13 +103,12 @@ bool completion_failed_in_status(int result)
     return has_class(result, MPI_ERR_IN_STATUS);
 }
 
-OUT_OF_LINE static void settle_any(struct completion *completion, int at, const void *status,
+OUT_OF_LINE static void settle_any(union saved_request *saved, const void *status,
                                    bool check_status)
 {
     int error = check_status ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
     if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
         return;
-    union saved_request *saved = &completion->saved[at];
     struct pending *pending = pending_table.is_shared ? saved->taken : pending_take(saved->handle);
     saved->taken = NULL;
     if (pending)
@@ -128,13 +128,15 @@ ALWAYS_INLINE bool settle_quickly(MPI_Request request, const void *status)
 
 void completion_settle_all(struct completion *completion, const struct completed *completed)
 {
+    union saved_request *saved =
+        completion->is_elaborate ? completion->saved : completion->few_saved;
     bool usual = !pending_table.is_shared && !completed->check_statuses;
     const char *status = completed->statuses;
     for (int i = 0; i < completed->count && completion->count > 0;
          i++, status += sizeof(MPI_Status)) {
         int at = completed->indices ? completed->indices[i] - completed->first_index : i;
         if (LIKELY(at >= 0 && at < completion->count) &&
-            UNLIKELY(!usual || !settle_quickly(completion->saved[at].handle, status)))
-            settle_any(completion, at, status, completed->check_statuses);
+            UNLIKELY(!usual || !settle_quickly(saved[at].handle, status)))
+            settle_any(&saved[at], status, completed->check_statuses);
     }
 }

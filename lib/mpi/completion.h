@@ -14,10 +14,10 @@ union saved_request {
 };
 
 struct completion {
-    int count; /* 0 if there is nothing to follow */
-    bool needs_clean_up;
+    int count;         /* 0 if there is nothing to follow */
+    bool is_elaborate; /* the next two are set, and completion_clean_up() is due */
     union saved_request *saved;
-    MPI_Status *statuses; /* for a program that ignores them */
+    MPI_Status *statuses;
     union saved_request few_saved[FEW_REQUESTS];
     MPI_Status few_statuses[FEW_REQUESTS];
 };
@@ -29,22 +29,27 @@ void completion_clean_up(struct completion *completion) SHARED(completion_clean_
 ALWAYS_INLINE void completion_begin(struct completion *completion, int count,
                                     struct handles requests)
 {
-    completion->needs_clean_up = false;
     if (UNLIKELY(count < 1 || count > 4 || !requests.values || requests.fortran ||
                  pending_table.is_shared)) {
         completion_begin_slowly(completion, count, requests);
         return;
     }
-    /* Polling loops are this short. Four overlapping copies cover 1 to 4 without a branch. */
+    /* Polling loops are this short. Overlapping copies cover 2 to 4 without a loop. */
     const MPI_Request *handles = requests.values;
-    size_t last = (size_t)count - 1;
     completion->count = count;
-    completion->saved = completion->few_saved;
-    completion->statuses = completion->few_statuses;
+    completion->is_elaborate = false;
     completion->few_saved[0].handle = handles[0];
-    completion->few_saved[last / 2].handle = handles[last / 2];
-    completion->few_saved[last - last / 2].handle = handles[last - last / 2];
-    completion->few_saved[last].handle = handles[last];
+    if (count > 1) {
+        completion->few_saved[1].handle = handles[1];
+        completion->few_saved[count - 2].handle = handles[count - 2];
+        completion->few_saved[count - 1].handle = handles[count - 1];
+    }
+}
+
+/* For a program that ignores the statuses. */
+ALWAYS_INLINE MPI_Status *completion_statuses(struct completion *completion)
+{
+    return completion->is_elaborate ? completion->statuses : completion->few_statuses;
 }
 
 /* Which requests the call completed. With no `indices` they are the first `count`. */
@@ -66,7 +71,7 @@ void completion_settle_all(struct completion *completion, const struct completed
             (count_) > 0)                                                                          \
             completion_settle_all(                                                                 \
                 completion, &(struct completed){(count_), __VA_ARGS__, (result) != MPI_SUCCESS});  \
-        if (UNLIKELY((completion)->needs_clean_up))                                                \
+        if (UNLIKELY((completion)->is_elaborate))                                                  \
             completion_clean_up(completion);                                                       \
     } while (0)
 

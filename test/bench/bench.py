@@ -6,6 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
+from operator import truediv
 from pathlib import Path
 
 from support.build import PROFRUN, SOURCE
@@ -58,6 +59,8 @@ def timers():
             ("siblings_shuffled", "1,000 siblings in random order", ""),
             ("run_time_name", "a name in a buffer", "2 F")]:
         floor = report_micro(what, mpi, [program, case], target)
+    report_micro("start and stop with cpu_time", mpi,
+                 [PROFRUN, "--counters", "cpu_time", program, "pair"])
     if shutil.which("uftrace"):
         report_micro("uftrace, one function", mpi,
                      ["uftrace", "record", "--no-libcall", "--no-event",
@@ -82,6 +85,8 @@ def calls():
                 ("round_among_many", "the same with 100,000 others outstanding", "8 F"),
                 ("rounds_at_once", "100,000 of them in one Waitall, each", "8 F")]:
             report_micro(f"{mpi.name}: {what}", mpi, [*launch, PROFRUN, program, case], target)
+        report_micro(f"{mpi.name}: MPI_Comm_rank with --stack-depth 8", mpi,
+                     [*launch, PROFRUN, "--stack-depth", 8, program, "comm_rank"])
         if shutil.which("eztrace") and re.search(rf"^\s*{mpi.name}\b", run("eztrace_avail").stdout,
                                                  re.MULTILINE):
             for case, what in [("send", "MPI_Send"), ("round_trip", "Irecv, Isend, Waitall")]:
@@ -126,21 +131,34 @@ def start_up():
            "20 ms")
 
 
+def sampled_share(mpi, command, inputs):
+    """Far less noisy than wall time, but blind to what we do to caches and the kernel."""
+    with scratch() as folder:
+        samples = Path(folder) / "perf.data"
+        for name, text in inputs:
+            (Path(folder) / name).write_text(text)
+        run("perf", "record", "-F", 20000, "-o", samples, mpi.config("EXEC"), "-n", 2, PROFRUN,
+            *command, cwd=folder, env=mpi.environment)
+        shares = run("perf", "report", "-i", samples, "--sort", "dso", "--stdio").stdout
+    return sum(map(float, re.findall(r"([\d.]+)% +libprof", shares)))
+
+
 def slowdown(what, mpi, command, inputs):
     results = paired(mpi, command, 25, inputs)
     percent, error = median_with_error([100 * (ours[0] / bare[0] - 1) for bare, ours in results])
     seconds = statistics.median(bare[0] for bare, _ in results)
     report(f"{what}: {seconds:.1f} s, {results[0][1][2]:,} calls a rank",
            f"{percent:+5.1f} +- {error:.1f} %", "1 %")
+    if shutil.which("perf"):
+        report("  samples of perf that fall in our libraries",
+               f"{sampled_share(mpi, command, inputs):5.2f} %")
 
 
 def polling(mpi):
     """RandomAccess does a fixed amount of work, and nearly all of the program's calls."""
     inputs = [("hpccinf.txt", (APPS / "hpccinf.txt").read_text())]
     results = paired(mpi, ["hpcc"], 25, inputs)
-    floor = statistics.median(
-        nanoseconds / floors for nanoseconds, floors in
-        [micro(mpi, micro_program(mpi, *PROFMPI), "pair")])
+    floor = truediv(*micro(mpi, micro_program(mpi, *PROFMPI), "pair"))
 
     def seconds(output):
         return sum(map(float, re.findall(r"^MPIRandomAccess(?:_LCG)?_time=(\S+)", output, re.M)))

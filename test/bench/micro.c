@@ -18,8 +18,9 @@
         step(p "7") step(p "8") step(p "9")
 #define HUNDRED(step, p)                                                                           \
     TEN(step, p "0")                                                                               \
-    TEN(step, p "1") TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5")           \
-        TEN(step, p "6") TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
+    TEN(step, p "1")                                                                               \
+    TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5") TEN(step, p "6")           \
+        TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
 #define FIVE_HUNDRED(step, p)                                                                      \
     HUNDRED(step, p "0")                                                                           \
     HUNDRED(step, p "1") HUNDRED(step, p "2") HUNDRED(step, p "3") HUNDRED(step, p "4")

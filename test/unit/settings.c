@@ -36,8 +36,9 @@ TEST(spelling_counts_edits)
 
 TEST(any_jumble_in_a_config_file_leaves_valid_settings)
 {
-    static const char *const pieces[] = {"stack-depth", "dir", "=", " ", "\"", "'", "#", "\n", "\r",
-                                         "7", "999", "\xc2\xa0", "\xc2", "export ", "--", ":"};
+    static const char *const pieces[] = {"stack-depth", "dir",     "=",  " ", "\"",  "'",
+                                         "#",           "\n",      "\r", "7", "999", "\xc2\xa0",
+                                         "\xc2",        "export ", "--", ":"};
     uint32_t random = 1;
     for (int round = 0; round < 500; round++) {
         FILE *file = fopen("jumble", "w");
