@@ -28,8 +28,17 @@ install_packages() {
     [ -n "$missing" ] || return 0
     [ "$(id -u)" = 0 ] || command -v sudo >/dev/null ||
         fail "installing needs root or sudo. Ask for: apt-get install$missing"
-    echo "Installing:$missing"
     as_root apt-get update -qq || echo "configure: apt-get update failed; trying the lists at hand" >&2
+    # Not every release has every test program. A test that lacks one is skipped.
+    wanted=$missing missing=
+    for package in $wanted; do
+        if apt-cache show "$package" 2>/dev/null | grep -q '^Version:'; then
+            missing="$missing $package"
+        else
+            echo "configure: this system has no package $package" >&2
+        fi
+    done
+    echo "Installing:$missing"
     # shellcheck disable=SC2086 # a list of words
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing ||
         fail "apt-get could not install$missing. Mend that, or run ./configure without --install-deps."

@@ -105,8 +105,8 @@ completes("Test", "requests flag status", "UNLIKELY(*flag)")
 completes("Waitall", "count requests statuses", "count")
 completes("Testall", "count requests flag statuses", "(*flag || result) ? count : 0")
 completes("Waitany", "count requests which status", "*which != MPI_UNDEFINED", "which")
-completes("Testany", "count requests which flag status", "UNLIKELY(*flag) && *which != MPI_UNDEFINED",
-          "which")
+completes("Testany", "count requests which flag status",
+          "UNLIKELY(*flag) && *which != MPI_UNDEFINED", "which")
 completes("Waitsome Testsome", "count requests done which statuses", "*done", "which")
 
 

@@ -76,12 +76,12 @@ static bool parse_number(const char *text, size_t maximum, unsigned *value)
 
 static bool parse_text(const struct setting *setting, const char *text, char *value)
 {
-    const char *home = "";
-    if (setting->kind == SETTING_PATH && text[0] == '~' && (!text[1] || text[1] == '/') &&
-        getenv("HOME")) {
-        home = getenv("HOME");
+    bool in_home = setting->kind == SETTING_PATH && text[0] == '~' && (!text[1] || text[1] == '/');
+    const char *home = in_home ? getenv("HOME") : NULL;
+    if (home)
         text++;
-    }
+    else
+        home = "";
     size_t length = strlen(home) + strlen(text);
     if (length >= setting->limit || (length == 0 && setting->kind == SETTING_PATH))
         return false;

@@ -22,7 +22,7 @@ const struct settings *process_settings(void) SHARED(process_settings);
 void process_measure_provisionally(void) SHARED(process_measure_provisionally);
 
 /* Replaces the settings. For MPI_Init, so once at most. */
-void process_adopt_settings(const struct settings *settings) SHARED(process_adopt_settings);
+void process_adopt_settings(const struct settings *adopted) SHARED(process_adopt_settings);
 
 /* Turns measuring and writing off for good. */
 void process_give_up(void) SHARED(process_give_up);

@@ -162,9 +162,9 @@ static bool was_stopped_early(struct thread *thread, const char *name)
 static void stop_unbalanced(struct thread *thread, const char *name, const char *place)
 {
     struct node *inner = LOAD(thread->current), *match = inner;
-    while (match && !is_timer_named(match, name))
+    while (match->parent && !is_timer_named(match, name))
         match = match->parent;
-    if (!match) {
+    if (!match->parent) {
         if (!was_stopped_early(thread, name))
             note("PROF_STOP(\"%.200s\") at %s is ignored: that timer is not running. The innermost "
                  "open one is \"%.200s\".",

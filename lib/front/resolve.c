@@ -61,7 +61,8 @@ static any_function *resolve(any_function *_Atomic *slot)
         *wrapper->next = next;
         next = wrapper->function;
     }
-    return *slot = next;
+    *slot = next;
+    return next;
 }
 
 any_function *front_resolve(any_function *_Atomic *slot)

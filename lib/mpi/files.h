@@ -12,10 +12,10 @@ struct file_call {
 
 /* The first two are called inside the timed call, and file_end() after it, whatever its result. */
 struct file_call file_begin(struct call call, MPI_File file) SHARED(file_begin);
-struct file_call file_begin_by_name(struct call call, struct text name) SHARED(file_begin_by_name);
+struct file_call file_begin_by_name(struct call call, struct text text) SHARED(file_begin_by_name);
 void file_end(const struct file_call *io) SHARED(file_end);
 
-void file_opened(MPI_File file, struct text name) SHARED(file_opened);
+void file_opened(MPI_File file, struct text text) SHARED(file_opened);
 void file_closed(MPI_File file) SHARED(file_closed);
 
 /* `kind` is PENDING_READ or PENDING_WRITE. No more than `most` bytes were asked for. */

@@ -32,7 +32,7 @@ void requests_started(struct mpi_node *node, int count, struct handles requests)
     SHARED(requests_started);
 
 /* Before MPI_Request_free, and after MPI_Request_get_status has found it complete. */
-void request_will_be_freed(struct handles request) SHARED(request_will_be_freed);
+void request_will_be_freed(struct handles handle) SHARED(request_will_be_freed);
 void request_seen_complete(MPI_Request request, const void *status) SHARED(request_seen_complete);
 
 #endif

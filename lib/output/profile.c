@@ -45,7 +45,7 @@ static void copy_nodes(struct node_copy *copies, const struct thread *thread, ui
 static void encode_tree(struct buffer *rows, struct thread *thread, uint32_t open_plus_one,
                         uint32_t count)
 {
-    struct node_copy *copies = calloc(count, sizeof *copies);
+    struct node_copy *copies = count ? calloc(count, sizeof *copies) : NULL;
     if (!copies) {
         rows->failed = true;
         return;
@@ -90,7 +90,7 @@ static void encode_durations(struct buffer *rows, const struct mpi_node *call)
 
 static void encode_mpi_calls(struct buffer *rows, const struct thread *thread, uint32_t count)
 {
-    for (const struct node *node = thread->root; count-- > 0; node = node->next) {
+    for (const struct node *node = thread->root; node && count-- > 0; node = node->next) {
         if (node->kind != NODE_MPI)
             continue;
         const struct mpi_node *call = (const struct mpi_node *)node;
@@ -113,7 +113,7 @@ static void encode_thread(struct buffer *sections, struct buffer *rows, struct t
     /* Compared, not followed: the thread may be in a node that is newer than the count. */
     const struct node *current = LOAD(thread->current), *node = thread->root;
     uint32_t open_plus_one = 0;
-    for (uint32_t i = 0; i < count; i++, node = node->next)
+    for (uint32_t i = 0; node && i < count; i++, node = node->next)
         if (node == current || (current && i == 0))
             open_plus_one = i + 1;
     encode_tree(rows, thread, open_plus_one, count);

@@ -7,12 +7,12 @@
 #include "lib/output/folder.h"
 
 /* Without this, the launcher's variables describe the job. */
-void run_describe(const struct job_description *job) SHARED(run_describe);
+void run_describe(const struct job_description *description) SHARED(run_describe);
 
 /* Rank 0 creates the folder and the others adopt it. Ranks that cannot talk each join instead,
  * which is also what a write does when there is no folder yet. */
 void run_create(void) SHARED(run_create);
-void run_adopt(const char *folder) SHARED(run_adopt);
+void run_adopt(const char *adopted) SHARED(run_adopt);
 void run_join(void) SHARED(run_join);
 
 /* Empty if there is none. */

@@ -100,7 +100,10 @@ static void put_site(struct table *table, const struct routine_use *use, const c
 {
     static const struct source_frame unknown = {.function = "", .file = ""};
     const struct source_frame *frame = use->place.frame ? use->place.frame : &unknown;
-    const char *text = place_text(frame, &table->pool);
+    /* The line comes first, so that it survives when a narrow terminal shortens the text. */
+    const char *line = place_line(frame, &table->pool);
+    const char *text =
+        line ? pool_printf(&table->pool, "%s in %s", line, frame->function) : frame->function;
     if (*use->inlined_in)
         text = pool_printf(&table->pool, "%s, inlined in %s", text, use->inlined_in);
     TABLE_PUT(table, text_cell(frame->function), text_cell(*frame->file ? frame->file : NULL),

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #include "lib/base/buffer.h"
-#include "pprof/util/folder.h"
 #include "pprof/symbols/paths.h"
+#include "pprof/util/folder.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 

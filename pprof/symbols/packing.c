@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "pprof/util/folder.h"
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
 #include "pprof/symbols/symbol_chunks.h"
+#include "pprof/util/folder.h"
 
 #define LOCK_ATTEMPTS 1000
 #define LOCK_PAUSE_US 10000

@@ -30,12 +30,14 @@ def run_with_shim(mpi, folder, program, *arguments):
     timers = {"MPI_Wtime", "MPI_Wtick"}
     (folder / "shim_functions.h").write_text(
         "".join(f"COUNTED({name})\n" for name in imported - timers))
-    shim = compile_serial("apps/counting_shim.c", "-D_GNU_SOURCE", f"-I{folder}", "-shared", "-fPIC")
+    shim = compile_serial("apps/counting_shim.c", "-D_GNU_SOURCE", f"-I{folder}", "-shared",
+                          "-fPIC")
     result = mpi.run(2, "env", f"LD_PRELOAD={shim}", PROFRUN, program, *arguments, cwd=folder)
     assert messages(result) == []
     counted = {(row["rank"], row["name"]): row["calls"] for row in table("mpi", folder)
                if row["name"] not in timers}
-    assert counted == {(int(rank), name): int(calls) for rank, name, calls in stated(folder, "calls")}
+    assert counted == {(int(rank), name): int(calls)
+                       for rank, name, calls in stated(folder, "calls")}
     assert sum(counted.values()) > 1000
     assert_sent_equals_received(folder)
     return result

@@ -13,17 +13,13 @@
 #define OUTSTANDING 100000
 
 /* Expands `step` for 1,000 different literals. */
-#define TEN(step, p)                                                                               \
-    step(p "0") step(p "1") step(p "2") step(p "3") step(p "4") step(p "5") step(p "6")            \
-        step(p "7") step(p "8") step(p "9")
-#define HUNDRED(step, p)                                                                           \
-    TEN(step, p "0")                                                                               \
-    TEN(step, p "1")                                                                               \
-    TEN(step, p "2") TEN(step, p "3") TEN(step, p "4") TEN(step, p "5") TEN(step, p "6")           \
-        TEN(step, p "7") TEN(step, p "8") TEN(step, p "9")
-#define FIVE_HUNDRED(step, p)                                                                      \
-    HUNDRED(step, p "0")                                                                           \
-    HUNDRED(step, p "1") HUNDRED(step, p "2") HUNDRED(step, p "3") HUNDRED(step, p "4")
+#define FIVE(step, p) step(p "0") step(p "1") step(p "2") step(p "3") step(p "4")
+#define TEN(step, p) FIVE(step, p "a") FIVE(step, p "b")
+#define TWENTY(step, p) TEN(step, p "a") TEN(step, p "b")
+#define FORTY(step, p) TWENTY(step, p "a") TWENTY(step, p "b")
+#define HUNDRED(step, p) FORTY(step, p "a") FORTY(step, p "b") TWENTY(step, p "c")
+#define TWO_HUNDRED(step, p) HUNDRED(step, p "a") HUNDRED(step, p "b")
+#define FIVE_HUNDRED(step, p) TWO_HUNDRED(step, p "a") TWO_HUNDRED(step, p "b") HUNDRED(step, p "c")
 #define THOUSAND(step) FIVE_HUNDRED(step, "timer a") FIVE_HUNDRED(step, "timer b")
 #define PAIR(name)                                                                                 \
     PROF_START(name);                                                                              \

@@ -53,7 +53,8 @@ def test_without_mpiexec(mpi, tmp_path):
 
 def test_timers_at_every_stage(mpi, tmp_path):
     assert messages(mpi.run(2, mpi.compile("mpi/order.cpp", *PROFMPI), cwd=tmp_path)) == []
-    inside = ["before init", "MPI_Init_thread", "inside", "MPI_Finalize", "after finalize", "atexit"]
+    inside = ["before init", "MPI_Init_thread", "inside", "MPI_Finalize", "after finalize",
+              "atexit"]
     outside = ["static constructor", "whole life", "static destructor", "destructor function"]
     assert {row["path"]: row["calls"] for row in where(table("callpath", tmp_path), rank=1)} == {
         ".application": 1, **{f".application => {name}": 1 for name in outside},
@@ -129,7 +130,8 @@ def test_pcontrol_pauses_and_resumes(mpi, tmp_path):
     assert messages(mpi.run(2, linked(mpi), "pauses", cwd=tmp_path)) == []
     flat = where(table("flat", tmp_path), rank=0)
     assert not where(flat, name="unseen") and not where(flat, name="MPI_Comm_dup")
-    assert 0.02 <= only(flat, name="straddles")["incl_s"] <= only(flat, name="around")["incl_s"] < 0.25
+    straddles, around = (only(flat, name=name)["incl_s"] for name in ("straddles", "around"))
+    assert 0.02 <= straddles <= around < 0.25
     assert only(flat, name="MPI_Pcontrol")["calls"] == 3
     assert only(table("nodes", tmp_path), rank=0)["wall_s"] > 0.3
     assert [(row["messages"], row["bytes"]) for row in table("comm", tmp_path)] == [(2, 12)] * 2
@@ -142,7 +144,8 @@ def test_communicators_have_names_and_one_identity(mpi, tmp_path):
     for rank, process in read_run(tmp_path).ranks.items():
         for flow in process.threads[0].flows:
             comm = process.communicators[flow.communicator - 1]
-            by_length.setdefault(flow.bytes // 4, []).append((comm.identity, comm.name, rank, flow.dst))
+            by_length.setdefault(flow.bytes // 4, []).append(
+                (comm.identity, comm.name, rank, flow.dst))
     identities = {length: {entry[0] for entry in entries} for length, entries in by_length.items()}
     assert [len(identities[length]) for length in range(1, 9)] == [1] * 8
     assert len(set.union(*identities.values())) == 8

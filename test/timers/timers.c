@@ -234,7 +234,7 @@ static void on_signal(int number)
 static void timers_in_handler(void)
 {
     pair("first");
-    signal(SIGALRM, on_signal);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_signal}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 50}, {0, 50}}, NULL);
     long rounds = 0;
     for (; signals < 2000; rounds++) {
