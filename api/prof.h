@@ -11,9 +11,9 @@
 
 #ifdef PROF_DISABLE
 
-/* sizeof keeps a variable "used" without evaluating it. */
-#define PROF_START(name) ((void)sizeof((name)[0]))
-#define PROF_STOP(name) ((void)sizeof((name)[0]))
+/* This keeps a variable "used" without evaluating it. */
+#define PROF_START(name) (0 ? (void)(name) : (void)0)
+#define PROF_STOP(name) (0 ? (void)(name) : (void)0)
 
 #else
 

@@ -17,7 +17,8 @@
 #define BOARD_FILE "warnings.txt"
 #define FULL_BOARD ((size_t)16 * 1024)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, for a signal handler that interrupts us and calls exit. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 /* Static, so that a lack of memory can be reported. */
 static char notes[MOST_NOTES][MESSAGE_SIZE];
 static size_t note_count, printed_count;

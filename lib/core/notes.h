@@ -11,7 +11,7 @@ void note_out_of_memory(void) SHARED(note_out_of_memory);
 
 /* Ranks learn from a file in the run's folder what has been printed, so the notes of a parallel job
  * wait for this call. With no folder, rank 0 alone prints. */
-void notes_release(const char *run_folder, int rank, int ranks);
+void notes_release(const char *run_folder, int rank, int ranks) SHARED(notes_release);
 
 /* Appends the rows of the notes section. */
 void notes_encode(struct buffer *rows);

@@ -17,7 +17,8 @@ struct thread_traffic {
 static struct communicator no_communicator;
 struct flow no_flow = {.key = {.communicator = &no_communicator, .rank = INT32_MIN}};
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, for a signal handler that interrupts us and calls exit. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct arena arena;
 static struct communicator *spare_communicators;
 static struct communicator *listed_communicators, *last_listed;

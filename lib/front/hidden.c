@@ -1,9 +1,11 @@
 /* MPI calls that never reach us must not go unmentioned. */
 #include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <stdint.h>
 
 #include "lib/base/files.h"
+#include "lib/base/launcher.h"
 #include "lib/base/loaded.h"
 #include "lib/core/notes.h"
 #include "lib/front/front.h"
@@ -28,22 +30,28 @@ static const char *hider_of(const char *name)
     return symbol && symbol->st_shndx != SHN_UNDEF ? module.dli_fname : NULL;
 }
 
-static bool warn_of_hidden_functions(void)
+static bool warn_if_mpi_comes_first(void)
+{
+    const char *hider = hider_of("MPI_Init");
+    if (!hider || hider != loaded_path(dlsym(RTLD_DEFAULT, "PMPI_Init")))
+        return false;
+    note("MPI calls are not measured, because %s is loaded before libprofmpi; put -lprofmpi "
+         "before it on the program's link line, or use profrun",
+         base_name(hider));
+    return true;
+}
+
+static bool warn_of_other_tool(void)
 {
     for (unsigned slot = 0; slot < front_slot_count; slot++) {
         const char *name = front_names + front_name_offsets[slot];
         const char *hider = name[0] == 'M' ? hider_of(name) : NULL;
-        if (!hider)
-            continue;
-        if (hider == loaded_path(dlsym(RTLD_DEFAULT, "PMPI_Init")))
-            note("MPI calls are not measured, because %s is loaded before libprofmpi; put "
-                 "-lprofmpi before it on the program's link line, or use profrun",
-                 base_name(hider));
-        else
+        if (hider) {
             note("%s defines %s itself, as a PMPI tool does, so calls to the functions that it "
                  "defines are not measured; load it after libprofmpi",
                  base_name(hider), name);
-        return true;
+            return true;
+        }
     }
     return false;
 }
@@ -63,7 +71,7 @@ static bool check(bool saw_mpi_start)
         return false;
     if (!saw_mpi_start && !mpi_was_started())
         return false;
-    if (!warn_of_hidden_functions() && !saw_mpi_start)
+    if (!warn_if_mpi_comes_first() && !warn_of_other_tool() && !saw_mpi_start)
         note("MPI was started behind the profiler's back, by PMPI_Init or through dlsym on the MPI "
              "library itself; calls made that way are not measured");
     return true;
@@ -71,5 +79,11 @@ static bool check(bool saw_mpi_start)
 
 __attribute__((constructor)) static void at_load(void)
 {
+    int saved_errno = errno;
     run_check_at_exit(check);
+    /* Nothing will be measured, which is better learnt now than after the job. */
+    if (lineage() == LINEAGE_NO_PROFRUN && warn_if_mpi_comes_first())
+        notes_release(NULL, launcher()->rank, launcher()->ranks);
+    dlerror();
+    errno = saved_errno;
 }

@@ -13,7 +13,7 @@ enum lineage {
     LINEAGE_DESCENDANT,
 };
 
-enum lineage lineage(void);
+enum lineage lineage(void) SHARED(lineage);
 void lineage_report_run(void);
 bool lineage_has_run(void) SHARED(lineage_has_run);
 

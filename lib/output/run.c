@@ -22,7 +22,8 @@
 #define SLOT_ALIGNMENT 4096
 #define ROOM_TO_GROW 2048
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Recursive, for a signal handler that interrupts us and calls exit. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct job_description job;
 static char folder[PATH_MAX];
 static uint32_t sequence;
@@ -243,15 +244,17 @@ void run_check_at_exit(bool (*check)(bool saw_mpi_start))
 
 void run_finish(int exit_status)
 {
-    /* A signal handler that calls exit may have interrupted us while we hold a lock. */
-    if (process_is_forked_child() || this_thread == &ignored_thread || aborted ||
-        process_has_given_up())
+    bool interrupted_start_up = this_thread == &ignored_thread && !threads_first();
+    if (process_is_forked_child() || process_has_given_up() || aborted || interrupted_start_up)
         return;
     bool is_off = threads_first() && !process_is_enabled();
     bool has_warning = !is_off && exit_check && exit_check(span.exists);
     if (!has_warning && !process_has_measurements() &&
         (lineage() != LINEAGE_STARTED || lineage_has_run()))
         return;
+    if (!has_warning && !process_has_measurements() && launcher()->ranks > 1)
+        note("no MPI call was seen; if the program has MPI linked into it statically, link it with "
+             "libprofmpi.a");
     if (!threads_first())
         measured_thread();
     timers_warn_if_open(this_thread, "the program exited");

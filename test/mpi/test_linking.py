@@ -93,6 +93,11 @@ def test_mpi_linked_statically_too(tmp_path):
         *(f"-l:{name}" for name in needed), "-o", "app", cwd=tmp_path)
     assert_one_right_profile(mpi, tmp_path, "./app")
 
+    run("cc", *INCLUDES, "-isystem", mpi.config("INCLUDE"), "-DPROF_DISABLE", JOB, archive,
+        *(f"-l:{name}" for name in needed), "-o", "plain", cwd=tmp_path)
+    [warning] = messages(mpi.profrun(2, "./plain", cwd=tmp_path))
+    assert "libprofmpi.a" in warning
+
 
 @each_mpi
 @pytest.mark.parametrize("libraries", ["${PROFMPI} MPI::MPI_C", "${MPI_C_LIBRARIES} ${PROFMPI}"],

@@ -1,4 +1,5 @@
 import shutil
+import signal
 
 import pytest
 
@@ -150,6 +151,13 @@ def test_timers_in_a_signal_handler_leave_the_others_right(case, tmp_path):
     calls = calls_by("path", table("callpath", tmp_path))
     rounds = int(result.stdout)
     assert calls[".application => outer"] == calls[".application => outer => inner"] == rounds
+
+
+def test_exit_from_a_signal_handler_keeps_the_profile(case, tmp_path):
+    for _ in range(5):
+        case("exit_in_handler", status=signal.SIGALRM, env={"PROFMPI_COUNTERS": "cpu_time"})
+    assert [only(table("flat", folder), name="timer")["calls"] > 0
+            for folder in runs_in(tmp_path)] == [True] * 5
 
 
 def test_running_out_of_memory_is_survived(case, tmp_path):

@@ -246,6 +246,21 @@ static void timers_in_handler(void)
     printf("%ld\n", rounds);
 }
 
+static void exit_now(int number)
+{
+    exit(number);
+}
+
+/* With counters on, nearly all the time goes by inside the profiler. */
+static void exit_in_handler(void)
+{
+    pair("timer");
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = exit_now}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 5000}}, NULL);
+    for (;;)
+        pair("timer");
+}
+
 static void out_of_memory(void)
 {
     struct rlimit normal;
@@ -267,6 +282,7 @@ static void changes_folder(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(planted),
+                                             CASE(exit_in_handler),
                                              CASE(recursion),
                                              CASE(changing_buffer),
                                              CASE(stop_without_start),
