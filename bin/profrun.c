@@ -1,13 +1,19 @@
 /* profrun: starts a program with the profiler preloaded. */
 #include <errno.h>
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "bin/preload.h"
+#include "lib/base/clock.h"
 #include "lib/base/files.h"
+#include "lib/base/hash.h"
+#include "lib/base/launcher.h"
 #include "lib/base/message.h"
 #include "lib/base/settings.h"
 #include "lib/base/spelling.h"
@@ -17,18 +23,35 @@
 #define EXIT_USAGE 2
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
+#define LINGER_MS 500
 
 static const char *const other_flags[] = {"config", "list-counters", "help", "version"};
 
-static _Noreturn PRINTF_LIKE(1) void refuse(const char *format, ...)
+/* Every rank usually makes the same mistake. The one that gets a socket name for it speaks for its
+ * host, and stays until the others have tried. */
+static void say_once(const char *text)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "profmpi-%" PRIx64,
+             hash_mix(launcher()->job, hash_text(text)));
+    bool in_company = launcher()->job && launcher()->ranks > 1;
+    if (!in_company ||
+        bind(socket(AF_UNIX, SOCK_DGRAM, 0), (void *)&address, sizeof address) == 0 ||
+        errno != EADDRINUSE)
+        message("%s", text);
+    if (in_company)
+        sleep_milliseconds(LINGER_MS);
+}
+
+static _Noreturn PRINTF_LIKE(2) void fail(int status, const char *format, ...)
 {
     char text[MESSAGE_SIZE];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    message("%s", text);
-    exit(EXIT_USAGE);
+    say_once(text);
+    exit(status);
 }
 
 static void print_help(void)
@@ -90,7 +113,8 @@ static void export_setting(const struct setting *setting, const char *value)
         setting_format(setting, &flagged, &text);
     buffer_printf(&text, "%s%s", text.size ? "," : "", value);
     if (!setting_parse(setting, buffer_text(&text), &flagged, &expected))
-        refuse("--%s %.200s: it must be %s", setting->name, value, buffer_text(&expected));
+        fail(EXIT_USAGE, "--%s %.200s: it must be %s", setting->name, value,
+             buffer_text(&expected));
 
     char variable[SETTING_NAME_SIZE];
     setting_variable(setting, variable);
@@ -106,13 +130,15 @@ static void export_setting(const struct setting *setting, const char *value)
 static _Noreturn void refuse_flag(const char *word, const char *name)
 {
     if (strcmp(word, "-n") == 0 || strcmp(word, "-np") == 0)
-        refuse("%s is mpiexec's option, and profrun goes after it: mpiexec %s 4 profrun ./app",
-               word, word);
+        fail(EXIT_USAGE,
+             "%s is mpiexec's option, and profrun goes after it: mpiexec %s 4 profrun ./app", word,
+             word);
     const char *nearest = setting_nearest(name)->name;
     for (size_t i = 0; i < LENGTH_OF(other_flags); i++)
         if (spelling_distance(name, other_flags[i]) < spelling_distance(name, nearest))
             nearest = other_flags[i];
-    refuse("profrun has no option %.200s; did you mean --%s? See profrun --help.", word, nearest);
+    fail(EXIT_USAGE, "profrun has no option %.200s; did you mean --%s? See profrun --help.", word,
+         nearest);
 }
 
 static const struct setting *setting_for_short_flag(char flag)
@@ -159,13 +185,13 @@ static char **take_option(char **words)
     if (!value)
         value = setting && setting->kind == SETTING_SWITCH ? "on" : *words++;
     if (!value)
-        refuse("%s needs a value; see profrun --help", word);
+        fail(EXIT_USAGE, "%s needs a value; see profrun --help", word);
     if (setting)
         export_setting(setting, value);
     else if (access(value, R_OK) == 0)
         export_path(CONFIG_VARIABLE, value);
     else
-        refuse("--config %s: %s", value, strerror(errno));
+        fail(EXIT_USAGE, "--config %s: %s", value, strerror(errno));
     return words;
 }
 
@@ -193,7 +219,8 @@ int main(int argc, char **argv)
     if (*words && strcmp(*words, "--") == 0)
         words++;
     if (!*words)
-        refuse("name the program to run, as in `mpiexec -n 4 profrun ./app`; see profrun --help");
+        fail(EXIT_USAGE,
+             "name the program to run, as in `mpiexec -n 4 profrun ./app`; see profrun --help");
 
     anchor_paths();
     preload_prepare(words[0]);
@@ -207,6 +234,6 @@ int main(int argc, char **argv)
             execvp(path, words);
         error = errno;
     }
-    message("cannot run %s: %s", words[0], strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
+    fail(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, "cannot run %s: %s", words[0],
+         strerror(error));
 }

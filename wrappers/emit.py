@@ -56,12 +56,13 @@ def replacements(wrapper: CWrapper) -> List[str]:
 def body_of(wrapper: CWrapper, callee: str) -> List[str]:
     meaning = wrapper.meaning
     size = "" if meaning.hot and wrapper.binding == "c" else "_compact"
+    begin = size if wrapper.binding == "c" else "_fortran"
     returns_value = wrapper.returns() != "void"
     needs_result = bool(meaning.success) or "result" in meaning.inside + meaning.last
 
     lines = [f'static const char routine[] = "{wrapper.function.name}";',
              *statements(wrapper, meaning.first),
-             f"struct call call = call_begin{size}(routine, CALL_SITE, CALL_FRAME);"]
+             f"struct call call = call_begin{begin}(routine, CALL_SITE, CALL_FRAME);"]
     if not meaning.always and (meaning.before or meaning.success or meaning.last):
         plain = f"{callee}({', '.join(wrapper.arguments())});"
         lines.append("if (UNLIKELY(!call.node)) "

@@ -45,7 +45,7 @@ UNTRACKED = "request_untracked(*request)"
 row("Init Init_thread", Meaning(first="job_will_start()", inside="job_started(result)",
                                 always=True))
 row("Finalize", Meaning(before="job_will_end()", always=True))
-row("Abort", Meaning("_ code", before="job_will_abort(code)"))
+row("Abort", Meaning("_ code", before="job_will_abort(code)", always=True))
 row("Session_init", Meaning("_ _ session", success="session_started(*session)"))
 row("Session_finalize", Meaning("session", before="session_will_end(handles(session))"))
 row("Pcontrol", Meaning("level", first="if (level > 0) process_pause(false)",
@@ -56,14 +56,23 @@ hot("Comm_rank Comm_size Wtime Iprobe Improbe Probe Barrier Get_count")
 SEND = "count_send(node, count, type, dest, tag, comm)"
 RECEIVE = "count_receive(node, status)"
 WILL_RECEIVE = "request_receives(node, source, *request)"
-hot("Send Bsend Ssend Rsend", "_ count type dest tag comm", SEND)
+
+
+def blocking_send(names: str, roles: str, also: str = "") -> None:
+    row(names, Meaning(
+        roles, hot=True,
+        before="struct outgoing early = send_begin(call, count, type, dest, tag, comm)",
+        success=f"send_end(node, early, count, type, dest, tag, comm); {also}"))
+
+
+blocking_send("Send Bsend Ssend Rsend", "_ count type dest tag comm")
 hot("Isend Ibsend Issend Irsend", "_ count type dest tag comm request", f"{SEND}; {UNTRACKED}")
 hot("Recv", "_ _ _ _ _ _ status", RECEIVE)
 hot("Mrecv", "_ _ _ _ status", RECEIVE)
 hot("Irecv", "_ _ _ source _ _ request", WILL_RECEIVE)
 hot("Imrecv", "_ _ _ _ request", "request_receives(node, MPI_ANY_SOURCE, *request)")
-hot("Sendrecv", "_ count type dest tag _ _ _ _ _ comm status", f"{SEND}; {RECEIVE}")
-hot("Sendrecv_replace", "_ count type dest tag _ _ comm status", f"{SEND}; {RECEIVE}")
+blocking_send("Sendrecv", "_ count type dest tag _ _ _ _ _ comm status", RECEIVE)
+blocking_send("Sendrecv_replace", "_ count type dest tag _ _ comm status", RECEIVE)
 hot("Isendrecv", "_ count type dest tag _ room room_type source _ comm request",
     f"{SEND}; request_exchanges(node, room, room_type, source, *request)")
 hot("Isendrecv_replace", "_ count type dest tag source _ comm request",
@@ -113,7 +122,11 @@ completes("Waitsome Testsome", "count requests done which statuses", "*done", "w
 def collective(name: str, rule: str, roles: str) -> None:
     """The blocking, non-blocking and persistent forms. `collective` gathers the roles."""
     volume = f"volume_{rule}(collective)"
-    hot(name, roles, f"count_volume(node, {volume})")
+    row(name, Meaning(
+        roles, hot=True,
+        before=f"bool early = must_look_early(comm); "
+               f"struct volume volume = early ? {volume} : (struct volume){{0}}",
+        success=f"count_volume(node, early ? volume : {volume})"))
     row(f"I{name.lower()}", Meaning(f"{roles} request",
                                     success=f"count_volume(node, {volume}); {UNTRACKED}"))
     row(f"{name}_init", Meaning(f"{roles} _ request",
@@ -204,7 +217,7 @@ for verb, kind in [("read", "PENDING_READ"), ("write", "PENDING_WRITE")]:
         data = f"file {'_' if '_at' in form else ''} _ count type"
         row(f"File_{verb}{form}", replace(
             ON_FILE, roles=f"{data} status",
-            success=f"file_moved(&io, {kind}, bytes_of(count, type), status)"))
+            success=f"file_moved(&io, {kind}, count > 0 ? UINT64_MAX : 0, status)"))
         row(f"File_i{verb}{form}", replace(
             ON_FILE, roles=f"{data} request",
             success=f"file_will_move(&io, {kind}, bytes_of(count, type), *request)"))

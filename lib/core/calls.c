@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
@@ -21,6 +22,8 @@ struct site_cache {
 
 struct mpi_node uncounted_call = {.last.flow = &no_flow};
 
+static _Atomic bool fortran_is_wrapped;
+
 static struct cached_site *cache_slot(struct thread *thread, const void *address)
 {
     return &thread->site_cache->sites[hash_mix(0, (uintptr_t)address) % SITE_CACHE_SIZE];
@@ -33,7 +36,7 @@ static struct location locate(struct thread *thread, const void *address)
         const struct module *module = cached->location.module;
         /* MPI's own libraries stay while MPI is in use. Others may have been swapped. */
         if (cached->address == address &&
-            ((module && (module->permanent || LOAD(module->role) == MODULE_MPI)) ||
+            ((module && (module->permanent || LOAD(module->role) >= MODULE_BINDING)) ||
              cached->generation == modules_generation()))
             return cached->location;
     }
@@ -51,18 +54,33 @@ static struct location locate(struct thread *thread, const void *address)
 static bool is_internal(const struct node *current, const char *routine, struct location site)
 {
     enum module_role role = site.module ? LOAD(site.module->role) : MODULE_PROGRAM;
-    return role == MODULE_MPI ||
-           (current->kind == NODE_MPI &&
-            (role == MODULE_MPI_WHEN_NESTED || strcmp(current->text, routine) == 0));
+    /* Without Fortran wrappers, the binding's calls are all that we see of the program's. */
+    if (role == MODULE_MPI || (role == MODULE_BINDING && LOAD(fortran_is_wrapped)))
+        return true;
+    if (current->kind != NODE_MPI)
+        return false;
+    /* A binding may jump to the C function of the same name, and so seem to be our own wrapper. */
+    return role != MODULE_PROGRAM ||
+           (current->text != routine && strcmp(current->text, routine) == 0);
 }
 
-/* An error handler can leave an MPI call by longjmp or an exception. A call that is made from no
- * deeper in the stack shows that. */
-static void leave_abandoned_calls(struct thread *thread, const void *frame)
+/* A call that is made from no deeper in the stack shows it, as does a return address that is gone.
+ */
+static bool was_abandoned(const struct mpi_node *open, const void *frame)
 {
-    for (const struct node *open;
-         (open = LOAD(thread->current))->kind == NODE_MPI &&
-         (uintptr_t)frame >= (uintptr_t)((const struct mpi_node *)open)->frame;)
+    if ((uintptr_t)frame >= (uintptr_t)open->frame)
+        return true;
+#ifdef __x86_64__
+    return ((const void *const *)open->frame)[-1] != open->site;
+#else
+    return false;
+#endif
+}
+
+void calls_leave_abandoned(struct thread *thread, const void *frame)
+{
+    for (const struct node *open; (open = LOAD(thread->current))->kind == NODE_MPI &&
+                                  was_abandoned((const struct mpi_node *)open, frame);)
         tree_leave(thread);
 }
 
@@ -80,6 +98,11 @@ static struct node *find_or_add(struct thread *thread, const char *routine, cons
         if (call->node.parent == parent && call->node.text == routine &&
             call->frame_count == frame_count && memcmp(call->frames, frames, frames_size) == 0)
             return &call->node;
+    if (frame_count > 1 && tree_is_full()) {
+        note("there are too many call paths, so new stacks are cut to the call site; lower "
+             "PROFMPI_STACK_DEPTH or raise PROFMPI_MAX_PATHS");
+        return find_or_add(thread, routine, key, frames, 1);
+    }
 
     struct aside aside = step_aside();
     struct node *node = tree_new_node(thread, sizeof *call + frames_size, NODE_MPI, routine);
@@ -130,11 +153,12 @@ struct call call_begin_slowly(const char *routine, const void *site, const void 
     struct thread *thread = measured_thread();
     if (!thread)
         return (struct call){0};
-    leave_abandoned_calls(thread, frame);
+    calls_leave_abandoned(thread, frame);
     struct mpi_node *call = (struct mpi_node *)node_for_call(thread, routine, site);
     if (!call)
         return (struct call){0};
     call->frame = frame;
+    call->site = site;
     bool paused = LOAD(thread->detour) & DETOUR_PAUSED;
     uint64_t now = tree_enter(thread, &call->node);
     return (struct call){call, paused ? 0 : now};
@@ -176,6 +200,13 @@ struct mpi_node *call_end_slowly(struct call call)
 
 struct call call_begin_compact(const char *routine, const void *site, const void *frame)
 {
+    return call_begin(routine, site, frame);
+}
+
+struct call call_begin_fortran(const char *routine, const void *site, const void *frame)
+{
+    if (UNLIKELY(!LOAD(fortran_is_wrapped)))
+        STORE(fortran_is_wrapped, true);
     return call_begin(routine, site, frame);
 }
 

@@ -28,6 +28,7 @@ struct mpi_node {
     _Atomic uint64_t sent_later;
     _Atomic uint64_t received_later;
     _Atomic uint64_t durations[DURATION_BUCKETS];
+    const void *site;
     unsigned frame_count;
     struct location frames[];
 };
@@ -89,7 +90,13 @@ ALWAYS_INLINE struct mpi_node *call_end(struct call call)
 /* The same two as functions, for wrappers where size matters more than a few cycles. */
 struct call call_begin_compact(const char *routine, const void *site, const void *frame)
     SHARED(call_begin_compact);
+struct call call_begin_fortran(const char *routine, const void *site, const void *frame)
+    SHARED(call_begin_fortran);
 struct mpi_node *call_end_compact(struct call call) SHARED(call_end_compact);
+
+/* An error handler can leave an MPI call by longjmp or an exception. This ends such calls, given
+ * the frame of a later one. */
+void calls_leave_abandoned(struct thread *thread, const void *frame);
 
 /* The thread's time in MPI so far. Any thread may ask. */
 uint64_t calls_total_ticks(const struct thread *thread);

@@ -122,13 +122,20 @@ static void describe_file(struct module *module, uintptr_t address)
 
 static enum module_role role_by_name(const char *path)
 {
-    /* Fortran bindings and plug-ins. The C++ and Java bindings call on the program's behalf. */
-    static const char *const prefixes[] = {"libmpifort",    "libmpichfort", "libmpi_mpifh",
-                                           "libmpi_usempi", "mca_",         "libmca_",
-                                           "libprofmpi-"};
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
-        if (strncmp(base_name(path), prefixes[i], strlen(prefixes[i])) == 0)
-            return MODULE_MPI;
+    /* The C++ and Java bindings are missing, as they call on the program's behalf. */
+    static const struct {
+        const char *prefix;
+        enum module_role role;
+    } known[] = {{"libmpifort", MODULE_BINDING},
+                 {"libmpichfort", MODULE_BINDING},
+                 {"libmpi_mpifh", MODULE_BINDING},
+                 {"libmpi_usempi", MODULE_BINDING},
+                 {"mca_", MODULE_MPI},
+                 {"libmca_", MODULE_MPI},
+                 {"libprofmpi-", MODULE_MPI}};
+    for (size_t i = 0; i < LENGTH_OF(known); i++)
+        if (strncmp(base_name(path), known[i].prefix, strlen(known[i].prefix)) == 0)
+            return known[i].role;
     return MODULE_PROGRAM;
 }
 

@@ -11,7 +11,8 @@
 enum module_role {
     MODULE_PROGRAM,
     MODULE_MPI_WHEN_NESTED, /* its MPI calls inside another MPI call are not the program's */
-    MODULE_MPI,             /* none of its MPI calls are */
+    MODULE_BINDING, /* nor are its others, once Fortran has been seen to go through our wrappers */
+    MODULE_MPI,     /* none of its MPI calls are */
 };
 
 struct module {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "api/prof.h"
-#include "lib/core/features.h"
+#include "lib/core/calls.h"
 #include "lib/core/handover.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
@@ -100,6 +100,7 @@ OUT_OF_LINE static void start_slowly(const char *name, const char *place)
         return;
     }
     name = or_else(name, "(null)");
+    calls_leave_abandoned(thread, __builtin_dwarf_cfa());
     uint64_t name_hash = hash_text(name);
     struct node *node = NULL;
     if (thread->overflow_depth == 0) {

@@ -58,12 +58,17 @@ extern struct flow no_flow SHARED(no_flow);
 struct flow *flow_find(struct flow_key key) SHARED(flow_find);
 struct flow *flow_add(struct flow_key key, int world_rank) SHARED(flow_add);
 
-ALWAYS_INLINE void flow_count(struct flow *flow, uint64_t bytes)
+ALWAYS_INLINE void flow_note_length(struct flow *flow, uint64_t bytes)
 {
     if (UNLIKELY(bytes < LOAD(flow->shortest)))
         STORE(flow->shortest, bytes);
     if (UNLIKELY(bytes > LOAD(flow->longest)))
         STORE(flow->longest, bytes);
+}
+
+ALWAYS_INLINE void flow_count(struct flow *flow, uint64_t bytes)
+{
+    flow_note_length(flow, bytes);
     ADD(flow->bytes, bytes);
     ADD(flow->messages, 1);
 }

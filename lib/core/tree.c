@@ -8,6 +8,8 @@
 #include "lib/core/timebase.h"
 #include "lib/format/format.h"
 
+#define PATHS_PER_MPI_NODE 8 /* for the size of its histogram */
+
 struct node no_node = {.key = &no_node, .text = "", .kind = NODE_BUILT_IN};
 
 static _Atomic unsigned paths_in_process;
@@ -46,7 +48,7 @@ bool tree_add(struct thread *thread, struct node *node, uint64_t content, const 
         node->depth = parent->depth < DEEPEST_PATH ? parent->depth + 1 : DEEPEST_PATH;
         node->number = LOAD(thread->node_count);
         thread->last_node->next = node;
-        paths_in_process++;
+        paths_in_process += node->kind == NODE_MPI ? PATHS_PER_MPI_NODE : 1;
     } else {
         thread->root = node;
     }
@@ -55,17 +57,21 @@ bool tree_add(struct thread *thread, struct node *node, uint64_t content, const 
     return true;
 }
 
+bool tree_is_full(void)
+{
+    return LOAD(paths_in_process) >= process_settings()->max_paths;
+}
+
 bool tree_has_room(const struct thread *thread)
 {
-    unsigned most_paths = process_settings()->max_paths;
     if (LOAD(thread->current)->depth >= DEEPEST_PATH)
         note("timers are nested more than %d deep; deeper ones count as " OVERFLOW_NAME
              ". Look for a PROF_START without its PROF_STOP.",
              DEEPEST_PATH);
-    else if (LOAD(paths_in_process) >= most_paths)
+    else if (tree_is_full())
         note("there are more than %u call paths; new timers count as " OVERFLOW_NAME
              ". Use fewer names, or raise PROFMPI_MAX_PATHS.",
-             most_paths);
+             process_settings()->max_paths);
     else
         return true;
     return false;

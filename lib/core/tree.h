@@ -30,6 +30,8 @@ struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind ki
  * NULL, by `key`. A thread's first node becomes its root. */
 bool tree_add(struct thread *thread, struct node *node, uint64_t content, const void *key);
 
+bool tree_is_full(void);
+
 /* Whether the limits on paths and depth allow another timer below the current node. Warns if not.
  */
 bool tree_has_room(const struct thread *thread);

@@ -1,5 +1,6 @@
 /* Picks the wrapper set by the ABI of the MPI that is loaded. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,11 +44,22 @@ static const struct built_set *set_for(const char *abi, const char *path)
     return compatible;
 }
 
+static char our_folder[PATH_MAX];
+
+/* Early, since the loader's name for us may be relative and the program may change folder. */
+__attribute__((constructor)) static void find_our_folder(void)
+{
+    int saved_errno = errno;
+    if (!our_folder[0] && realpath(loaded_path(front_names), our_folder))
+        our_folder[base_name(our_folder) - our_folder] = '\0';
+    errno = saved_errno;
+}
+
 static const struct wrapper_set *load(const struct built_set *built, const char **problem)
 {
-    char path[PATH_MAX];
-    /* The loader expands $ORIGIN to the folder that we were loaded from, even after a chdir. */
-    snprintf(path, sizeof path, "$ORIGIN/profmpi/libprofmpi-%s.so", built->name);
+    char path[2 * PATH_MAX];
+    find_our_folder();
+    snprintf(path, sizeof path, "%sprofmpi/libprofmpi-%s.so", our_folder, built->name);
     void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     const struct wrapper_set *set = library ? dlsym(library, WRAPPER_SET_SYMBOL) : NULL;
     *problem = set ? "they are of another version" : dlerror();

@@ -14,11 +14,14 @@
 
 #include "lib/base/compiler.h"
 
-/* MPICH, up to 5.0 at least, completes MPI_Isendrecv with the status of some earlier request. */
+/* MPICH, up to 5.0 at least, completes MPI_Isendrecv with the status of some earlier request. Open
+ * MPI's Fortran does not copy out the statuses that MPI_ERR_IN_STATUS refers to. */
 #ifdef OPEN_MPI
 #define EXCHANGE_LACKS_STATUS false
+#define FORTRAN_ERROR_LACKS_STATUSES true
 #else
 #define EXCHANGE_LACKS_STATUS true
+#define FORTRAN_ERROR_LACKS_STATUSES false
 #endif
 
 /* An array of handles in either language. */

@@ -31,10 +31,11 @@ void completion_begin_slowly(struct completion *completion, int count, struct ha
         return;
     completion->count = count;
     completion->is_elaborate = true;
+    completion->from_fortran = requests.fortran;
     union saved_request *saved = completion->saved;
     for (int i = 0; i < count; i++)
         saved[i].handle = HANDLE_AT(Request, requests, i);
-    if (!pending_table.is_shared)
+    if (!mpi_is_threaded)
         return;
     pending_lock();
     for (int i = 0; i < count; i++)
@@ -44,7 +45,7 @@ void completion_begin_slowly(struct completion *completion, int count, struct ha
 
 void completion_clean_up(struct completion *completion)
 {
-    if (pending_table.is_shared) {
+    if (mpi_is_threaded) {
         pending_lock();
         for (int i = 0; i < completion->count; i++)
             if (completion->saved[i].taken)
@@ -57,7 +58,7 @@ void completion_clean_up(struct completion *completion)
 
 static void add_bytes(_Atomic uint64_t *total, uint64_t bytes)
 {
-    if (pending_table.is_shared)
+    if (mpi_is_threaded)
         *total += bytes;
     else
         ADD(*total, bytes);
@@ -109,7 +110,7 @@ OUT_OF_LINE static void settle_any(union saved_request *saved, const void *statu
     int error = check_status ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
     if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
         return;
-    struct pending *pending = pending_table.is_shared ? saved->taken : pending_take(saved->handle);
+    struct pending *pending = mpi_is_threaded ? saved->taken : pending_take(saved->handle);
     saved->taken = NULL;
     if (pending)
         completion_settle(pending, error == MPI_SUCCESS ? status : NULL);
@@ -130,7 +131,10 @@ void completion_settle_all(struct completion *completion, const struct completed
 {
     union saved_request *saved =
         completion->is_elaborate ? completion->saved : completion->few_saved;
-    bool usual = !pending_table.is_shared && !completed->check_statuses;
+    if (FORTRAN_ERROR_LACKS_STATUSES && completed->check_statuses && completion->is_elaborate &&
+        completion->from_fortran)
+        return;
+    bool usual = !mpi_is_threaded && !completed->check_statuses;
     const char *status = completed->statuses;
     for (int i = 0; i < completed->count && completion->count > 0;
          i++, status += sizeof(MPI_Status)) {

@@ -15,7 +15,8 @@ union saved_request {
 
 struct completion {
     int count;         /* 0 if there is nothing to follow */
-    bool is_elaborate; /* the next two are set, and completion_clean_up() is due */
+    bool is_elaborate; /* the next three are set, and completion_clean_up() is due */
+    bool from_fortran;
     union saved_request *saved;
     MPI_Status *statuses;
     union saved_request few_saved[FEW_REQUESTS];
@@ -30,7 +31,7 @@ ALWAYS_INLINE void completion_begin(struct completion *completion, int count,
                                     struct handles requests)
 {
     if (UNLIKELY(count < 1 || count > 4 || !requests.values || requests.fortran ||
-                 pending_table.is_shared)) {
+                 mpi_is_threaded)) {
         completion_begin_slowly(completion, count, requests);
         return;
     }

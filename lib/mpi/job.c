@@ -5,21 +5,27 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/clock.h"
+#include "lib/base/message.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/mpi/communicators.h"
 #include "lib/mpi/datatypes.h"
-#include "lib/mpi/pending.h"
 #include "lib/mpi/presence.h"
 #include "lib/mpi/spawn.h"
 #include "lib/output/run.h"
+
+#define PATIENCE_S 10
+#define LONGEST_STAGGER_S 600
 
 /* What rank 0 tells the others. */
 struct briefing {
     struct settings settings;
     char folder[PATH_MAX];
 };
+
+bool mpi_is_threaded = true;
 
 static enum {
     WORLD_UNUSED,
@@ -108,14 +114,37 @@ static int world_ends(MPI_Comm comm, int key, void *value, void *unused)
     return MPI_SUCCESS;
 }
 
-static bool all_ranks_will_answer(void)
+/* Giving up is no option: a rank that is merely late would then wait for ever. Nobody knows which
+ * ranks are here to speak, so the higher ones wait longer before they do. */
+static void wait_for_all_ranks(int rank)
+{
+    MPI_Request barrier;
+    uint64_t started = clock_nanoseconds(CLOCK_MONOTONIC);
+    uint64_t patience =
+        PATIENCE_S + (uint64_t)(rank < LONGEST_STAGGER_S ? rank : LONGEST_STAGGER_S);
+    int done = PMPI_Ibarrier(MPI_COMM_WORLD, &barrier) != MPI_SUCCESS;
+    while (!done && PMPI_Test(&barrier, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
+        if (clock_nanoseconds(CLOCK_MONOTONIC) - started < patience * 1000000000)
+            continue;
+        message("rank %d is still waiting in MPI_Init for the other ranks. If some are not "
+                "profiled the job hangs here: give all that are profiled --no-collectives, or "
+                "PROFMPI_COLLECTIVES=off",
+                rank);
+        done = 1;
+        PMPI_Wait(&barrier, MPI_STATUS_IGNORE);
+    }
+}
+
+static bool all_ranks_answer(int rank)
 {
     if (!process_settings()->collectives)
         return false;
-    if (!presence_is_partial())
-        return true;
-    note("only some ranks are profiled, so each one uses its own settings");
-    return false;
+    if (presence_is_partial()) {
+        note("only some ranks are profiled, so each one uses its own settings");
+        return false;
+    }
+    wait_for_all_ranks(rank);
+    return true;
 }
 
 void job_started(int result)
@@ -125,7 +154,7 @@ void job_started(int result)
     int saved_errno = errno, thread_level = MPI_THREAD_MULTIPLE, key;
     world_state = WORLD_RUNNING;
     PMPI_Query_thread(&thread_level);
-    pending_table.is_shared = thread_level == MPI_THREAD_MULTIPLE || session_count > 0;
+    mpi_is_threaded = thread_level == MPI_THREAD_MULTIPLE || session_count > 0;
     struct job_description job = {0};
     PMPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &job.ranks);
@@ -133,7 +162,7 @@ void job_started(int result)
     describe(&job);
 
     uses_collectives =
-        all_ranks_will_answer() && PMPI_Comm_dup(MPI_COMM_WORLD, &our_comm) == MPI_SUCCESS;
+        all_ranks_answer(job.rank) && PMPI_Comm_dup(MPI_COMM_WORLD, &our_comm) == MPI_SUCCESS;
     presence_withdraw();
     if (uses_collectives) {
         follow_rank_0(job.rank);
@@ -198,7 +227,7 @@ void session_started(MPI_Session session)
         is_first = session_count++ == 0 && world_state != WORLD_RUNNING;
     }
     pthread_mutex_unlock(&lock);
-    pending_table.is_shared = true;
+    mpi_is_threaded = true;
     if (!is_first)
         return;
     struct job_description job = {.ranks = 1};

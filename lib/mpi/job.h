@@ -5,6 +5,9 @@
 
 #include "lib/mpi/abi.h"
 
+/* Whether MPI may be called from several threads at once. True until MPI_Init tells. */
+extern HIDDEN bool mpi_is_threaded SHARED(mpi_is_threaded);
+
 void job_will_start(void) SHARED(job_will_start);
 void job_started(int result) SHARED(job_started);
 void job_will_end(void) SHARED(job_will_end);

@@ -5,6 +5,7 @@
 #include "lib/core/calls.h"
 #include "lib/mpi/communicators.h"
 #include "lib/mpi/datatypes.h"
+#include "lib/mpi/job.h"
 
 struct volume {
     uint64_t sent;
@@ -22,28 +23,66 @@ ALWAYS_INLINE void count_receive(struct mpi_node *node, const void *status)
     ADD(node->received, status_bytes(status, false));
 }
 
-void count_other_send(struct mpi_node *node, int64_t count, MPI_Datatype type, int dest, int tag,
-                      MPI_Comm comm) SHARED(count_other_send);
-
 ALWAYS_INLINE bool flow_goes_to(const struct flow *flow, int dest, int tag, MPI_Comm comm)
 {
     return flow->key.rank == dest && flow->key.tag == tag &&
            LOAD(flow->key.communicator->handle) == (uintptr_t)comm;
 }
 
+/* A message whose flow is known, and has already seen its length. */
+struct outgoing {
+    struct flow *flow; /* NULL if it is still to be looked up */
+    uint64_t bytes;
+};
+
+struct outgoing look_up_send(struct mpi_node *node, int64_t count, MPI_Datatype type, int dest,
+                             int tag, MPI_Comm comm) SHARED(look_up_send);
+
+ALWAYS_INLINE struct outgoing same_as_last(const struct mpi_node *node, int64_t count,
+                                           MPI_Datatype type, int dest, int tag, MPI_Comm comm)
+{
+    bool same = node->last.count == count && node->last.type == (uintptr_t)type &&
+                flow_goes_to(node->last.flow, dest, tag, comm);
+    return (struct outgoing){LIKELY(same) ? node->last.flow : NULL, node->last.bytes};
+}
+
+/* After a successful call. */
+ALWAYS_INLINE void send_end(struct mpi_node *node, struct outgoing known, int64_t count,
+                            MPI_Datatype type, int dest, int tag, MPI_Comm comm)
+{
+    if (UNLIKELY(node == &uncounted_call))
+        return;
+    if (UNLIKELY(!known.flow)) {
+        if (dest == MPI_PROC_NULL)
+            return;
+        known = look_up_send(node, count, type, dest, tag, comm);
+    }
+    ADD(node->sent, known.bytes);
+    ADD(known.flow->bytes, known.bytes);
+    ADD(known.flow->messages, 1);
+}
+
 ALWAYS_INLINE void count_send(struct mpi_node *node, int64_t count, MPI_Datatype type, int dest,
                               int tag, MPI_Comm comm)
 {
-    struct flow *flow = node->last.flow;
-    if (LIKELY(node->last.count == count && node->last.type == (uintptr_t)type &&
-               flow_goes_to(flow, dest, tag, comm))) {
-        uint64_t bytes = node->last.bytes;
-        ADD(node->sent, bytes);
-        ADD(flow->bytes, bytes);
-        ADD(flow->messages, 1);
-    } else if (dest != MPI_PROC_NULL) {
-        count_other_send(node, count, type, dest, tag, comm);
-    }
+    send_end(node, same_as_last(node, count, type, dest, tag, comm), count, type, dest, tag, comm);
+}
+
+/* Handles are normally looked at after a call, when MPI has vouched for them. But while a call
+ * blocks, another thread may free them. */
+ALWAYS_INLINE bool must_look_early(MPI_Comm comm)
+{
+    return UNLIKELY(mpi_is_threaded) && comm != MPI_COMM_NULL;
+}
+
+/* Before a blocking call. */
+ALWAYS_INLINE struct outgoing send_begin(struct call call, int64_t count, MPI_Datatype type,
+                                         int dest, int tag, MPI_Comm comm)
+{
+    struct outgoing known = same_as_last(call.node, count, type, dest, tag, comm);
+    if (UNLIKELY(!known.flow) && must_look_early(comm) && call.started)
+        return look_up_send(call.node, count, type, dest, tag, comm);
+    return known;
 }
 
 /* One-sided operations move nothing when their target is MPI_PROC_NULL. */

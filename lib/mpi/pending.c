@@ -10,10 +10,8 @@
 
 static struct pending *first_buckets[FIRST_BUCKETS];
 
-struct pending_table pending_table = {.is_shared = true,
-                                      .bucket_count = FIRST_BUCKETS,
-                                      .buckets = first_buckets,
-                                      .lock = PTHREAD_MUTEX_INITIALIZER};
+struct pending_table pending_table = {
+    .bucket_count = FIRST_BUCKETS, .buckets = first_buckets, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void *allocate(size_t count, size_t size)
 {

@@ -40,8 +40,6 @@ struct pending {
 };
 
 extern HIDDEN struct pending_table {
-    /* Whether MPI may be called from several threads at once. True until MPI_Init tells. */
-    bool is_shared;
     _Atomic size_t count;
     size_t bucket_count;
     struct pending **buckets;
@@ -52,13 +50,13 @@ extern HIDDEN struct pending_table {
 /* The rest need the lock. */
 ALWAYS_INLINE void pending_lock(void)
 {
-    if (UNLIKELY(pending_table.is_shared))
+    if (UNLIKELY(mpi_is_threaded))
         pthread_mutex_lock(&pending_table.lock);
 }
 
 ALWAYS_INLINE void pending_unlock(void)
 {
-    if (UNLIKELY(pending_table.is_shared))
+    if (UNLIKELY(mpi_is_threaded))
         pthread_mutex_unlock(&pending_table.lock);
 }
 

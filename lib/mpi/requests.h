@@ -11,8 +11,7 @@ void request_forget(MPI_Request request) SHARED(request_forget);
  * behind our back. */
 ALWAYS_INLINE void request_untracked(MPI_Request request)
 {
-    if (LOAD(pending_table.count) > 0 &&
-        UNLIKELY(pending_table.is_shared || *pending_link(request)))
+    if (LOAD(pending_table.count) > 0 && UNLIKELY(mpi_is_threaded || *pending_link(request)))
         request_forget(request);
 }
 

@@ -37,6 +37,7 @@ static struct {
     bool open;
     uint64_t ticks; /* while open, less the value at its start */
     uint64_t mpi_ticks;
+    const struct thread *thread; /* that started MPI */
 } span;
 
 void run_describe(const struct job_description *description)
@@ -80,9 +81,9 @@ const char *run_folder(void)
     return folder;
 }
 
-static uint64_t main_thread_mpi_ticks(void)
+static uint64_t mpi_ticks_so_far(void)
 {
-    return threads_first() ? calls_total_ticks(threads_first()) : 0;
+    return span.thread ? calls_total_ticks(span.thread) : 0;
 }
 
 void run_span_begins(void)
@@ -90,8 +91,9 @@ void run_span_begins(void)
     if (span.open)
         return;
     span.exists = span.open = true;
+    span.thread = measured_thread();
     span.ticks -= timebase_now();
-    span.mpi_ticks -= main_thread_mpi_ticks();
+    span.mpi_ticks -= mpi_ticks_so_far();
 }
 
 void run_span_ends(void)
@@ -99,7 +101,7 @@ void run_span_ends(void)
     if (!span.open)
         return;
     span.open = false;
-    span.mpi_ticks += main_thread_mpi_ticks();
+    span.mpi_ticks += mpi_ticks_so_far();
     span.ticks += timebase_now();
 }
 
@@ -116,7 +118,7 @@ static void take_profile(struct buffer *chunk, struct thread *caller, enum proce
     struct process_state state = {job.rank, job.ranks,  ++sequence,    status,
                                   code,     span.ticks, span.mpi_ticks};
     if (span.open) {
-        state.span_mpi_ticks += main_thread_mpi_ticks();
+        state.span_mpi_ticks += mpi_ticks_so_far();
         state.span_ticks += timebase_now();
     }
     profile_encode(chunk, &state);

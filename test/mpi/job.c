@@ -136,7 +136,104 @@ static void jump_out_of_mpi(void)
     if (!setjmp(recovery))
         MPI_Send(&rank, 1, MPI_INT, 99, 0, WORLD);
     MPI_Barrier(WORLD);
+    if (!setjmp(recovery))
+        MPI_Send(&rank, 1, MPI_INT, 99, 0, WORLD);
+    PROF_START("afterwards");
+    pass_round(WORLD, 1);
+    PROF_STOP("afterwards");
     MPI_Finalize();
+}
+
+static void abort_at_once(MPI_Comm *comm, int *error, ...)
+{
+    (void)error;
+    MPI_Abort(*comm, 9);
+}
+
+static void aborts_in_handler(void)
+{
+    MPI_Errhandler handler;
+    start();
+    MPI_Comm_create_errhandler(abort_at_once, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    MPI_Send(&rank, 1, MPI_INT, 99, 0, WORLD);
+}
+
+static int free_inner(MPI_Comm comm, int key, void *inner, void *state)
+{
+    (void)comm, (void)key, (void)state;
+    MPI_Comm_free(inner);
+    return MPI_SUCCESS;
+}
+
+static void frees_in_callback(void)
+{
+    int key;
+    MPI_Comm outer, inner;
+    start();
+    MPI_Comm_dup(WORLD, &outer);
+    MPI_Comm_dup(WORLD, &inner);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_inner, &key, NULL);
+    MPI_Comm_set_attr(outer, key, &inner);
+    MPI_Comm_free(&outer);
+    MPI_Finalize();
+}
+
+static void branch(int levels)
+{
+    if (levels == 0) {
+        MPI_Comm_rank(WORLD, &rank);
+        return;
+    }
+    branch(levels - 1);
+    branch(levels - 1);
+}
+
+static void many_stacks(void)
+{
+    start();
+    branch(12);
+    MPI_Finalize();
+}
+
+static MPI_Datatype doomed_type;
+
+static void *send_with_doomed_type(void *unused)
+{
+    static double data[6];
+    MPI_Ssend(data, 2, doomed_type, 0, 0, MPI_COMM_SELF);
+    return unused;
+}
+
+/* The probe proves that the send has begun. */
+static void frees_type_during_send(void)
+{
+    pthread_t sender;
+    double data[6];
+    MPI_Datatype other;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &rank);
+    MPI_Type_vector(3, 1, 1, MPI_DOUBLE, &doomed_type);
+    MPI_Type_commit(&doomed_type);
+    pthread_create(&sender, NULL, send_with_doomed_type, NULL);
+    MPI_Probe(0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    MPI_Type_free(&doomed_type);
+    MPI_Type_contiguous(1000, MPI_DOUBLE, &other);
+    MPI_Recv(data, 6, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+    pthread_join(sender, NULL);
+    MPI_Finalize();
+}
+
+static void *run_imbalance(void *unused)
+{
+    imbalance();
+    return unused;
+}
+
+static void imbalance_off_main_thread(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, run_imbalance, NULL);
+    pthread_join(thread, NULL);
 }
 
 static void own_profiling_calls(void)
@@ -293,6 +390,11 @@ static void sessions(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(ring),
+                                             CASE(aborts_in_handler),
+                                             CASE(frees_in_callback),
+                                             CASE(many_stacks),
+                                             CASE(frees_type_during_send),
+                                             CASE(imbalance_off_main_thread),
                                              CASE(cannot_write),
                                              CASE(imbalance),
                                              CASE(same_mistake_everywhere),

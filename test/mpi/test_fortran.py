@@ -6,7 +6,7 @@ import pytest
 from support.build import LIB
 from support.commands import only, pprof, run, table
 from support.expected import assert_sent_equals_received, stated
-from support.mpi import PROFMPI, each_mpi, messages
+from support.mpi import PROFMPI, each_mpi, messages, mpi_named
 
 FLAGS = ("-ffree-line-length-none", "-fallow-argument-mismatch", "-w")
 
@@ -59,3 +59,19 @@ def test_each_call_once_at_its_line(mpi, tmp_path, binding, way):
     assert only(table("comm", tmp_path), src=1, dst=0)["bytes"] == 12 + 20 + 28 + 24 + 8
     assert "other way" in pprof("comm", "--by", "comm", tmp_path).stdout
     assert only(table("io", tmp_path), rank=0, name="MPI_File_write_at_all")["file"] == "data file"
+
+
+@each_mpi
+def test_an_error_in_a_status_is_survived(mpi, tmp_path):
+    # MPICH raises this error on MPI_COMM_WORLD.
+    arguments = [] if mpi.is_open_mpi else ["world too"]
+    result = mpi.profrun(1, mpi.compile("mpi/truncated.f90", "-w"), *arguments, cwd=tmp_path)
+    assert "survived" in result.stdout
+    assert only(table("mpi", tmp_path), name="MPI_Waitall")["calls"] == 1
+
+
+def test_names_that_we_do_not_wrap_are_counted_in_c(tmp_path):
+    mpi = mpi_named("mpich")
+    program = mpi.compile("mpi/truncated.f90", "-w", "-fno-underscoring")
+    mpi.profrun(1, program, "world too", cwd=tmp_path)
+    assert only(table("mpi", tmp_path), name="MPI_Send")["bytes_sent"] == 32

@@ -61,8 +61,9 @@ def test_timers_at_every_stage(mpi, tmp_path):
         **{f".application => whole life => {name}": 1 for name in inside}}
 
 
-def test_planted_imbalance(mpi, tmp_path):
-    slept = float(mpi.run(2, linked(mpi), "imbalance", cwd=tmp_path).stdout)
+@pytest.mark.parametrize("case", ["imbalance", "imbalance_off_main_thread"])
+def test_planted_imbalance(mpi, tmp_path, case):
+    slept = float(mpi.run(2, linked(mpi), case, cwd=tmp_path).stdout)
     work = only(table("summary", tmp_path), name="work")
     assert (work["min_rank"], work["max_rank"]) == (0, 1)
     assert work["min_s"] == pytest.approx(slept, abs=0.01)
@@ -106,7 +107,38 @@ def test_callbacks_in_finalize_neither_hang_nor_go_uncounted(mpi, tmp_path):
 
 def test_longjmp_out_of_an_error_handler(mpi, tmp_path):
     mpi.run(1, linked(mpi), "jump_out_of_mpi", cwd=tmp_path)
-    assert only(table("callpath", tmp_path), path=".application => MPI_Barrier")["calls"] == 1
+    assert {".application => MPI_Barrier", ".application => afterwards => MPI_Sendrecv_replace"} \
+        <= {row["path"] for row in table("callpath", tmp_path)}
+
+
+def test_an_abort_that_an_error_handler_jumps_to(mpi, tmp_path):
+    program = mpi.compile("mpi/job.c", "-O2", *PROFMPI)
+    assert mpi.run(1, program, "aborts_in_handler", cwd=tmp_path, status=None).returncode != 0
+    assert "MPI_Abort" in statuses(tmp_path)[0]
+
+
+def test_a_routine_inside_its_own_callback_counts(mpi, tmp_path):
+    mpi.run(1, linked(mpi), "frees_in_callback", cwd=tmp_path)
+    assert calls_of(tmp_path)["MPI_Comm_free"] == 2
+
+
+def test_stacks_stay_within_the_limit_on_paths(mpi, tmp_path):
+    [warning] = messages(mpi.profrun(1, "--stack-depth=16", "--max-paths=800", unlinked(mpi),
+                                     "many_stacks", cwd=tmp_path))
+    assert "PROFMPI_MAX_PATHS" in warning
+    assert len(read_run(tmp_path).ranks[0].threads[0].nodes) < 110
+    assert calls_of(tmp_path)["MPI_Comm_rank"] == 1 + 2 ** 12
+
+
+def test_a_type_freed_by_another_thread_during_the_send(mpi, tmp_path):
+    mpi.run(1, linked(mpi), "frees_type_during_send", cwd=tmp_path)
+    assert only(table("mpi", tmp_path), name="MPI_Ssend")["bytes_sent"] == 48
+    assert_sent_equals_received(tmp_path)
+
+
+def test_a_mistake_in_profruns_options_is_named_once(mpi, tmp_path):
+    [message] = messages(mpi.profrun(3, "--conters=x", "true", cwd=tmp_path, status=2))
+    assert "--counters" in message
 
 
 def test_the_programs_own_pmpi_calls_do_not_count(mpi, tmp_path):
@@ -203,6 +235,15 @@ def test_only_some_ranks_profiled(mpi, tmp_path, flags):
     assert statuses(tmp_path).items() >= {1: "complete", 2: "complete"}.items()
     assert calls_of(tmp_path, 2)["MPI_Barrier"] == 1
     assert "rank 0" in pprof(tmp_path).stderr.lower()
+
+
+def test_a_late_rank_is_waited_for_with_a_hint_about_unprofiled_ones(tmp_path, mpi):
+    late = mpi.compile("mpi/late_start.c", "-shared", "-fPIC")
+    result = mpi.launch("-n", 1, linked(mpi), ":", "-n", 1, "env", f"LD_PRELOAD={late}", PROFRUN,
+                        linked(mpi), cwd=tmp_path)
+    [hint] = messages(result)
+    assert "--no-collectives" in hint
+    assert_whole_ring(tmp_path, 2)
 
 
 def test_programs_without_mpi_under_mpiexec_make_one_run_each(mpi, tmp_path):

@@ -1,5 +1,6 @@
 """The ways in which the profiler gets into a program, and what it exports."""
 import fnmatch
+import platform
 import re
 import shutil
 from pathlib import Path
@@ -138,6 +139,12 @@ def test_mpi_reached_through_dlsym_gets_a_message(mpi, tmp_path):
                          cwd=tmp_path)
     [warning] = messages(result)
     assert "dlsym" in warning
+
+
+def test_a_program_with_address_sanitizer(tmp_path):
+    program = first_mpi().compile("mpi/job.c", "-fsanitize=address", "-DPROF_DISABLE")
+    assert_one_right_profile(first_mpi(), tmp_path, "setarch", platform.machine(), "-R", PROFRUN,
+                             program, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
 
 def test_a_function_that_no_library_has_returns_an_error(tmp_path):
