@@ -1,27 +1,67 @@
-/* profmpi's timers. Link with -lprofmpi, or with -lprof in a program without MPI.
+/* profmpi's instrumentation. Link with -lprofmpi, or with -lprof in a program without MPI.
  *
- *     PROF_START("solve");
- *     solve();
- *     PROF_STOP("solve");
+ *     PROF_START(name), PROF_STOP(name)   a timer
+ *     PROF_SCOPE(name)                    a timer that ends with its block
+ *     PROF_FUNCTION()                     a scope named after its function
+ *     PROF_METHOD()                       in C++, after its object's run-time type
+ *     PROF_EVENT(name, value)             statistics of a value
+ *     PROF_EVENT_HERE(name, value)        the same, for each call path
+ *     PROF_METADATA(key, text)            describes the run
+ *     PROF_PAUSE(), PROF_RESUME()         for the whole process
+ *     PROF_DUMP()                         writes the profile so far
+ *     PROF_QUERY(name)                    a struct prof_totals for this thread's timer
  *
- * A name is any C string. Timers nest, need no set-up, and work on any thread at any time.
+ * A name is any C string. Nothing needs setting up, and all of it works on any thread at any time.
  * With -DPROF_DISABLE the macros compile to nothing and no library is needed. */
 #ifndef PROF_H
 #define PROF_H
 
+struct prof_totals {
+    long long calls;
+    double inclusive_s;
+    double exclusive_s;
+};
+
 #ifdef PROF_DISABLE
 
 /* This keeps a variable "used" without evaluating it. */
-#define PROF_START(name) (0 ? (void)(name) : (void)0)
-#define PROF_STOP(name) (0 ? (void)(name) : (void)0)
+#define PROF_IGNORE_(argument) (0 ? (void)(argument) : (void)0)
+
+#define PROF_START(name) PROF_IGNORE_(name)
+#define PROF_STOP(name) PROF_IGNORE_(name)
+#define PROF_SCOPE(name) PROF_IGNORE_(name)
+#define PROF_FUNCTION() ((void)0)
+#define PROF_METHOD() ((void)0)
+#define PROF_EVENT(name, value) (PROF_IGNORE_(name), PROF_IGNORE_(value))
+#define PROF_EVENT_HERE(name, value) PROF_EVENT(name, value)
+#define PROF_METADATA(key, text) PROF_EVENT(key, text)
+#define PROF_PAUSE() ((void)0)
+#define PROF_RESUME() ((void)0)
+#define PROF_DUMP() ((void)0)
+#define PROF_QUERY(name) (PROF_IGNORE_(name), prof_no_totals_())
+
+static inline struct prof_totals prof_no_totals_(void)
+{
+    struct prof_totals none = {0, 0, 0};
+    return none;
+}
 
 #else
 
 #define PROF_START(name) prof_start((name), PROF_PLACE_(__LINE__))
 #define PROF_STOP(name) prof_stop((name), PROF_PLACE_(__LINE__))
+#define PROF_EVENT(name, value) prof_event((name), (value))
+#define PROF_EVENT_HERE(name, value) prof_event_here((name), (value))
+#define PROF_METADATA(key, text) prof_metadata((key), (text))
+#define PROF_PAUSE() prof_pause()
+#define PROF_RESUME() prof_resume()
+#define PROF_DUMP() prof_dump()
+#define PROF_QUERY(name) prof_query(name)
 
 #define PROF_PLACE_(line) __FILE__ ":" PROF_QUOTE_(line)
 #define PROF_QUOTE_(text) #text
+#define PROF_UNIQUE_(stem, number) PROF_JOIN_(stem, number)
+#define PROF_JOIN_(stem, number) stem##number
 
 #ifdef __cplusplus
 extern "C" {
@@ -31,9 +71,79 @@ extern "C" {
 void prof_start(const char *name, const char *place);
 void prof_stop(const char *name, const char *place);
 
-#ifdef __cplusplus
-}
-#endif
+/* Returns what to give prof_stop(), which stays valid whatever becomes of `name`. */
+const char *prof_start_scope(const char *name, const char *place);
+const char *prof_start_method(const char *mangled_type, const char *function, const char *place);
 
+void prof_event(const char *name, double value);
+void prof_event_here(const char *name, double value);
+void prof_metadata(const char *key, const char *text);
+void prof_pause(void);
+void prof_resume(void);
+void prof_dump(void);
+struct prof_totals prof_query(const char *name);
+
+#ifndef __cplusplus
+
+struct prof_scope_ {
+    const char *name;
+    const char *place;
+};
+
+/* Only in the caller's own code does the pair cost no more than a start and a stop. */
+static inline __attribute__((__always_inline__)) void
+prof_end_scope_(const struct prof_scope_ *scope)
+{
+    prof_stop(scope->name, scope->place);
+}
+
+#define PROF_SCOPE(name)                                                                           \
+    __attribute__((__cleanup__(prof_end_scope_), __unused__)) const struct prof_scope_             \
+    PROF_UNIQUE_(prof_scope_, __COUNTER__) = {prof_start_scope((name), PROF_PLACE_(__LINE__)),     \
+                                              PROF_PLACE_(__LINE__)}
+#define PROF_FUNCTION() PROF_SCOPE(__func__)
+
+#else
+}
+
+/* For programs that include us inside extern "C". */
+extern "C++" {
+#include <typeinfo>
+
+namespace profmpi
+{
+class scope
+{
+  public:
+    scope(const char *name, const char *place) noexcept
+        : name_(prof_start_scope(name, place)), place_(place)
+    {
+    }
+    scope(const std::type_info &type, const char *function, const char *place) noexcept
+        : name_(prof_start_method(type.name(), function, place)), place_(place)
+    {
+    }
+    ~scope()
+    {
+        prof_stop(name_, place_);
+    }
+    scope(const scope &) = delete;
+    scope &operator=(const scope &) = delete;
+
+  private:
+    const char *name_;
+    const char *place_;
+};
+} // namespace profmpi
+}
+
+#define PROF_SCOPE(name)                                                                           \
+    const ::profmpi::scope PROF_UNIQUE_(prof_scope_, __COUNTER__)((name), PROF_PLACE_(__LINE__))
+#define PROF_FUNCTION() PROF_SCOPE(__PRETTY_FUNCTION__)
+#define PROF_METHOD()                                                                              \
+    const ::profmpi::scope PROF_UNIQUE_(prof_scope_, __COUNTER__)(typeid(*this), __func__,         \
+                                                                  PROF_PLACE_(__LINE__))
+
+#endif
 #endif
 #endif

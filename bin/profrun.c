@@ -59,7 +59,8 @@ static void print_help(void)
     static const char *const value_names[] = {[SETTING_SWITCH] = "[=on|off]",
                                               [SETTING_NUMBER] = " N",
                                               [SETTING_PATH] = " DIR",
-                                              [SETTING_LIST] = " A,B"};
+                                              [SETTING_LIST] = " A,B",
+                                              [SETTING_PAIRS] = " NAME=VALUE"};
     puts("Usage: profrun [options] PROGRAM [ARGUMENTS...]\n"
          "Profiles a program without rebuilding it. Read the result with pprof.\n");
     for (const struct setting *setting = setting_table; setting->name; setting++) {
@@ -108,16 +109,19 @@ static void export_setting(const struct setting *setting, const char *value)
 {
     static struct settings flagged;
     struct buffer text = {0}, expected = {0};
-    /* A repeated list adds to the earlier ones. */
+    char variable[SETTING_NAME_SIZE];
+    setting_variable(setting, variable);
+    /* A repeated list adds to the earlier ones, and pairs add to the variable's too. */
     if (setting->kind == SETTING_LIST)
         setting_format(setting, &flagged, &text);
+    if (setting->kind == SETTING_PAIRS && !*((char *)&flagged + setting->offset) &&
+        getenv(variable))
+        setting_parse(setting, getenv(variable), &flagged, &(struct buffer){.failed = true});
     buffer_printf(&text, "%s%s", text.size ? "," : "", value);
     if (!setting_parse(setting, buffer_text(&text), &flagged, &expected))
         fail(EXIT_USAGE, "--%s %.200s: it must be %s", setting->name, value,
              buffer_text(&expected));
 
-    char variable[SETTING_NAME_SIZE];
-    setting_variable(setting, variable);
     buffer_clear(&text);
     setting_format(setting, &flagged, &text);
     if (setting->kind == SETTING_PATH)

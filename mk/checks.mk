@@ -22,7 +22,7 @@ lint-format:
 
 lint-scripts:
 	flake8
-	mypy --cache-dir=$(BUILD)/mypy wrappers
+	mypy --cache-dir=$(BUILD)/mypy wrappers api/prof.py
 	shellcheck -x configure mk/*.sh .ci/run
 
 lint: lint-format lint-scripts $(TIDY_STAMPS)

@@ -84,6 +84,17 @@ probe_compiler() {
     summarise compiler "$CC $CFLAGS"
 }
 
+probe_fortran() {
+    echo '### gfortran' >>"$log"
+    if [ "$want_fortran" != no ] && logged gfortran -fsyntax-only "-J$scratch" api/prof.f90; then
+        setting FC gfortran
+        summarise Fortran 'prof.mod for gfortran'
+    else
+        setting FC ''
+        summarise Fortran 'no prof.mod; compile include/prof.f90 with your own compiler'
+    fi
+}
+
 # The first Python that has the modules. One from pyenv or conda often hides the system's.
 python_with() {
     for python in "$PYTHON" python3 /usr/bin/python3; do

@@ -1,5 +1,6 @@
 # The libraries and profrun. docs/architecture.md says how they fit together.
-CORE_SOURCES := $(wildcard lib/core/*.c lib/features/*.c lib/features/*/*.c lib/output/*.c)
+CORE_SOURCES := $(wildcard lib/core/*.c lib/features/*.c lib/features/*/*.c lib/output/*.c \
+	lib/api/*.c)
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
 MPI_SOURCES := $(wildcard lib/mpi/*.c)
 FRONT_SOURCES := $(addprefix lib/front/,choose.c hidden.c resolve.c)
@@ -46,9 +47,19 @@ $(OBJ)/sealed/prof.o: $(CORE_OBJECTS) $(OBJ)/libbase.a lib/exports/static.txt
 $(LIB)/libprof.a: $(OBJ)/sealed/prof.o
 	$(ARCHIVE)
 
-$(BUILD)/include/%.h: api/%.h
+$(BUILD)/include/%: api/%
 	mkdir -p $(@D)
 	cp $< $@
+
+$(LIB)/profmpi/python/%.py: api/%.py
+	mkdir -p $(@D)
+	cp $< $@
+
+# The module has only interfaces, so there is no object to link.
+$(BUILD)/include/prof.mod: api/prof.f90 $(CONFIG)
+	$(call announce,FC)
+	$(FC) -fsyntax-only -J$(@D) $<
+	touch $@
 
 $(BUILD)/bin/profrun: $(call objects,$(wildcard bin/*.c lib/features/counters/*events.c \
 		lib/features/counters/papi_library.c)) $(OBJ)/libbase.a
@@ -125,5 +136,6 @@ $(LIB)/libprofmpi.a: $(LIB)/libprofmpi-$(firstword $(MPI_SETS)).a
 endif
 
 .PHONY: runtime
-runtime: $(LIBRARIES) $(BUILD)/include/prof.h $(BUILD)/bin/profrun
+runtime: $(LIBRARIES) $(addprefix $(BUILD)/include/,prof.h prof.f90 $(if $(FC),prof.mod)) \
+	$(LIB)/profmpi/python/prof.py $(BUILD)/bin/profrun
 all: runtime

@@ -16,6 +16,7 @@ const struct setting setting_table[] = {
     {"dir", 'o', SETTING_PATH, TEXT_FIELD(dir), ".", "where runs are kept; created if missing"},
     {"counters", 0, SETTING_LIST, TEXT_FIELD(counters), "",
      "PAPI events and cpu_time, measured in every timer"},
+    {"param", 0, SETTING_PAIRS, TEXT_FIELD(param), "", "describes the run; repeatable"},
     {"stack-depth", 0, SETTING_NUMBER, FIELD(stack_depth), MOST_STACK_DEPTH, "1",
      "frames recorded above each MPI call"},
     {"max-paths", 0, SETTING_NUMBER, FIELD(max_paths), 100000000, "2000000",
@@ -89,6 +90,38 @@ static bool parse_text(const struct setting *setting, const char *text, char *va
     return true;
 }
 
+static void append_trimmed(struct buffer *list, const char *start, size_t length)
+{
+    for (; length > 0 && *start == ' '; length--)
+        start++;
+    while (length > 0 && start[length - 1] == ' ')
+        length--;
+    buffer_append(list, start, length);
+}
+
+static bool parse_pairs(const char *text, size_t limit, char *value)
+{
+    struct buffer list = {0};
+    bool valid = true;
+    buffer_append_text(&list, value);
+    for (size_t length; valid && *text; text += length + (text[length] == ',')) {
+        length = strcspn(text, ",");
+        size_t name_length = strcspn(text, "=");
+        valid = name_length < length && name_length > strspn(text, " ");
+        if (!valid)
+            break;
+        buffer_append_text(&list, list.size ? "," : "");
+        append_trimmed(&list, text, name_length);
+        buffer_append_text(&list, "=");
+        append_trimmed(&list, text + name_length + 1, length - name_length - 1);
+    }
+    valid = valid && !list.failed && list.size < limit;
+    if (valid)
+        memcpy(value, buffer_text(&list), list.size + 1);
+    buffer_free(&list);
+    return valid;
+}
+
 bool setting_parse(const struct setting *setting, const char *text, struct settings *settings,
                    struct buffer *expected)
 {
@@ -103,6 +136,12 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
         if (parse_number(text, setting->limit, field))
             return true;
         buffer_printf(expected, "a whole number from 1 to %zu", setting->limit);
+        return false;
+    case SETTING_PAIRS:
+        if (parse_pairs(text, setting->limit, field))
+            return true;
+        buffer_printf(expected, "NAME=VALUE, several apart by commas, in fewer than %zu bytes",
+                      setting->limit);
         return false;
     default:
         if (parse_text(setting, text, field))

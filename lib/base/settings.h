@@ -26,6 +26,7 @@
 struct settings {
     char dir[PATH_MAX];
     char counters[2048];
+    char param[2048];
     unsigned stack_depth;
     unsigned max_paths;
     bool enable;
@@ -38,6 +39,7 @@ enum setting_kind {
     SETTING_NUMBER,
     SETTING_PATH,
     SETTING_LIST,
+    SETTING_PAIRS, /* a list of NAME=VALUE, to which each value that is parsed adds */
 };
 
 struct setting {

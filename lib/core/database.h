@@ -66,6 +66,7 @@ struct thread {
 
     struct site_cache *site_cache;
     struct thread_traffic *_Atomic traffic;
+    struct thread_events *_Atomic events;
     struct thread_counters *_Atomic counters;
     _Atomic int system_id;
     struct thread *_Atomic next;

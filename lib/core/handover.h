@@ -1,16 +1,22 @@
-/* A program with libprof.a in it may also run under profrun. Its timers are then handed to the
+/* A program with libprof.a in it may also run under profrun. Its calls are then handed to the
  * preloaded copy, which has the MPI calls, so that there is one profile. */
 #ifndef CORE_HANDOVER_H
 #define CORE_HANDOVER_H
 
-typedef void timer_function(const char *name, const char *place);
+#include <stdbool.h>
 
-/* Both NULL unless this copy hands over. */
-extern struct handover {
-    timer_function *start;
-    timer_function *stop;
-} handover;
+#include "lib/base/compiler.h"
+
+extern HIDDEN bool handover_is_active;
 
 void handover_look_for_shared_copy(void);
+void *handover_target(void *_Atomic *known, const char *name);
+
+/* The shared copy's version of a function of the API. */
+#define HANDED_OVER(function)                                                                      \
+    __extension__({                                                                                \
+        static void *_Atomic known;                                                                \
+        (__typeof__(function) *)handover_target(&known, #function);                                \
+    })
 
 #endif

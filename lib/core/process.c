@@ -38,7 +38,7 @@ static void note_beginnings(void)
     launcher();
     modules_note_permanent();
     handover_look_for_shared_copy();
-    given_up = handover.start != NULL;
+    given_up = handover_is_active;
     pthread_atfork(NULL, NULL, leave_child_alone);
 }
 
@@ -74,7 +74,7 @@ bool process_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     process_loaded();
-    if (process_is_forked_child() || handover.start)
+    if (process_is_forked_child() || handover_is_active)
         return false;
     pthread_once(&once, start);
     return started;
@@ -133,7 +133,7 @@ bool process_is_enabled(void)
 bool process_has_measurements(void)
 {
     const struct thread *main_thread = threads_first();
-    return main_thread && (main_thread->node_count > 1 || main_thread->next);
+    return main_thread && (main_thread->node_count > 1 || main_thread->next || main_thread->events);
 }
 
 void process_pause(bool paused)

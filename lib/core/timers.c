@@ -12,6 +12,9 @@
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
+/* What a scope is stopped by if it got no node. */
+static const char scope_without_node[] = OVERFLOW_NAME;
+
 static bool is_timer_named(const struct node *node, const char *name)
 {
     return node->kind == NODE_TIMER && strcmp(node->text, name) == 0;
@@ -95,8 +98,8 @@ OUT_OF_LINE static void start_slowly(const char *name, const char *place)
 {
     struct thread *thread = measured_thread();
     if (!thread) {
-        if (handover.start)
-            handover.start(name, place);
+        if (handover_is_active)
+            HANDED_OVER(prof_start)(name, place);
         return;
     }
     name = or_else(name, "(null)");
@@ -136,15 +139,39 @@ OUT_OF_LINE static void start_unguessed(const char *name, const char *place, str
     start_slowly(name, place);
 }
 
+/* The parent can differ only inside a signal handler that interrupted us. */
+ALWAYS_INLINE bool start_if_guessed(struct thread *thread, const char *name)
+{
+    struct node *node = *thread->guess;
+    if (UNLIKELY(node->key != name || LOAD(thread->detour) ||
+                 node->parent != LOAD(thread->current)))
+        return false;
+    start_node(thread, node);
+    return true;
+}
+
 void prof_start(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
-    struct node *node = *thread->guess;
-    /* The parent can differ only inside a signal handler that interrupted us. */
-    if (LIKELY(node->key == name && !LOAD(thread->detour) && node->parent == LOAD(thread->current)))
-        start_node(thread, node);
-    else
+    if (UNLIKELY(!start_if_guessed(thread, name)))
         start_unguessed(name, place, thread);
+}
+
+OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const char *place)
+{
+    if (!measured_thread())
+        return handover_is_active ? HANDED_OVER(prof_start_scope)(name, place) : scope_without_node;
+    struct thread *thread = this_thread;
+    start_unguessed(name, place, thread);
+    const struct node *node = LOAD(thread->current);
+    if (thread->overflow_depth > 0)
+        return scope_without_node;
+    return node->key == node ? node->text : node->key;
+}
+
+const char *prof_start_scope(const char *name, const char *place)
+{
+    return LIKELY(start_if_guessed(this_thread, name)) ? name : start_scope_unguessed(name, place);
 }
 
 /* Timers that overlap get one warning, at the outer one's stop. This finds the inner one. */
@@ -190,13 +217,16 @@ OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
 {
     struct thread *thread = measured_thread();
     if (!thread) {
-        if (handover.stop)
-            handover.stop(name, place);
+        if (handover_is_active)
+            HANDED_OVER(prof_stop)(name, place);
         return;
     }
     name = or_else(name, "(null)");
+    if (name == scope_without_node && thread->overflow_depth == 0)
+        return;
     if (thread->overflow_depth > 0) {
-        bool inside = thread->overflow_names & overflow_bit(hash_text(name));
+        bool inside =
+            name == scope_without_node || thread->overflow_names & overflow_bit(hash_text(name));
         if (!inside || --thread->overflow_depth == 0)
             end_overflow(thread);
         if (inside)

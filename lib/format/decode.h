@@ -43,6 +43,15 @@ static inline int64_t decode_int(struct cursor *cursor)
     return (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
 }
 
+static inline double decode_real(struct cursor *cursor)
+{
+    union {
+        uint64_t bits;
+        double value;
+    } real = {decode_uint(cursor)};
+    return real.value;
+}
+
 /* A number of items that take at least a byte each, and so is safe to allocate for. */
 static inline size_t decode_count(struct cursor *cursor)
 {

@@ -16,6 +16,13 @@ void encode_int(struct buffer *out, int64_t value)
     encode_uint(out, value < 0 ? ~doubled : doubled);
 }
 
+void encode_real(struct buffer *out, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    encode_uint(out, bits);
+}
+
 void encode_bytes(struct buffer *out, const void *bytes, size_t size)
 {
     encode_uint(out, size);

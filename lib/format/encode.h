@@ -9,6 +9,7 @@
 
 void encode_uint(struct buffer *out, uint64_t value);
 void encode_int(struct buffer *out, int64_t value);
+void encode_real(struct buffer *out, double value);
 void encode_bytes(struct buffer *out, const void *bytes, size_t size);
 void encode_text(struct buffer *out, const char *text);
 void encode_pair(struct buffer *out, const char *key, const char *value);

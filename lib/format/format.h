@@ -15,9 +15,18 @@
 
 #define ROOT_NAME ".application"
 #define OVERFLOW_NAME ".overflow"
+#define METADATA_PREFIX "metadata."
+/* A timer called "_ZTS4Ring::area", with a mangled type, is shown as "Ring::area". */
+#define METHOD_MARK "_ZTS"
 #define GROUP_DEFAULT "DEFAULT"
 #define GROUP_USER "USER"
 #define GROUP_MPI "MPI"
+#define GROUP_IO "IO"
+#define GROUP_PHASE "PHASE"
+#define GROUP_OPENMP "OPENMP"
+#define GROUP_WAIT "WAIT" /* for other threads */
+#define GROUP_THREADS "THREADS"
+#define GROUP_SEPARATOR '|'
 
 enum chunk_kind {
     CHUNK_RUN = 1,
@@ -39,6 +48,8 @@ enum section_kind {
     SECTION_COMMUNICATORS = 10,
     SECTION_IO = 11,
     SECTION_NOTES = 12,
+    SECTION_EVENTS = 13,
+    SECTION_TIMER_SITES = 14,
 };
 
 enum process_status {

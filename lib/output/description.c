@@ -13,6 +13,7 @@
 #include "lib/base/launcher.h"
 #include "lib/base/message.h"
 #include "lib/base/version.h"
+#include "lib/core/metadata.h"
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
 #include "lib/format/encode.h"
@@ -141,6 +142,24 @@ const char *program_name(void)
     return name;
 }
 
+/* Of two with one name, the later counts. */
+static void describe_parameters(struct buffer *rows)
+{
+    for (const char *pair = process_settings()->param, *next; *pair; pair = next) {
+        int name_length = (int)strcspn(pair, "="), length = (int)strcspn(pair, ",");
+        next = pair + length + (pair[length] == ',');
+        struct buffer key = {0}, value = {0}, repeat = {0};
+        buffer_printf(&key, "param.%.*s", name_length, pair);
+        buffer_printf(&repeat, ",%.*s=", name_length, pair);
+        if (!strstr(pair + length, buffer_text(&repeat))) {
+            buffer_printf(&value, "%.*s", length - name_length - 1, pair + name_length + 1);
+            add_row(rows, buffer_text(&key), &value);
+        }
+        buffer_free(&key);
+        buffer_free(&repeat);
+    }
+}
+
 void describe_run(struct buffer *rows, const struct job_description *job)
 {
     struct buffer value = {0};
@@ -163,6 +182,7 @@ void describe_run(struct buffer *rows, const struct job_description *job)
         add_row(rows, "launch", &value);
     }
     encode_pair(rows, "profmpi_version", PROFMPI_VERSION);
+    describe_parameters(rows);
     for (const struct setting *setting = setting_table; setting->name; setting++) {
         char key[SETTING_NAME_SIZE];
         snprintf(key, sizeof key, "setting.%s", setting->name);
@@ -187,4 +207,5 @@ void describe_process(struct buffer *rows)
     format_memory_policy(&value);
     add_row(rows, "memory_policy", &value);
     encode_pair(rows, "clock", timebase_uses_cycle_counter() ? "cycle counter" : "clock_gettime");
+    metadata_encode(rows);
 }

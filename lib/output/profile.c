@@ -12,6 +12,7 @@
 #include "lib/core/timers.h"
 #include "lib/core/traffic.h"
 #include "lib/core/tree.h"
+#include "lib/core/user_events.h"
 #include "lib/format/chunk.h"
 #include "lib/format/encode.h"
 #include "lib/output/description.h"
@@ -123,6 +124,11 @@ static void encode_thread(struct buffer *sections, struct buffer *rows, struct t
     encode_uint(rows, thread->number);
     encode_mpi_calls(rows, thread, count);
     encode_section(sections, SECTION_MPI_CALLS, rows);
+    if (thread->events) {
+        encode_uint(rows, thread->number);
+        user_events_encode(rows, thread, count);
+        encode_section(sections, SECTION_EVENTS, rows);
+    }
 }
 
 static void encode_process(struct buffer *rows, const struct process_state *state,

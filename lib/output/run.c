@@ -45,6 +45,11 @@ void run_describe(const struct job_description *description)
     job = *description;
 }
 
+bool run_is_described(void)
+{
+    return job.ranks > 0;
+}
+
 static void release_notes(void)
 {
     notes_release(folder[0] ? folder : NULL, job.rank, job.ranks);
@@ -52,7 +57,8 @@ static void release_notes(void)
 
 void run_create(void)
 {
-    if (process_is_enabled())
+    /* An early PROF_DUMP has made one already. */
+    if (process_is_enabled() && !folder[0])
         run_folder_create(folder, &job);
     release_notes();
 }

@@ -9,6 +9,8 @@
 /* Without this, the launcher's variables describe the job. */
 void run_describe(const struct job_description *description) SHARED(run_describe);
 
+bool run_is_described(void);
+
 /* Rank 0 creates the folder and the others adopt it. Ranks that cannot talk each join instead,
  * which is also what a write does when there is no folder yet. */
 void run_create(void) SHARED(run_create);

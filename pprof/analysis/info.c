@@ -75,6 +75,22 @@ static void put_rank_attribute(struct study *study, struct table *table, const c
     map_clear(&values);
 }
 
+static void put_metadata(struct study *study, struct table *table)
+{
+    struct map keys = {0};
+    size_t position = 0;
+    for (const struct profile *profile; (profile = study_next(study, &position));)
+        for (size_t i = 0; i < profile->attributes.pairs.count; i++) {
+            const char *key = profile->attributes.pairs.items[i].key;
+            if (strncmp(key, METADATA_PREFIX, strlen(METADATA_PREFIX)) == 0)
+                map_index(&keys, key, strlen(key));
+        }
+    for (size_t i = 0; i < keys.count; i++)
+        put_rank_attribute(study, table,
+                           pool_copy(&table->pool, map_key(&keys, i), keys.entries[i].size));
+    map_clear(&keys);
+}
+
 static void put_recorded(struct table *table, const struct attributes *facts, bool settings)
 {
     for (size_t i = 0; i < facts->pairs.count; i++) {
@@ -103,6 +119,7 @@ bool report_info(struct study *study)
     put_fact(&table, "started", start_cell(chunk_index_number(&run->index, "started_ns"), pool));
     put_recorded(&table, &run->index.facts, false);
     put_rank_attribute(study, &table, "command");
+    put_metadata(study, &table);
     put_fact(&table, "hosts", hosts_cell(study, pool));
     put_fact(&table, "threads", count_cell(survey->thread_count));
     put_fact(&table, "wall_s", seconds_cell(&table, pool, survey->wall_s.max));

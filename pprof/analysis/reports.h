@@ -13,6 +13,7 @@ bool report_mpi(struct study *study);
 bool report_comm(struct study *study);
 bool report_io(struct study *study);
 bool report_efficiency(struct study *study);
+bool report_events(struct study *study);
 bool report_info(struct study *study);
 bool report_pack(struct study *study);
 

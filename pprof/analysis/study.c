@@ -17,6 +17,9 @@ bool study_open(struct study *study, const char *folder)
     survey_init(&study->survey);
     if (!run_open(&study->run, folder, study->messages))
         return false;
+    const char *names = study->query->names;
+    if (names && strcmp(names, "full") != 0)
+        study->run.catalog.name_style = strcmp(names, "short") == 0 ? NAMES_SHORT : NAMES_MERGED;
     size_t position = 0;
     bool readable = study_next(study, &position) != NULL;
 

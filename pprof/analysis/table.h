@@ -17,6 +17,7 @@ enum unit {
     UNIT_SHARE, /* 0 to 1 */
     UNIT_BAR,   /* 0 to 1 */
     UNIT_RATIO,
+    UNIT_VALUE, /* of any size */
     UNIT_TAU_PERCENT,
     UNIT_TAU_CLOCK,
     UNIT_TAU_MILLISECONDS,

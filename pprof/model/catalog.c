@@ -44,7 +44,12 @@ static uint32_t take_key(struct catalog *catalog, struct map *map)
 
 uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group)
 {
+    struct pool pool = {0};
+    if (timer_name_may_change(text, catalog->name_style))
+        text = text_cursor(timer_name_shown(pool_copy(&pool, text.at, cursor_left(&text)),
+                                            catalog->name_style, &pool));
     add_text_to_key(catalog, text);
+    pool_free(&pool);
     size_t group_offset = catalog->key.size;
     add_text_to_key(catalog, group);
     uint32_t index = take_key(catalog, &catalog->names);

@@ -5,6 +5,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/format/decode.h"
+#include "pprof/model/timer_names.h"
 #include "pprof/symbols/symbols.h"
 #include "pprof/util/map.h"
 
@@ -25,6 +26,7 @@ struct site {
 };
 
 struct catalog {
+    enum name_style name_style;
     struct map names;    /* to struct name */
     struct map modules;  /* to struct module_identity */
     struct map sites;    /* struct site as the key */

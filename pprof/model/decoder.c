@@ -247,6 +247,28 @@ static void read_io(struct decoder *decoder, struct cursor *in)
     }
 }
 
+static void read_events(struct decoder *decoder, struct cursor *in)
+{
+    struct thread *thread = read_known_thread(decoder, in);
+    if (!thread)
+        return;
+    const size_t smallest_row = 7;
+    thread->events = pool_allocate(&decoder->profile->pool, cursor_left(in) / smallest_row + 1,
+                                   sizeof *thread->events);
+    for (thread->event_count = 0; cursor_left(in); thread->event_count++) {
+        struct user_event *event = &thread->events[thread->event_count];
+        event->name = read_text(decoder, in);
+        event->node = read_optional_row(in, thread->node_count);
+        event->count = decode_uint(in);
+        event->min = decode_real(in);
+        event->max = decode_real(in);
+        event->mean = decode_real(in);
+        event->squares = decode_real(in);
+        if (event->count == 0)
+            cursor_fail(in);
+    }
+}
+
 static void read_notes(struct decoder *decoder, struct cursor *in)
 {
     while (cursor_left(in))
@@ -270,6 +292,7 @@ static const struct section_reader {
     [SECTION_COMMUNICATORS] = {.read = read_communicators},
     [SECTION_IO] = {.read = read_io, .needs_names = true},
     [SECTION_NOTES] = {.read = read_notes},
+    [SECTION_EVENTS] = {.read = read_events, .per_thread = true},
 };
 
 static bool read_section(struct decoder *decoder, uint64_t kind, struct cursor content)

@@ -33,12 +33,22 @@ struct node {
     bool in_mpi;                /* it or an ancestor is an MPI routine */
 };
 
+struct user_event {
+    const char *name;
+    uint32_t node; /* or NO_INDEX, if it is not kept for each call path */
+    uint64_t count;
+    double min, max, mean;
+    double squares; /* the sum of squared distances from the mean */
+};
+
 struct thread {
     uint32_t number;
     const char *name;
     struct node *nodes;
     size_t node_count;
     uint64_t mpi_ticks;
+    struct user_event *events;
+    size_t event_count;
     /* A row of the profile's counters for each node, or NULL. */
     int64_t *exclusive_counts, *inclusive_counts;
 };

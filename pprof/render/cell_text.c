@@ -83,6 +83,9 @@ static void append_number(struct buffer *out, const struct cell *cell, enum unit
     case UNIT_RATIO:
         buffer_printf(out, "%.2f", number);
         break;
+    case UNIT_VALUE:
+        buffer_printf(out, "%.6g", number);
+        break;
     case UNIT_TAU_PERCENT:
         buffer_printf(out, "%.1f", 100 * number);
         break;

@@ -1,0 +1,45 @@
+! profmpi's instrumentation for Fortran. Link with -lprofmpi, or with -lprof without MPI.
+! The module only declares external procedures, which fixed-form code can call without it.
+! Trailing blanks in a name do not count. For another compiler, compile this file with it.
+module prof
+  implicit none
+
+  interface
+    subroutine prof_start(name)
+      character(len=*), intent(in) :: name
+    end subroutine
+
+    subroutine prof_stop(name)
+      character(len=*), intent(in) :: name
+    end subroutine
+
+    subroutine prof_event(name, value)
+      character(len=*), intent(in) :: name
+      real(kind=selected_real_kind(15)), intent(in) :: value
+    end subroutine
+
+    subroutine prof_event_here(name, value)
+      character(len=*), intent(in) :: name
+      real(kind=selected_real_kind(15)), intent(in) :: value
+    end subroutine
+
+    subroutine prof_metadata(key, text)
+      character(len=*), intent(in) :: key, text
+    end subroutine
+
+    subroutine prof_pause()
+    end subroutine
+
+    subroutine prof_resume()
+    end subroutine
+
+    subroutine prof_dump()
+    end subroutine
+
+    subroutine prof_query(name, calls, inclusive_s, exclusive_s)
+      character(len=*), intent(in) :: name
+      integer(kind=selected_int_kind(18)), intent(out) :: calls
+      real(kind=selected_real_kind(15)), intent(out) :: inclusive_s, exclusive_s
+    end subroutine
+  end interface
+end module

@@ -1,0 +1,93 @@
+#include "pprof/model/timer_names.h"
+
+#include <string.h>
+
+#include "pprof/symbols/spellings.h"
+
+#define TYPE_NAME_LEAD "typeinfo name for "
+
+bool timer_name_may_change(struct cursor text, enum name_style style)
+{
+    return style != NAMES_FULL || (cursor_left(&text) > 2 && memcmp(text.at, "_Z", 2) == 0);
+}
+
+static const char *demangled(const char *name, struct pool *pool)
+{
+    if (!is_mangled(name))
+        return name;
+    const char *method = strstr(name, "::");
+    size_t length = method ? (size_t)(method - name) : strlen(name);
+    const char *readable = readable_name(pool_copy(pool, name, length), pool);
+    if (is_mangled(readable))
+        return name;
+    if (method && strncmp(readable, TYPE_NAME_LEAD, strlen(TYPE_NAME_LEAD)) == 0)
+        readable += strlen(TYPE_NAME_LEAD);
+    return pool_printf(pool, "%s%s", readable, name + length);
+}
+
+/* Where the bracket that closes at `end` - 1 opens; `end` if there is none. */
+static size_t opening_of(const char *name, size_t end, char opening, char closing)
+{
+    size_t depth = 0;
+    for (size_t at = end; at-- > 0 && name[end - 1] == closing;) {
+        depth += name[at] == closing;
+        if (name[at] == opening && --depth == 0)
+            return at;
+    }
+    return end;
+}
+
+static size_t without_qualifiers(const char *name, size_t end)
+{
+    static const char *const qualifiers[] = {"&", " ", "volatile", "const"};
+    for (size_t i = 0; i < COUNT_OF(qualifiers);) {
+        size_t length = strlen(qualifiers[i]);
+        bool found = end > length && strncmp(name + end - length, qualifiers[i], length) == 0;
+        end -= found ? length : 0;
+        i = found ? 0 : i + 1;
+    }
+    return end;
+}
+
+/* The qualified name in "result name", where an operator's own brackets are not brackets. */
+static const char *qualified_name(const char *head, bool with_arguments, struct pool *pool)
+{
+    char *name = pool_allocate(pool, strlen(head) + 1, 1), *end = name;
+    for (int depth = 0; *head; head++) {
+        if (depth == 0 && strncmp(head, "operator", strlen("operator")) == 0 &&
+            (end == name || end[-1] == ':')) {
+            end = stpcpy(end, head);
+            break;
+        }
+        bool was_inside = depth > 0;
+        depth += (*head == '<' || *head == '(') - (*head == '>' || *head == ')');
+        if (depth == 0 && strchr(" *&", *head))
+            end = name;
+        else if (with_arguments || !(was_inside || depth > 0))
+            *end++ = *head;
+    }
+    *end = '\0';
+    return name;
+}
+
+const char *timer_name_shown(const char *name, enum name_style style, struct pool *pool)
+{
+    name = demangled(name, pool);
+    if (style == NAMES_FULL)
+        return name;
+
+    /* A signature may end in the template's arguments: "void f(T) const [with T = int]". */
+    size_t arguments = opening_of(name, strlen(name), '[', ']');
+    size_t end = without_qualifiers(name, arguments);
+    size_t parameters = opening_of(name, end, '(', ')');
+    bool is_signature = parameters > 0 && parameters < end && name[parameters - 1] != ' ';
+    bool is_method = !is_signature && strstr(name, ">::") && !strchr(name, '(');
+    if (!is_signature && !is_method)
+        return name;
+    const char *head = pool_copy(pool, name, is_signature ? parameters : strlen(name));
+    const char *shown = qualified_name(head, style == NAMES_SHORT, pool);
+    if (style == NAMES_MERGED || !is_signature || !name[arguments])
+        return *shown ? shown : name;
+    const char *list = name + arguments + 1;
+    return pool_printf(pool, "%s [%s", shown, list + (strncmp(list, "with ", 5) == 0 ? 5 : 0));
+}
