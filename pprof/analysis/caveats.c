@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "pprof/analysis/group_filter.h"
 #include "pprof/util/units.h"
 
 #define DISTORTED_TIMERS_NAMED 20
@@ -84,7 +85,7 @@ static void list_distorted(struct buffer *text, const struct distorted *timers, 
                       count - DISTORTED_TIMERS_NAMED);
 }
 
-void warn_about_distortion(struct study *study)
+static void warn_about_distortion(struct study *study)
 {
     const struct survey *survey = study_survey(study);
     struct distorted *timers = allocate(survey->timers.count, sizeof *timers);
@@ -104,4 +105,12 @@ void warn_about_distortion(struct study *study)
                      100 * DISTORTION_SHARE, buffer_text(&list));
     buffer_free(&list);
     free(timers);
+}
+
+void warn_about_timers(struct study *study)
+{
+    warn_about_distortion(study);
+    group_filter_check(study);
+    if (study->timer_place_problem)
+        messages_add(study->messages, SEVERITY_NOTE, "%s", study->timer_place_problem);
 }

@@ -7,7 +7,8 @@
 /* Missing ranks, ranks that did not end well, and what the runtime warned of. */
 void warn_about_run(struct study *study);
 
-/* Timers whose times owe much to the cost of measuring them. */
-void warn_about_distortion(struct study *study);
+/* Timers whose times owe much to the cost of measuring them, that lack their place in the source,
+ * or that --group asks for in vain. */
+void warn_about_timers(struct study *study);
 
 #endif

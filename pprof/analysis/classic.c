@@ -1,4 +1,5 @@
 /* The default report: flat profiles in the layout that TAU's users know. */
+#include "pprof/analysis/event_sums.h"
 #include "pprof/analysis/reports.h"
 #include "pprof/analysis/timers.h"
 
@@ -56,6 +57,41 @@ static void emit(struct classic *classic, const struct tallies *tallies, double 
     table_flush(table, heading);
 }
 
+static void emit_events(struct study *study, uint32_t rank, const struct thread *thread)
+{
+    static const struct column columns[] = {
+        COLUMN(NULL, "Event Name", UNIT_TEXT, .label = true),
+        COLUMN(NULL, "NumSamples", UNIT_NUMBER, .width = 10),
+        COLUMN(NULL, "MaxValue", UNIT_VALUE, .width = 10),
+        COLUMN(NULL, "MinValue", UNIT_VALUE, .width = 10, .spare = SPARE_LAST),
+        COLUMN(NULL, "MeanValue", UNIT_VALUE, .width = 10),
+        COLUMN(NULL, "Std. Dev.", UNIT_VALUE, .width = 10, .spare = SPARE_LAST),
+    };
+    struct map events = EMPTY_EVENT_SUMS;
+    event_sums_add(&events, study, thread);
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    table.style = STYLE_TAU;
+    table.sorted = true;
+    for (size_t i = 0; i < events.count; i++) {
+        struct event_cells event = event_sums_cells(&events, i, &table.pool);
+        TABLE_PUT(&table, event.label, event.count, event.max, event.min, event.mean,
+                  event.deviation);
+    }
+    table_flush(&table,
+                pool_printf(&table.pool, "USER EVENTS Profile :NODE %u, CONTEXT 0, THREAD %u", rank,
+                            thread->number));
+    table_finish(&table);
+    map_clear(&events);
+}
+
+static const char *heading_of(const struct profile *profile, const struct thread *thread,
+                              struct pool *pool)
+{
+    bool named = profile->threads.count > 1 && *thread->name;
+    return pool_printf(pool, "NODE %u;CONTEXT 0;THREAD %u:%s%s", profile->rank, thread->number,
+                       named ? " " : "", named ? thread->name : "");
+}
+
 static void emit_threads(struct classic *classic)
 {
     struct tallies tallies = {0};
@@ -65,8 +101,8 @@ static void emit_threads(struct classic *classic)
             const struct thread *thread = &profile->threads.items[i];
             timers_add_thread(classic->study, &tallies, profile, thread);
             emit(classic, &tallies, profile_seconds(profile, thread->nodes[0].ticks), 1,
-                 pool_printf(&classic->table.pool, "NODE %u;CONTEXT 0;THREAD %u:", profile->rank,
-                             thread->number));
+                 heading_of(profile, thread, &classic->table.pool));
+            emit_events(classic->study, profile->rank, thread);
             tallies_clear(&tallies);
         }
     }

@@ -6,8 +6,14 @@
 
 struct efficiency {
     double parallel, load_balance, communication;
-    const struct period *period;
+    double thread;
 };
+
+/* False without MPI, or with its timers switched off: nothing then tells work from waiting. */
+static inline bool efficiency_is_known(const struct survey *survey)
+{
+    return survey->span.length_s.count > 0;
+}
 
 struct efficiency efficiency_of(const struct survey *survey);
 

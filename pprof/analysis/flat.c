@@ -13,9 +13,10 @@ static const struct column columns[] = {
     COLUMN("incl_s", "Inclusive", UNIT_SECONDS),
 };
 
-static const struct column share_columns[] = {
+static const struct column last_columns[] = {
     COLUMN(NULL, "Excl.%", UNIT_SHARE, .spare = SPARE_USEFUL),
     COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_DETAIL),
+    COLUMN("thread_name", NULL, UNIT_TEXT),
 };
 
 struct flat {
@@ -47,7 +48,7 @@ static void emit(void *state, const struct origin *origin)
                   text_cell(name->group), count_cell(tally->calls), count_cell(tally->child_calls),
                   real_cell(tally->exclusive_s), real_cell(tally->inclusive_s));
         counter_columns_put(&flat->counters, table, &flat->tallies, row, 1);
-        TABLE_PUT(table, share, share);
+        TABLE_PUT(table, share, share, origin->thread_name);
         sort_keys_put(table, tally, timer_deviation(&flat->totals, row));
     }
     table_flush(table, origin->heading);
@@ -59,7 +60,7 @@ bool report_flat_sorted(struct study *study, const char *usual_order)
 {
     struct flat flat = {.study = study, .table = study_table(study, columns, COUNT_OF(columns))};
     counter_columns_add(&flat.counters, study, &flat.table);
-    table_add_columns(&flat.table, share_columns, COUNT_OF(share_columns));
+    table_add_columns(&flat.table, last_columns, COUNT_OF(last_columns));
     sort_keys_add(&flat.table);
     if (!table_choose_order(&flat.table, usual_order, study->messages))
         return false;

@@ -79,6 +79,7 @@ bool report_io(struct study *study)
         return false;
     study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
     if (table_finish(&report.table) == 0)
-        messages_add(study->messages, SEVERITY_NOTE, "no MPI-IO was recorded");
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "no I/O was recorded; `profrun --files` adds POSIX and stdio calls to MPI-IO");
     return true;
 }

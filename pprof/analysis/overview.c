@@ -59,6 +59,20 @@ static void put_costliest_site(struct study *study, struct table *table)
     map_clear(&sites);
 }
 
+static void put_efficiency(const struct survey *survey, struct table *table)
+{
+    struct efficiency efficiency = efficiency_of(survey);
+    const char *of_threads =
+        survey->thread_use.several
+            ? pool_printf(&table->pool, "; of threads %s", readable_share(efficiency.thread).text)
+            : "";
+    put_line(table, "Efficiency:",
+             pool_printf(&table->pool, "%s (load balance %s, communication %s)%s",
+                         readable_share(efficiency.parallel).text,
+                         readable_share(efficiency.load_balance).text,
+                         readable_share(efficiency.communication).text, of_threads));
+}
+
 static void put_mpi_lines(struct study *study, struct table *table)
 {
     const struct period *whole = &study->survey.whole;
@@ -68,12 +82,8 @@ static void put_mpi_lines(struct study *study, struct table *table)
     put_line(table, "In MPI:",
              pool_printf(&table->pool, "%s of the time, with MPI's start-up and shutdown",
                          readable_share(share).text));
-    struct efficiency efficiency = efficiency_of(&study->survey);
-    put_line(table, "Efficiency:",
-             pool_printf(&table->pool, "%s (load balance %s, communication %s)",
-                         readable_share(efficiency.parallel).text,
-                         readable_share(efficiency.load_balance).text,
-                         readable_share(efficiency.communication).text));
+    if (efficiency_is_known(&study->survey))
+        put_efficiency(&study->survey, table);
     put_costliest_site(study, table);
 }
 

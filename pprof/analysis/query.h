@@ -15,7 +15,8 @@ struct query {
     size_t limit; /* rows in each block; 0 for all */
     bool total;   /* one block for all ranks and threads */
     const char *by;
-    const char *names; /* how C++ names are shown; NULL for in full */
+    struct words groups; /* to keep; with a leading '-', to leave out */
+    const char *names;   /* how C++ names are shown; NULL for in full */
 
     bool summary_only;
     bool plain_milliseconds;

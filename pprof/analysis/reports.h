@@ -8,6 +8,8 @@ bool report_default(struct study *study);
 bool report_flat(struct study *study);
 bool report_callpath(struct study *study);
 bool report_summary(struct study *study);
+bool report_groups(struct study *study);
+bool report_phases(struct study *study);
 bool report_nodes(struct study *study);
 bool report_mpi(struct study *study);
 bool report_comm(struct study *study);

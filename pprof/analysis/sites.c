@@ -59,3 +59,16 @@ const char *place_text(const struct source_frame *frame, struct pool *pool)
     const char *line = place_line(frame, pool);
     return line ? pool_printf(pool, "%s at %s", frame->function, line) : frame->function;
 }
+
+const char *place_of_timer(void *context, uint32_t site, struct pool *pool)
+{
+    struct study *study = context;
+    const struct resolution *resolution = study_resolve(study, site);
+    const char *line = place_line(resolution->frames, pool);
+    if (line)
+        return line;
+    if (!study->timer_place_problem)
+        study->timer_place_problem = resolution->problem;
+    const struct site *key = map_key(&study->run.catalog.sites, site);
+    return symbols_offset_label(catalog_module_of(&study->run.catalog, site), key->address, pool);
+}

@@ -1,4 +1,4 @@
-/* Chooses the place in the source that an MPI call is charged to. */
+/* Chooses the place in the source that an MPI call or a timer is charged to. */
 #ifndef PPROF_ANALYSIS_SITES_H
 #define PPROF_ANALYSIS_SITES_H
 
@@ -18,5 +18,8 @@ const char *place_line(const struct source_frame *frame, struct pool *pool);
 
 /* "function at file.c:12", or the function alone. */
 const char *place_text(const struct source_frame *frame, struct pool *pool);
+
+/* A site_locator for a study: "file.c:12", or else "module+0xOFFSET". */
+const char *place_of_timer(void *context, uint32_t site, struct pool *pool);
 
 #endif

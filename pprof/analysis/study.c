@@ -1,5 +1,6 @@
 #include "pprof/analysis/study.h"
 
+#include "pprof/analysis/sites.h"
 #include "pprof/util/units.h"
 
 static bool explain_lack_of_ranks(struct study *study)
@@ -17,6 +18,7 @@ bool study_open(struct study *study, const char *folder)
     survey_init(&study->survey);
     if (!run_open(&study->run, folder, study->messages))
         return false;
+    study->run.catalog.locator = (struct site_locator){place_of_timer, study};
     const char *names = study->query->names;
     if (names && strcmp(names, "full") != 0)
         study->run.catalog.name_style = strcmp(names, "short") == 0 ? NAMES_SHORT : NAMES_MERGED;
@@ -99,6 +101,7 @@ static void emit_part(struct study *study, const struct gatherer *gatherer, void
     struct origin origin = {
         .rank = count_cell(profile->rank),
         .thread = thread ? count_cell(thread->number) : EMPTY_CELL,
+        .thread_name = text_cell(thread && *thread->name ? thread->name : NULL),
         .heading = pool_printf(&pool, "Rank %u on %s", profile->rank,
                                study_host(study, profile->process.host)),
     };
@@ -106,23 +109,28 @@ static void emit_part(struct study *study, const struct gatherer *gatherer, void
         origin.heading =
             pool_printf(&pool, *thread->name ? "%s, thread %u (%s)" : "%s, thread %u%s",
                         origin.heading, thread->number, thread->name);
+    else if (!thread && gatherer->add_thread && profile->threads.count > 1)
+        origin.heading =
+            pool_printf(&pool, "%s, total of %zu threads", origin.heading, profile->threads.count);
     gatherer->emit(state, &origin);
     pool_free(&pool);
 }
 
 void study_gather(struct study *study, const struct gatherer *gatherer, void *state)
 {
+    const char *by = study->query->by;
+    bool by_rank = gatherer->add_rank || (by ? strcmp(by, "rank") == 0 : gatherer->usually_by_rank);
     size_t position = 0;
     for (const struct profile *profile; (profile = study_next(study, &position));) {
-        if (gatherer->add_rank) {
+        if (gatherer->add_rank)
             gatherer->add_rank(state, profile);
-            emit_part(study, gatherer, state, profile, NULL);
-            continue;
-        }
-        for (size_t i = 0; i < profile->threads.count; i++) {
+        for (size_t i = 0; gatherer->add_thread && i < profile->threads.count; i++) {
             gatherer->add_thread(state, profile, &profile->threads.items[i]);
-            emit_part(study, gatherer, state, profile, &profile->threads.items[i]);
+            if (!by_rank)
+                emit_part(study, gatherer, state, profile, &profile->threads.items[i]);
         }
+        if (by_rank)
+            emit_part(study, gatherer, state, profile, NULL);
     }
     if (study->query->total) {
         size_t ranks = study->survey.rank_count;

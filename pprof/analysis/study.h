@@ -14,7 +14,8 @@ struct study {
     struct run run;
     struct survey survey;
     size_t members_surveyed;
-    struct symbols *symbols; /* NULL until needed */
+    struct symbols *symbols;         /* NULL until needed */
+    const char *timer_place_problem; /* why some timer is named by an address, or NULL */
     struct pool pool;
 };
 
@@ -45,7 +46,7 @@ struct table study_table(struct study *study, const struct column *columns, size
 
 /* Whose rows a block holds. The cells are empty where several are added up. */
 struct origin {
-    struct cell rank, thread;
+    struct cell rank, thread, thread_name;
     const char *heading;
 };
 
@@ -55,6 +56,7 @@ struct gatherer {
     void (*add_thread)(void *state, const struct profile *profile, const struct thread *thread);
     void (*add_rank)(void *state, const struct profile *profile);
     void (*emit)(void *state, const struct origin *origin);
+    bool usually_by_rank; /* a rank's threads share a block unless --by says otherwise */
 };
 
 void study_gather(struct study *study, const struct gatherer *gatherer, void *state);

@@ -15,10 +15,15 @@ void survey_init(struct survey *survey)
     };
 }
 
+static uint64_t ticks_outside(uint64_t ticks, uint64_t mpi_ticks)
+{
+    return ticks > mpi_ticks ? ticks - mpi_ticks : 0;
+}
+
 static void add_period(struct period *period, const struct profile *profile, uint64_t ticks,
                        uint64_t mpi_ticks)
 {
-    uint64_t useful = ticks > mpi_ticks ? ticks - mpi_ticks : 0;
+    uint64_t useful = ticks_outside(ticks, mpi_ticks);
     spread_add(&period->length_s, profile_seconds(profile, ticks), profile->rank);
     spread_add(&period->useful_s, profile_seconds(profile, useful), profile->rank);
 }
@@ -47,6 +52,31 @@ static void add_process(struct survey *survey, const struct profile *profile)
                profile->threads.items[0].mpi_ticks);
     if (process->span_ticks)
         add_period(&survey->span, profile, process->span_ticks, process->span_mpi_ticks);
+}
+
+static uint64_t useful_ticks(const struct thread *thread, const struct catalog *catalog)
+{
+    uint64_t ticks = 0;
+    bool has_openmp = false;
+    for (size_t i = 1; i < thread->node_count; i++) {
+        const struct node *node = &thread->nodes[i];
+        const struct name *name = catalog_name(catalog, node->name);
+        has_openmp |= name->is_openmp;
+        ticks += node->in_mpi || name->is_wait ? 0 : node->own_ticks;
+    }
+    bool idles_between_regions = has_openmp && thread->number != 0;
+    return ticks + (idles_between_regions ? 0 : thread->nodes[0].own_ticks);
+}
+
+static void add_thread_use(struct thread_use *use, const struct profile *profile,
+                           const struct catalog *catalog)
+{
+    const struct thread *threads = profile->threads.items;
+    uint64_t outside_mpi = ticks_outside(profile_measured_ticks(profile), threads[0].mpi_ticks);
+    use->available_s += (double)profile->threads.count * profile_seconds(profile, outside_mpi);
+    use->several |= profile->threads.count > 1;
+    for (size_t i = 0; i < profile->threads.count; i++)
+        use->useful_s += profile_seconds(profile, useful_ticks(&threads[i], catalog));
 }
 
 static void add_counters(struct survey *survey, const struct profile *profile,
@@ -103,6 +133,8 @@ static void judge_timers(struct survey *survey, const struct profile *profile,
 void survey_add(struct survey *survey, const struct profile *profile, const struct catalog *catalog)
 {
     add_process(survey, profile);
+    if (profile->process.span_ticks)
+        add_thread_use(&survey->thread_use, profile, catalog);
     LIST_RESERVE(survey->timers, catalog->names.count);
     survey->timers.count = catalog->names.count;
     for (size_t i = 0; i < profile->threads.count; i++) {

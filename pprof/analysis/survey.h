@@ -15,6 +15,13 @@ struct period {
     struct spread useful_s; /* outside MPI */
 };
 
+/* Over the whole life of each rank that has a span, since a call tree cannot be cut to that. */
+struct thread_use {
+    double useful_s;
+    double available_s; /* each rank's time outside MPI, once for each of its threads */
+    bool several;       /* some rank has more than one thread */
+};
+
 struct timer_survey {
     uint64_t calls, ticks; /* of the rank being added */
     double distortion;     /* the worst of any rank, as cost over time; 0 if below the mark */
@@ -29,6 +36,7 @@ struct survey {
     struct map notes;
     struct spread wall_s, paused_s, timer_cost_s;
     struct period whole, span;
+    struct thread_use thread_use;
     bool counter_measured[COUNTER_LIMIT];
     bool counter_moved[COUNTER_LIMIT];
     LIST(struct timer_survey) timers; /* for each name */

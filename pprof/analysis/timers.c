@@ -2,16 +2,15 @@
 
 #include <stdlib.h>
 
+#include "pprof/analysis/group_filter.h"
 #include "pprof/analysis/sites.h"
 
 static uint32_t name_with_location(struct study *study, const struct node *node)
 {
     struct place place = place_of_call(study, node->mpi->frames, node->mpi->frame_count);
-    struct name name = *study_name(study, node->name);
     struct pool pool = {0};
-    const char *text = pool_printf(&pool, "%s [%s]", name.text, place_text(place.frame, &pool));
-    uint32_t index =
-        catalog_add_name(&study->run.catalog, text_cursor(text), text_cursor(name.group));
+    const char *suffix = pool_printf(&pool, " [%s]", place_text(place.frame, &pool));
+    uint32_t index = catalog_extend_name(&study->run.catalog, node->name, suffix);
     pool_free(&pool);
     return index;
 }
@@ -21,7 +20,7 @@ void timers_add_thread(struct study *study, struct tallies *tallies, const struc
 {
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct node *node = &thread->nodes[i];
-        if (!node->visible)
+        if (!node->visible || !group_filter_keeps(study, node->name))
             continue;
         bool located = study->query->locations && node->mpi;
         tallies_add_node(tallies, located ? name_with_location(study, node) : node->name, profile,

@@ -4,7 +4,7 @@
 
 #include "pprof/analysis/counters.h"
 
-/* Adds a thread's flat profile; with -a, each MPI call site is a name of its own. */
+/* Adds a thread's timers that --group keeps; with -a, each MPI call site is a name of its own. */
 void timers_add_thread(struct study *study, struct tallies *tallies, const struct profile *profile,
                        const struct thread *thread);
 

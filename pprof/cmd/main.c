@@ -71,7 +71,7 @@ static enum exit_status report_on(const struct command *command, const char *fol
     if (opened && command->report->make(&study) && flush_output(renderer)) {
         warn_about_run(&study);
         if (command->report->times_timers)
-            warn_about_distortion(&study);
+            warn_about_timers(&study);
         bool damaged =
             messages->texts[SEVERITY_DAMAGE].count || messages->texts[SEVERITY_LOSS].count;
         status = command->strict && damaged ? EXIT_CHECK_FAILED : EXIT_REPORTED;

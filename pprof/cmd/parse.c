@@ -238,6 +238,7 @@ bool command_parse(struct command *command, int count, char **words, struct mess
 void command_free(struct command *command)
 {
     rank_set_free(&command->query.ranks);
+    free(command->query.groups.list.items);
     free(command->query.skip.list.items);
     free(command->query.symbol_folders.list.items);
     free(command->runs.list.items);

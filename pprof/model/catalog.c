@@ -1,10 +1,12 @@
 #include "pprof/model/catalog.h"
 
 #include "lib/format/format.h"
+#include "pprof/model/group_list.h"
 
 void catalog_init(struct catalog *catalog)
 {
     *catalog = (struct catalog){
+        .placed_names.value_size = sizeof(uint32_t),
         .names.value_size = sizeof(struct name),
         .modules.value_size = sizeof(struct module_identity),
         .counters.value_size = sizeof(unsigned),
@@ -13,6 +15,7 @@ void catalog_init(struct catalog *catalog)
 
 void catalog_free(struct catalog *catalog)
 {
+    map_clear(&catalog->placed_names);
     map_clear(&catalog->names);
     map_clear(&catalog->modules);
     map_clear(&catalog->sites);
@@ -42,14 +45,9 @@ static uint32_t take_key(struct catalog *catalog, struct map *map)
     return index;
 }
 
-uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group)
+static uint32_t add_name_verbatim(struct catalog *catalog, struct cursor text, struct cursor group)
 {
-    struct pool pool = {0};
-    if (timer_name_may_change(text, catalog->name_style))
-        text = text_cursor(timer_name_shown(pool_copy(&pool, text.at, cursor_left(&text)),
-                                            catalog->name_style, &pool));
     add_text_to_key(catalog, text);
-    pool_free(&pool);
     size_t group_offset = catalog->key.size;
     add_text_to_key(catalog, group);
     uint32_t index = take_key(catalog, &catalog->names);
@@ -60,8 +58,46 @@ uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cu
         name->group = name->text + group_offset;
         name->is_mpi = strcmp(name->group, GROUP_MPI) == 0;
         name->is_builtin = strcmp(name->group, GROUP_DEFAULT) == 0;
+        name->is_phase = groups_have(name->group, GROUP_PHASE);
+        name->is_openmp = groups_have(name->group, GROUP_OPENMP);
+        name->is_wait = groups_have(name->group, GROUP_WAIT);
     }
     return index;
+}
+
+uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group)
+{
+    struct pool pool = {0};
+    if (timer_name_may_change(text, catalog->name_style))
+        text = text_cursor(timer_name_shown(pool_copy(&pool, text.at, cursor_left(&text)),
+                                            catalog->name_style, &pool));
+    uint32_t index = add_name_verbatim(catalog, text, group);
+    pool_free(&pool);
+    return index;
+}
+
+uint32_t catalog_extend_name(struct catalog *catalog, uint32_t name, const char *suffix)
+{
+    const struct name *base = catalog_name(catalog, name);
+    struct pool pool = {0};
+    const char *text = pool_printf(&pool, "%s%s", base->text, suffix);
+    uint32_t index = add_name_verbatim(catalog, text_cursor(text), text_cursor(base->group));
+    pool_free(&pool);
+    return index;
+}
+
+uint32_t catalog_place_name(struct catalog *catalog, uint32_t name, uint32_t site)
+{
+    const uint32_t key[] = {name, site};
+    size_t known = catalog->placed_names.count;
+    uint32_t *placed = map_get(&catalog->placed_names, key, sizeof key);
+    if (catalog->placed_names.count > known) {
+        struct pool pool = {0};
+        const char *place = catalog->locator.locate(catalog->locator.context, site, &pool);
+        *placed = catalog_extend_name(catalog, name, pool_printf(&pool, " at %s", place));
+        pool_free(&pool);
+    }
+    return *placed;
 }
 
 uint32_t catalog_add_module(struct catalog *catalog, const struct module_identity *module)

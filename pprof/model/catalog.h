@@ -16,21 +16,31 @@ struct name {
     const char *group;
     bool is_mpi;
     bool is_builtin;
+    bool is_phase, is_openmp, is_wait;
 };
 
 /* A return address. */
 struct site {
     uint64_t address;
     uint32_t module; /* or NO_INDEX */
-    uint32_t callee; /* the name of the MPI routine that it called, or NO_INDEX further up */
+    uint32_t callee; /* the name of the MPI routine that it called, or else NO_INDEX */
 };
 
+/* Says where in the source a site is, for the names of timers that have one. */
+struct site_locator {
+    const char *(*locate)(void *context, uint32_t site, struct pool *pool);
+    void *context;
+};
+
+/* Set `name_style` and `locator` before a profile is read. */
 struct catalog {
     enum name_style name_style;
-    struct map names;    /* to struct name */
-    struct map modules;  /* to struct module_identity */
-    struct map sites;    /* struct site as the key */
-    struct map counters; /* name to enum counter_flag, of all ranks together */
+    struct site_locator locator;
+    struct map placed_names; /* a name and a site, to the name that stands for both */
+    struct map names;        /* to struct name */
+    struct map modules;      /* to struct module_identity */
+    struct map sites;        /* struct site as the key */
+    struct map counters;     /* name to enum counter_flag, of all ranks together */
     struct map hosts;
     struct buffer key;
 };
@@ -39,7 +49,16 @@ void catalog_init(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
 struct cursor text_cursor(const char *text);
+
+/* The text is put into the catalog's style. */
 uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group);
+
+/* Another name in the same groups, with `suffix` after its text. */
+uint32_t catalog_extend_name(struct catalog *catalog, uint32_t name, const char *suffix);
+
+/* As in "omp parallel at solver.c:42". */
+uint32_t catalog_place_name(struct catalog *catalog, uint32_t name, uint32_t site);
+
 uint32_t catalog_add_module(struct catalog *catalog, const struct module_identity *module);
 uint32_t catalog_add_counter(struct catalog *catalog, const char *name, unsigned flags);
 

@@ -162,6 +162,17 @@ static void read_counter_values(struct decoder *decoder, struct cursor *in)
         thread->inclusive_counts[i] = thread->exclusive_counts[i] = decode_int(in);
 }
 
+static uint32_t read_site(struct decoder *decoder, struct cursor *in, uint32_t callee)
+{
+    uint32_t row = read_optional_row(in, decoder->modules.count);
+    struct site site = {
+        .address = decode_uint(in),
+        .module = row == NO_INDEX ? NO_INDEX : decoder->modules.items[row],
+        .callee = callee,
+    };
+    return map_index(&decoder->catalog->sites, &site, sizeof site);
+}
+
 static void read_frames(struct decoder *decoder, struct cursor *in, struct mpi_call *call,
                         uint32_t routine)
 {
@@ -170,15 +181,8 @@ static void read_frames(struct decoder *decoder, struct cursor *in, struct mpi_c
         cursor_fail(in);
     decoder->profile->has_callers |= call->frame_count > 1;
     call->frames = pool_allocate(&decoder->profile->pool, call->frame_count, sizeof *call->frames);
-    for (size_t i = 0; i < call->frame_count && !in->failed; i++) {
-        uint32_t row = read_optional_row(in, decoder->modules.count);
-        struct site site = {
-            .address = decode_uint(in),
-            .module = row == NO_INDEX ? NO_INDEX : decoder->modules.items[row],
-            .callee = i == 0 ? routine : NO_INDEX,
-        };
-        call->frames[i] = map_index(&decoder->catalog->sites, &site, sizeof site);
-    }
+    for (size_t i = 0; i < call->frame_count && !in->failed; i++)
+        call->frames[i] = read_site(decoder, in, i == 0 ? routine : NO_INDEX);
 }
 
 static void read_mpi_calls(struct decoder *decoder, struct cursor *in)
@@ -269,6 +273,21 @@ static void read_events(struct decoder *decoder, struct cursor *in)
     }
 }
 
+static void read_timer_sites(struct decoder *decoder, struct cursor *in)
+{
+    struct thread *thread = read_known_thread(decoder, in);
+    while (thread && cursor_left(in)) {
+        struct node *node = &thread->nodes[read_below(in, thread->node_count)];
+        uint32_t site = read_site(decoder, in, NO_INDEX);
+        if (node->placed)
+            cursor_fail(in);
+        if (in->failed)
+            return;
+        node->name = catalog_place_name(decoder->catalog, node->name, site);
+        node->placed = true;
+    }
+}
+
 static void read_notes(struct decoder *decoder, struct cursor *in)
 {
     while (cursor_left(in))
@@ -293,6 +312,7 @@ static const struct section_reader {
     [SECTION_IO] = {.read = read_io, .needs_names = true},
     [SECTION_NOTES] = {.read = read_notes},
     [SECTION_EVENTS] = {.read = read_events, .per_thread = true},
+    [SECTION_TIMER_SITES] = {.read = read_timer_sites, .per_thread = true},
 };
 
 static bool read_section(struct decoder *decoder, uint64_t kind, struct cursor content)

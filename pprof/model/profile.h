@@ -30,6 +30,7 @@ struct node {
     const struct mpi_call *mpi; /* or NULL */
     bool visible;               /* false if it was entered only while measuring was paused */
     bool outermost;             /* no ancestor has its name, so its inclusive values count */
+    bool placed;                /* its name includes its place in the source */
     bool in_mpi;                /* it or an ancestor is an MPI routine */
 };
 

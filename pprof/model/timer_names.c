@@ -1,5 +1,6 @@
 #include "pprof/model/timer_names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "pprof/symbols/spellings.h"
@@ -49,25 +50,45 @@ static size_t without_qualifiers(const char *name, size_t end)
     return end;
 }
 
+static bool starts_operator(const char *text)
+{
+    size_t length = strlen("operator");
+    return strncmp(text, "operator", length) == 0 && !isalnum((unsigned char)text[length]) &&
+           text[length] != '_';
+}
+
 /* The qualified name in "result name", where an operator's own brackets are not brackets. */
 static const char *qualified_name(const char *head, bool with_arguments, struct pool *pool)
 {
     char *name = pool_allocate(pool, strlen(head) + 1, 1), *end = name;
-    for (int depth = 0; *head; head++) {
-        if (depth == 0 && strncmp(head, "operator", strlen("operator")) == 0 &&
-            (end == name || end[-1] == ':')) {
+    for (int angles = 0, parentheses = 0; *head; head++) {
+        bool outside = angles == 0 && parentheses == 0;
+        if (outside && starts_operator(head) && (end == name || end[-1] == ':')) {
             end = stpcpy(end, head);
             break;
         }
-        bool was_inside = depth > 0;
-        depth += (*head == '<' || *head == '(') - (*head == '>' || *head == ')');
-        if (depth == 0 && strchr(" *&", *head))
+        bool in_arguments = angles > 0 || (outside && *head == '<');
+        parentheses += (*head == '(') - (*head == ')');
+        if (parentheses == 0)
+            angles += (*head == '<') - (*head == '>');
+        if (outside && strchr(" *&", *head))
             end = name;
-        else if (with_arguments || !(was_inside || depth > 0))
+        else if (with_arguments || !in_arguments)
             *end++ = *head;
     }
     *end = '\0';
     return name;
+}
+
+/* For a name with no signature, such as "Ring<int>::area". Other text stays as it is. */
+static const char *merged_method(const char *name, size_t suffix, struct pool *pool)
+{
+    while (suffix > 0 && name[suffix - 1] == ' ')
+        suffix--;
+    const char *head = pool_copy(pool, name, suffix);
+    if (!strstr(head, ">::") || strcmp(qualified_name(head, true, pool), head) != 0)
+        return name;
+    return pool_printf(pool, "%s%s", qualified_name(head, false, pool), name + suffix);
 }
 
 const char *timer_name_shown(const char *name, enum name_style style, struct pool *pool)
@@ -80,14 +101,14 @@ const char *timer_name_shown(const char *name, enum name_style style, struct poo
     size_t arguments = opening_of(name, strlen(name), '[', ']');
     size_t end = without_qualifiers(name, arguments);
     size_t parameters = opening_of(name, end, '(', ')');
-    bool is_signature = parameters > 0 && parameters < end && name[parameters - 1] != ' ';
-    bool is_method = !is_signature && strstr(name, ">::") && !strchr(name, '(');
-    if (!is_signature && !is_method)
+    if (parameters == 0 || parameters == end || name[parameters - 1] == ' ')
+        return style == NAMES_MERGED ? merged_method(name, arguments, pool) : name;
+    const char *shown =
+        qualified_name(pool_copy(pool, name, parameters), style == NAMES_SHORT, pool);
+    if (!*shown)
         return name;
-    const char *head = pool_copy(pool, name, is_signature ? parameters : strlen(name));
-    const char *shown = qualified_name(head, style == NAMES_SHORT, pool);
-    if (style == NAMES_MERGED || !is_signature || !name[arguments])
-        return *shown ? shown : name;
+    if (style == NAMES_MERGED || !name[arguments])
+        return shown;
     const char *list = name + arguments + 1;
     return pool_printf(pool, "%s [%s", shown, list + (strncmp(list, "with ", 5) == 0 ? 5 : 0));
 }

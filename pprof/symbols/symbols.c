@@ -53,9 +53,11 @@ static struct finding find(struct symbols *symbols, struct module_answers *modul
                           answer->callee[0] ? answer->callee : NULL);
 }
 
-static const char *offset_label(struct pool *pool, const char *path, uint64_t address)
+const char *symbols_offset_label(const struct module_identity *module, uint64_t address,
+                                 struct pool *pool)
 {
-    return pool_printf(pool, "%s+0x%" PRIx64, path[0] ? basename(path) : "[unknown]", address);
+    const char *name = module && module->path[0] ? basename(module->path) : "[unknown]";
+    return pool_printf(pool, "%s+0x%" PRIx64, name, address);
 }
 
 static void improve(struct symbols *symbols, struct module_answers *module, struct answer *answer)
@@ -68,7 +70,7 @@ static void improve(struct symbols *symbols, struct module_answers *module, stru
         for (size_t i = 0; i < count; i++) {
             frames[i] = finding.frames.items[i];
             if (!frames[i].function)
-                frames[i].function = offset_label(pool, module->identity.path, answer->address);
+                frames[i].function = symbols_offset_label(&module->identity, answer->address, pool);
         }
         answer->resolution = (struct resolution){frames, count, finding.problem};
         answer->grade = finding.grade;

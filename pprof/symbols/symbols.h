@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "pprof/util/memory.h"
+
 /* A binary as the measured process saw it. */
 struct module_identity {
     const char *path;
@@ -41,6 +43,10 @@ void symbols_add_search_folder(struct symbols *symbols, const char *folder);
 const struct resolution *symbols_resolve(struct symbols *symbols,
                                          const struct module_identity *module,
                                          uint64_t return_address, const char *callee);
+
+/* "module+0xOFFSET". `module` may be NULL. */
+const char *symbols_offset_label(const struct module_identity *module, uint64_t address,
+                                 struct pool *pool);
 
 struct pack_totals {
     size_t resolved;

@@ -6,7 +6,7 @@ import pytest
 
 from support.commands import pprof, table
 from support.planted import FINALIZING, Rank, chunk, root, section, write_run
-from support.sample_run import REPORTS, sample_rank
+from support.sample_run import REPORTS, hybrid_rank, sample_rank
 
 
 def assert_refused(path, message):
@@ -97,7 +97,7 @@ def test_mutations_never_crash(tmp_path, seed):
     """Most changes get a matching checksum, so that they reach the decoder and the reports."""
     generator = random.Random(seed)
     run = write_run(tmp_path, [None] * 60)
-    chunks = [chunk(2, mutate(sample_rank(rank, 60).payload(60), generator), rank)
+    chunks = [chunk(2, mutate(hybrid_rank(rank, 60).payload(60), generator), rank)
               for rank in range(60)]
     content = bytearray(b"".join(chunks))
     for _ in range(8):

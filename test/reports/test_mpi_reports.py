@@ -112,6 +112,13 @@ def test_io(tmp_path):
         (0, "b", "MPI_File_read_all_begin", 1, 1, 50, "")]
 
 
+def test_io_of_posix_and_stdio(tmp_path):
+    io = [("a", "fwrite", 4, 2, 100), ("a", "fsync", 1, 1, 0)]
+    assert leading(table("io", write_run(tmp_path, [Rank(root(9), io=io)])), 7) == [
+        (0, "a", "fwrite", 4, 2, 100, 50), (0, "a", "fsync", 1, 1, 0, "")]
+    assert "profrun --files" in pprof("io", write_run(tmp_path / "none", [Rank(root(1))])).stderr
+
+
 def test_efficiency(sample):
     rows = table("efficiency", sample)
     assert {row["metric"]: row["value"] for row in rows} == approx(
@@ -119,7 +126,7 @@ def test_efficiency(sample):
     assert "Rank 3 worked longest" in rows[1]["meaning"]
 
 
-@pytest.mark.parametrize("report", ["mpi", "comm", "io"])
+@pytest.mark.parametrize("report", ["mpi", "comm", "io", "efficiency", "events", "phases"])
 def test_empty_report_has_a_header_and_a_note(tmp_path, report):
     run = write_run(tmp_path, [Rank(root(1))])
     result = pprof(report, run, "--format", "csv")
@@ -135,3 +142,12 @@ def test_info(tmp_path):
             ("mpi_version", 4.0), ("parent", "p.prof"), ("setting.dir", "out"),
             ("timer_cost_s", 25e-9), ("started", "2026-01-01T12:00:00Z")} \
         <= set(leading(table("info", run), 2))
+
+
+def test_info_shows_metadata(tmp_path):
+    ranks = [Rank(root(1), attributes={"metadata.mesh": "fine", "metadata.role": role})
+             for role in ("ocean", "ocean", "ice")]
+    rows = leading(table("info", write_run(tmp_path, ranks)), 2)
+    assert [row for row in rows if row[0].startswith("metadata.")] == [
+        ("metadata.mesh", "fine"), ("metadata.role of ranks 0-1", "ocean"),
+        ("metadata.role of rank 2", "ice")]

@@ -10,7 +10,7 @@ import pytest
 from support.build import PPROF
 from support.commands import pprof, run, table
 from support.planted import Mpi, Rank, Timer, root, write_run
-from support.sample_run import REPORTS, sample_ranks
+from support.sample_run import REPORTS, hybrid_ranks
 
 AWKWARD = ['a,b "c"', "line\nbreak\r", "\x1b[31mred\x07", "\x9b1m", "日本語の名前" * 9, "e\u0301",
            "\u202eevil", "=1+1", "-x", "back\\slash", "", "%s%n", "x" * 65536]
@@ -62,7 +62,7 @@ def test_no_name_is_cut_without_a_width(awkward):
 
 @pytest.mark.parametrize("columns", [50, 80, 140])
 def test_every_report_fits(tmp_path, columns):
-    ranks = sample_ranks(40)
+    ranks = hybrid_ranks(40)
     ranks[0].tree.children.append(Mpi("MPI_Neighbor_alltoallw_init_c", 0.5, counts=(1, 1, 1)))
     run = write_run(tmp_path, ranks)
     for report in REPORTS:
@@ -70,7 +70,8 @@ def test_every_report_fits(tmp_path, columns):
         assert max(map(width, output.splitlines())) <= columns, output
 
 
-def test_json_and_csv_hold_the_same_table(sample):
+def test_json_and_csv_hold_the_same_table(tmp_path):
+    sample = write_run(tmp_path, hybrid_ranks())
     for report in REPORTS:
         rows = json.loads(pprof(*report, sample, "--format", "json").stdout)
         assert [list(row) for row in rows] == [list(row) for row in table(*report, sample)]

@@ -6,7 +6,7 @@ import pytest
 
 from support.build import CONFIG, has
 from support.commands import pprof, run, table
-from support.planted import Mpi, Rank, root, write_run
+from support.planted import Mpi, Rank, Timer, root, write_run
 
 pytestmark = pytest.mark.skipif(not has("LIBDWARF"), reason="built without libdwarf")
 
@@ -30,11 +30,15 @@ def program(tmp_path):
 
 
 @pytest.fixture
-def folder(program):
-    """A run in which only rank 1 calls MPI."""
+def site(program):
     status = os.stat(program)
-    module = (str(program), status.st_size, status.st_mtime_ns)
-    send = Mpi("MPI_Send", 1, frames=((module, int(run(program).stdout, 16)),))
+    return (str(program), status.st_size, status.st_mtime_ns), int(run(program).stdout, 16)
+
+
+@pytest.fixture
+def folder(program, site):
+    """A run in which only rank 1 calls MPI."""
+    send = Mpi("MPI_Send", 1, frames=(site,))
     return write_run(program.parent, [Rank(root(2)), Rank(root(2, send))])
 
 
@@ -54,6 +58,17 @@ def test_packed_run_outlives_its_binary(program, folder, first_read):
     assert pprof(*first_read, folder).stderr == ""
     program.unlink()
     assert_site(folder)
+
+
+@pytest.mark.parametrize("first_read", [["pack"], ["nodes", "0"]])
+def test_timers_are_named_by_their_line(program, site, first_read):
+    module, address = site
+    regions = [Timer("omp parallel", 1, site=(module, address - back)) for back in (0, 1)]
+    folder = write_run(program.parent, [Rank(root(3)), Rank(root(3, *regions))])
+    assert pprof(*first_read, folder).stderr == ""
+    program.unlink()
+    row = table("flat", folder, 1)[0]
+    assert (row["name"], row["calls"], row["excl_s"]) == ("omp parallel at app.c:4", 2, 2)
 
 
 def test_sources_are_packed_on_request(folder):

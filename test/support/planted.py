@@ -3,6 +3,7 @@
 Times are given in seconds.
 """
 import math
+import statistics
 import struct
 from collections import Counter
 from dataclasses import dataclass, field
@@ -29,6 +30,10 @@ def sint(*values):
     return uint(*(2 * value if value >= 0 else -2 * value - 1 for value in values))
 
 
+def real(*values):
+    return uint(*(int.from_bytes(struct.pack("<d", value), "little") for value in values))
+
+
 def text(*values):
     encoded = (v if isinstance(v, bytes) else v.encode(errors="surrogateescape") for v in values)
     return b"".join(uint(len(value)) + value for value in encoded)
@@ -51,13 +56,24 @@ def chunk(kind, payload, rank=ALL, sequence=0, version=1, encoding=0):
 
 
 @dataclass
+class Event:
+    """Kept for its whole thread, unless `per_path` ties it to the timer that holds it."""
+    name: str
+    values: list
+    per_path: bool = False
+
+
+@dataclass
 class Timer:
+    """`site` is a (module, address), like the frames of an MPI call."""
     name: str
     seconds: float
     children: list = field(default_factory=list)
     calls: int = 1
     counts: tuple = ()
     group: str = "USER"
+    site: tuple = ()
+    events: tuple = ()
 
 
 @dataclass
@@ -71,8 +87,8 @@ class Mpi(Timer):
     durations: tuple = ()
 
 
-def root(seconds, *children, counts=()):
-    return Timer(".application", seconds, list(children), counts=counts, group="DEFAULT")
+def root(seconds, *children, **fields):
+    return Timer(".application", seconds, list(children), group="DEFAULT", **fields)
 
 
 @dataclass
@@ -88,7 +104,7 @@ class Flow:
 @dataclass
 class Rank:
     """Communicators are (identity, name, creator, size, remote size), I/O rows are (file, routine,
-    calls, seconds, bytes), and counters map names to flags."""
+    calls, seconds, bytes), counters map names to flags, and thread names are by number."""
     tree: Timer
     other_threads: list = field(default_factory=list)
     host: str = "node0"
@@ -105,6 +121,7 @@ class Rank:
     communicators: list = field(default_factory=list)
     io: list = field(default_factory=list)
     notes: list = field(default_factory=list)
+    thread_names: dict = field(default_factory=dict)
 
     def payload(self, job_size):
         return _Encoder(self).payload(job_size)
@@ -124,6 +141,13 @@ def _bucket(ticks):
     return min(191, 4 * (exponent - 1) + int(8 * fraction) - 4)
 
 
+def _event(number, event):
+    values = event.values
+    squares = statistics.pvariance(values) * len(values)
+    return (text(event.name) + uint(number + 1 if event.per_path else 0, len(values))
+            + real(min(values), max(values), statistics.mean(values), squares))
+
+
 class _Encoder:
     def __init__(self, rank):
         self.rank = rank
@@ -136,11 +160,12 @@ class _Encoder:
     def name(self, name, group):
         return self.names.setdefault((name, group), len(self.names))
 
+    def site(self, module, address):
+        row = self.modules.setdefault(module, len(self.modules)) if module else -1
+        return uint(row + 1, address)
+
     def mpi_call(self, number, node):
-        out = uint(number, len(node.frames))
-        for module, address in node.frames:
-            row = self.modules.setdefault(module, len(self.modules)) if module else -1
-            out += uint(row + 1, address)
+        out = uint(number, len(node.frames)) + b"".join(self.site(*frame) for frame in node.frames)
         durations = [self.ticks(seconds) for seconds in node.durations]
         histogram = Counter(map(_bucket, durations))
         out += uint(node.sent, node.received, min(durations, default=0), max(durations, default=0))
@@ -150,12 +175,22 @@ class _Encoder:
         nodes = _flatten(tree)
         rows = (uint(distance, self.name(node.name, node.group), node.calls,
                      self.ticks(node.seconds)) for distance, node in nodes)
-        out = section(6, uint(number) + text("") + uint(0, len(nodes)) + b"".join(rows))
+        name = self.rank.thread_names.get(number, "")
+        out = section(6, uint(number) + text(name) + uint(0, len(nodes)) + b"".join(rows))
         if tree.counts:
             out += section(7, uint(number) + b"".join(sint(*node.counts) for _, node in nodes))
         calls = (self.mpi_call(index, node) for index, (_, node) in enumerate(nodes)
                  if isinstance(node, Mpi))
-        return out + section(8, uint(number) + b"".join(calls))
+        events = (_event(index, event) for index, (_, node) in enumerate(nodes)
+                  for event in node.events)
+        sites = (uint(index) + self.site(*node.site) for index, (_, node) in enumerate(nodes)
+                 if node.site)
+        return out + b"".join(section(kind, uint(number) + b"".join(content))
+                              for kind, content in ((8, calls), (13, events), (14, sites)))
+
+    def io_row(self, file, routine, calls, seconds, size):
+        name = self.name(routine, "MPI" if routine.startswith("MPI_") else "IO")
+        return text(file) + uint(name, calls, self.ticks(seconds), size)
 
     def process(self, job_size):
         rank = self.rank
@@ -168,8 +203,7 @@ class _Encoder:
         rank = self.rank
         threads = b"".join(self.thread(*pair)
                            for pair in enumerate([rank.tree, *rank.other_threads]))
-        io = b"".join(text(file) + uint(self.name(routine, "MPI"), calls, self.ticks(seconds), size)
-                      for file, routine, calls, seconds, size in rank.io)
+        io = b"".join(self.io_row(*row) for row in rank.io)
         flows = b"".join(sint(flow.destination, flow.tag)
                          + uint(flow.communicator + 1, flow.messages, flow.messages * flow.length,
                                 flow.length, flow.length) for flow in rank.flows)

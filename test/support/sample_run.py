@@ -1,5 +1,5 @@
-"""One planted run that has something for every report."""
-from support.planted import ESTIMATED, NANOSECONDS, Flow, Mpi, Rank, Timer, root
+"""Planted runs that have something for every report."""
+from support.planted import ESTIMATED, NANOSECONDS, Event, Flow, Mpi, Rank, Timer, root
 
 PROGRAM = ("/nowhere/app", 1, 1)
 LIBRARY = ("/nowhere/libhalo.so", 1, 1)
@@ -9,7 +9,9 @@ COUNTERS = {"PAPI_TOT_INS": ESTIMATED, "PAPI_TOT_CYC": 0, "cpu_time": NANOSECOND
 REPORTS = [words.split() for words in (
     "", "-a", "flat", "callpath", "callpath --invert", "summary", "nodes", "nodes --by host", "mpi",
     "mpi --sites --total", "comm", "comm --by host", "comm --by size", "comm --by tag",
-    "comm --by comm", "io", "efficiency", "info", "pack")]
+    "comm --by comm", "io", "efficiency", "info", "pack", "groups", "groups --by thread", "phases",
+    "phases --total", "events", "events --by rank", "flat --by rank --names short --group -MPI",
+    "callpath --by rank --names merged")]
 
 
 def sample_rank(number, size=4):
@@ -45,3 +47,28 @@ def sample_rank(number, size=4):
 
 def sample_ranks(size=4):
     return [sample_rank(number, size) for number in range(size)]
+
+
+def hybrid_rank(number, size=4):
+    """The sample rank with a worker thread, a phase, events, metadata and C++ names."""
+    def timer(name, seconds, *children, **fields):
+        return Timer(name, seconds, list(children), counts=(0, 0, 0), **fields)
+
+    def output(calls):
+        barrier = timer("omp barrier", 0.125, group="OPENMP|WAIT", site=(PROGRAM, 0x310))
+        area = timer("double Ring<T>::area() const [with T = int]", 0.125,
+                     timer("_ZTS4Ring::draw", 0.0625), events=[Event("cells", [1, 3], True)])
+        region = timer("omp parallel", 0.5, area, barrier, group="OPENMP", site=(PROGRAM, 0x300))
+        return timer("output [1]", 0.5, region, group="PHASE", calls=calls)
+
+    rank = sample_rank(number, size)
+    rank.tree.children.append(output(calls=1))
+    rank.tree.events = [Event("residual", [0.5, -1.25e-7, number])]
+    rank.other_threads = [root(1, output(calls=0))]
+    rank.thread_names = {0: "app", 1: "worker"}
+    rank.attributes["metadata.mesh"] = "fine"
+    return rank
+
+
+def hybrid_ranks(size=4):
+    return [hybrid_rank(number, size) for number in range(size)]

@@ -1,0 +1,148 @@
+/* A flat profile of all that ran within each phase. */
+#include <stdlib.h>
+
+#include "pprof/analysis/counters.h"
+#include "pprof/analysis/group_filter.h"
+#include "pprof/analysis/reports.h"
+
+static const struct column columns[] = {
+    COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
+    COLUMN("thread", NULL, UNIT_NUMBER, .ascending = true),
+    COLUMN("phase", NULL, UNIT_TEXT),
+    COLUMN("name", "Name", UNIT_TEXT, .label = true),
+    COLUMN("calls", "Calls", UNIT_COUNT),
+    COLUMN("excl_s", "Exclusive", UNIT_SECONDS),
+    COLUMN("incl_s", "Inclusive", UNIT_SECONDS),
+};
+
+static const struct column last_columns[] = {
+    COLUMN("group", NULL, UNIT_TEXT),
+    COLUMN("share", "Excl.%", UNIT_SHARE, .spare = SPARE_USEFUL),
+    COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_DETAIL),
+};
+
+struct phase {
+    LIST(uint32_t) rows;
+    double seconds;
+};
+
+struct row_key {
+    uint32_t phase, timer; /* both are names */
+};
+
+struct phases_report {
+    struct study *study;
+    struct table table;
+    struct counter_columns counters;
+    struct map phases; /* a name to struct phase, in order of first appearance */
+    struct map rows;   /* struct row_key; numbered like the tallies */
+    struct tallies tallies;
+    bool found_phase;
+};
+
+static struct phase *phase_called(struct phases_report *report, uint32_t name)
+{
+    return map_get(&report->phases, &name, sizeof name);
+}
+
+static uint32_t row_for(struct phases_report *report, struct row_key key)
+{
+    size_t known = report->rows.count;
+    uint32_t row = map_index(&report->rows, &key, sizeof key);
+    if (row == known) {
+        struct phase *phase = phase_called(report, key.phase);
+        LIST_APPEND(phase->rows, row);
+    }
+    return row;
+}
+
+/* The nearest ancestor with the node's name, or else the root. */
+static uint32_t namesake_above(const struct node *nodes, uint32_t node)
+{
+    uint32_t above = nodes[node].outermost ? 0 : nodes[node].parent;
+    while (above != 0 && nodes[above].name != nodes[node].name)
+        above = nodes[above].parent;
+    return above;
+}
+
+static void add_thread(void *state, const struct profile *profile, const struct thread *thread)
+{
+    struct phases_report *report = state;
+    const struct node *nodes = thread->nodes;
+    /* For each node, the innermost phase at or above it; 0 for none. */
+    uint32_t *phase_of = allocate(thread->node_count, sizeof *phase_of);
+    for (uint32_t i = 1; i < thread->node_count; i++) {
+        const struct node *node = &nodes[i];
+        if (!node->visible)
+            continue;
+        bool opens_phase = node->outermost && study_name(report->study, node->name)->is_phase;
+        if (opens_phase)
+            phase_called(report, node->name)->seconds += profile_seconds(profile, node->ticks);
+        phase_of[i] = opens_phase ? i : phase_of[node->parent];
+        if (!phase_of[i] || !group_filter_keeps(report->study, node->name))
+            continue;
+
+        /* Ancestors have lower numbers, so this tells whether the recursion lies in the phase. */
+        uint32_t namesake = namesake_above(nodes, i);
+        for (uint32_t phase = phase_of[i]; phase; phase = phase_of[nodes[phase].parent]) {
+            uint32_t row = row_for(report, (struct row_key){nodes[phase].name, node->name});
+            tallies_add_node(&report->tallies, row, profile, thread, i,
+                             flat_parts(namesake < phase));
+        }
+    }
+    free(phase_of);
+}
+
+static void emit_phase(struct phases_report *report, const struct origin *origin,
+                       const char *phase_name, const struct phase *phase)
+{
+    struct table *table = &report->table;
+    for (size_t i = 0; i < phase->rows.count; i++) {
+        uint32_t row = phase->rows.items[i];
+        const struct row_key *key = map_key(&report->rows, row);
+        const struct name *name = study_name(report->study, key->timer);
+        const struct tally *tally = &report->tallies.rows.items[row];
+        struct cell share = ratio_cell(tally->exclusive_s, phase->seconds);
+        TABLE_PUT(table, origin->rank, origin->thread, text_cell(phase_name), text_cell(name->text),
+                  count_cell(tally->calls), real_cell(tally->exclusive_s),
+                  real_cell(tally->inclusive_s));
+        counter_columns_put(&report->counters, table, &report->tallies, row, 1);
+        TABLE_PUT(table, text_cell(name->group), share, share);
+    }
+    table_flush(table, pool_printf(&table->pool, "%s: %s", origin->heading, phase_name));
+}
+
+static void emit(void *state, const struct origin *origin)
+{
+    struct phases_report *report = state;
+    for (size_t i = 0; i < report->phases.count; i++) {
+        const uint32_t *name = map_key(&report->phases, i);
+        struct phase *phase = map_value(&report->phases, i);
+        emit_phase(report, origin, study_name(report->study, *name)->text, phase);
+        free(phase->rows.items);
+        report->found_phase = true;
+    }
+    map_clear(&report->phases);
+    map_clear(&report->rows);
+    tallies_clear(&report->tallies);
+}
+
+bool report_phases(struct study *study)
+{
+    struct phases_report report = {
+        .study = study,
+        .table = study_table(study, columns, COUNT_OF(columns)),
+        .phases.value_size = sizeof(struct phase),
+    };
+    counter_columns_add(&report.counters, study, &report.table);
+    table_add_columns(&report.table, last_columns, COUNT_OF(last_columns));
+    if (!table_choose_order(&report.table, "excl_s", study->messages))
+        return false;
+    study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &report);
+    table_finish(&report.table);
+    tallies_free(&report.tallies);
+    if (!report.found_phase)
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "no phases were recorded; a phase is a timer in the group " GROUP_PHASE);
+    return true;
+}
