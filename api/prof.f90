@@ -13,6 +13,52 @@ module prof
       character(len=*), intent(in) :: name
     end subroutine
 
+    subroutine prof_start_with(name, key, value)
+      character(len=*), intent(in) :: name, key
+      integer(kind=selected_int_kind(9)), intent(in) :: value
+    end subroutine
+
+    subroutine prof_stop_with(name, key, value)
+      character(len=*), intent(in) :: name, key
+      integer(kind=selected_int_kind(9)), intent(in) :: value
+    end subroutine
+
+    subroutine prof_phase_start(name, step)
+      character(len=*), intent(in) :: name
+      integer(kind=selected_int_kind(9)), intent(in) :: step
+    end subroutine
+
+    subroutine prof_phase_stop(name, step)
+      character(len=*), intent(in) :: name
+      integer(kind=selected_int_kind(9)), intent(in) :: step
+    end subroutine
+
+    subroutine prof_group(pattern, groups)
+      character(len=*), intent(in) :: pattern, groups
+    end subroutine
+
+    subroutine prof_group_on(group)
+      character(len=*), intent(in) :: group
+    end subroutine
+
+    subroutine prof_group_off(group)
+      character(len=*), intent(in) :: group
+    end subroutine
+
+    subroutine prof_count(name, amount)
+      character(len=*), intent(in) :: name
+      integer(kind=selected_int_kind(18)), intent(in) :: amount
+    end subroutine
+
+    subroutine prof_capture(path)
+      integer(kind=selected_int_kind(18)), intent(out) :: path
+    end subroutine
+
+    subroutine prof_run_under(path, before)
+      integer(kind=selected_int_kind(18)), intent(in) :: path
+      integer(kind=selected_int_kind(18)), intent(out) :: before
+    end subroutine
+
     subroutine prof_event(name, value)
       character(len=*), intent(in) :: name
       real(kind=selected_real_kind(15)), intent(in) :: value

@@ -4,6 +4,13 @@
  *     PROF_SCOPE(name)                    a timer that ends with its block
  *     PROF_FUNCTION()                     a scope named after its function
  *     PROF_METHOD()                       in C++, after its object's run-time type
+ *     PROF_START_WITH(name, key, value)   a timer split by an integer; PROF_STOP_WITH
+ *     PROF_PHASE_START(name, step)        a profile for each step; PROF_PHASE_STOP
+ *     PROF_GROUP(pattern, groups)         puts the timers that match in groups, as in "solver|io"
+ *     PROF_GROUP_ON(group)                and PROF_GROUP_OFF
+ *     PROF_COUNT(name, amount)            a counter of the program's own
+ *     PROF_CAPTURE()                      a prof_path: where this thread is now
+ *     PROF_RUN_UNDER(path)                moves this thread there, and returns where it was
  *     PROF_EVENT(name, value)             statistics of a value
  *     PROF_EVENT_HERE(name, value)        the same, for each call path
  *     PROF_METADATA(key, text)            describes the run
@@ -15,6 +22,12 @@
  * With -DPROF_DISABLE the macros compile to nothing and no library is needed. */
 #ifndef PROF_H
 #define PROF_H
+
+/* For a phase that is a stage rather than one of several steps. */
+#define PROF_NO_STEP (-1)
+
+/* Valid on any thread until the process ends. */
+typedef const void *prof_path;
 
 struct prof_totals {
     long long calls;
@@ -35,10 +48,25 @@ struct prof_totals {
 #define PROF_EVENT(name, value) (PROF_IGNORE_(name), PROF_IGNORE_(value))
 #define PROF_EVENT_HERE(name, value) PROF_EVENT(name, value)
 #define PROF_METADATA(key, text) PROF_EVENT(key, text)
+#define PROF_START_WITH(name, key, value) (PROF_IGNORE_(name), PROF_EVENT(key, value))
+#define PROF_STOP_WITH(name, key, value) PROF_START_WITH(name, key, value)
+#define PROF_PHASE_START(name, step) PROF_EVENT(name, step)
+#define PROF_PHASE_STOP(name, step) PROF_EVENT(name, step)
+#define PROF_GROUP(pattern, groups) PROF_EVENT(pattern, groups)
+#define PROF_GROUP_ON(group) PROF_IGNORE_(group)
+#define PROF_GROUP_OFF(group) PROF_IGNORE_(group)
+#define PROF_COUNT(name, amount) PROF_EVENT(name, amount)
+#define PROF_CAPTURE() prof_same_path_("")
+#define PROF_RUN_UNDER(path) prof_same_path_(path)
 #define PROF_PAUSE() ((void)0)
 #define PROF_RESUME() ((void)0)
 #define PROF_DUMP() ((void)0)
 #define PROF_QUERY(name) (PROF_IGNORE_(name), prof_no_totals_())
+
+static inline prof_path prof_same_path_(prof_path path)
+{
+    return path;
+}
 
 static inline struct prof_totals prof_no_totals_(void)
 {
@@ -53,6 +81,18 @@ static inline struct prof_totals prof_no_totals_(void)
 #define PROF_EVENT(name, value) prof_event((name), (value))
 #define PROF_EVENT_HERE(name, value) prof_event_here((name), (value))
 #define PROF_METADATA(key, text) prof_metadata((key), (text))
+#define PROF_START_WITH(name, key, value)                                                          \
+    prof_start_with((name), (key), (value), PROF_PLACE_(__LINE__))
+#define PROF_STOP_WITH(name, key, value)                                                           \
+    prof_stop_with((name), (key), (value), PROF_PLACE_(__LINE__))
+#define PROF_PHASE_START(name, step) prof_phase_start((name), (step))
+#define PROF_PHASE_STOP(name, step) prof_phase_stop((name), (step), PROF_PLACE_(__LINE__))
+#define PROF_GROUP(pattern, groups) prof_group((pattern), (groups))
+#define PROF_GROUP_ON(group) prof_group_switch((group), 1)
+#define PROF_GROUP_OFF(group) prof_group_switch((group), 0)
+#define PROF_COUNT(name, amount) prof_count((name), (amount))
+#define PROF_CAPTURE() prof_capture()
+#define PROF_RUN_UNDER(path) prof_run_under(path)
 #define PROF_PAUSE() prof_pause()
 #define PROF_RESUME() prof_resume()
 #define PROF_DUMP() prof_dump()
@@ -75,6 +115,15 @@ void prof_stop(const char *name, const char *place);
 const char *prof_start_scope(const char *name, const char *place);
 const char *prof_start_method(const char *mangled_type, const char *function, const char *place);
 
+void prof_start_with(const char *name, const char *key, long long value, const char *place);
+void prof_stop_with(const char *name, const char *key, long long value, const char *place);
+void prof_phase_start(const char *name, long long step);
+void prof_phase_stop(const char *name, long long step, const char *place);
+void prof_group(const char *pattern, const char *groups);
+void prof_group_switch(const char *group, int on);
+void prof_count(const char *name, long long amount);
+prof_path prof_capture(void);
+prof_path prof_run_under(prof_path path);
 void prof_event(const char *name, double value);
 void prof_event_here(const char *name, double value);
 void prof_metadata(const char *key, const char *text);

@@ -80,6 +80,15 @@ def event(name: str, value: float, here: bool = False) -> None:
     record(_bytes(name), ctypes.c_double(value))
 
 
+def count(name: str, amount: int) -> None:
+    """Advances a counter of the program's own, in the current timer."""
+    _library.prof_count(_bytes(name), ctypes.c_longlong(amount))
+
+
+def group(pattern: str, groups: str) -> None:
+    _library.prof_group(_bytes(pattern), _bytes(groups))
+
+
 def metadata(key: str, value: object) -> None:
     _library.prof_metadata(_bytes(key), _bytes(str(value)))
 

@@ -1,6 +1,6 @@
 #include "bin/preload.h"
 
-#include <elf.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,9 +8,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "bin/executable.h"
 #include "config.h"
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
+#include "lib/base/loaded.h"
 #include "lib/base/message.h"
 #include "lib/base/settings.h"
 
@@ -44,37 +46,6 @@ static bool find_library_folder(char folder[PATH_MAX])
     return join_path(folder, path, "lib");
 }
 
-static bool is_statically_linked(const char *program)
-{
-    Elf64_Ehdr header;
-    Elf64_Phdr segment;
-    int file = open(program, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    bool is_static = pread(file, &header, sizeof header, 0) == sizeof header &&
-                     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-                     header.e_ident[EI_CLASS] == ELFCLASS64;
-    for (size_t i = 0; is_static && i < header.e_phnum; i++)
-        is_static = pread(file, &segment, sizeof segment,
-                          (off_t)(header.e_phoff + i * sizeof segment)) == sizeof segment &&
-                    segment.p_type != PT_INTERP;
-    if (file >= 0)
-        close(file);
-    return is_static;
-}
-
-static bool will_be_static(const char *program)
-{
-    const char *search = strchr(program, '/') ? NULL : getenv("PATH");
-    for (; search && *search; search += *search == ':') {
-        char path[PATH_MAX];
-        int length = (int)strcspn(search, ":");
-        snprintf(path, sizeof path, "%.*s/%s", length, search, program);
-        if (access(path, X_OK) == 0)
-            return is_statically_linked(path);
-        search += length;
-    }
-    return is_statically_linked(program);
-}
-
 static void mark_as_started(void)
 {
     int file = memfd_create(STARTED_FILE_NAME, MFD_CLOEXEC);
@@ -83,7 +54,46 @@ static void mark_as_started(void)
     setenv(STARTED_VARIABLE, mark, 1);
 }
 
-void preload_prepare(const char *program)
+/* LD_PRELOAD splits at spaces and has no way to quote them. */
+static void preload(const char *path)
+{
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(base_name(path) - path), path);
+    if (strchr(folder, ' '))
+        prepend("LD_LIBRARY_PATH", folder);
+    prepend("LD_PRELOAD", strchr(folder, ' ') ? base_name(path) : path);
+}
+
+static void preload_part(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    if (join_path(path, folder, name))
+        preload(path);
+}
+
+static void choose_openmp_runtime(const struct settings *settings, struct executable program)
+{
+    bool speaks = launcher()->rank == 0;
+    if (!settings->llvm_openmp) {
+        if (speaks && settings->openmp && program.uses_libgomp)
+            message("gcc's OpenMP runtime cannot be measured; --llvm-openmp runs the program on "
+                    "LLVM's, which can, and --no-openmp silences this");
+        return;
+    }
+#ifdef HAVE_OMPT
+    void *runtime = dlopen("libomp.so.5", RTLD_LAZY);
+    const char *path = loaded_path(runtime ? dlsym(runtime, "GOMP_parallel") : NULL);
+#else
+    const char *path = NULL;
+#endif
+    if (path)
+        preload(path);
+    else if (speaks)
+        message("OpenMP is not measured: LLVM's runtime was missing when profmpi was built, or is "
+                "now; install libomp-dev and configure again");
+}
+
+void preload_prepare(const char *program, const struct settings *settings)
 {
     char folder[PATH_MAX] = "../lib", library[PATH_MAX];
     if (!find_library_folder(folder) || !join_path(library, folder, LIBRARY) ||
@@ -94,15 +104,18 @@ void preload_prepare(const char *program)
                     folder);
         return;
     }
-    if (launcher()->rank == 0 && will_be_static(program))
+    struct executable executable = executable_inspect(program);
+    if (launcher()->rank == 0 && executable.is_static)
         message("%s is linked statically, so profrun cannot add the profiler; it is measured only "
                 "if it was linked with libprofmpi.a",
                 program);
 
-    /* LD_PRELOAD splits at spaces and has no way to quote them. */
-    if (strchr(folder, ' '))
-        prepend("LD_LIBRARY_PATH", folder);
-    prepend("LD_PRELOAD", strchr(folder, ' ') ? LIBRARY : library);
+    choose_openmp_runtime(settings, executable);
+    if (settings->threads)
+        preload_part(folder, "profmpi/libprof-threads.so");
+    if (settings->files)
+        preload_part(folder, "profmpi/libprof-files.so");
+    preload(library);
     /* AddressSanitizer refuses to start behind another library. We replace none of its functions.
      */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");

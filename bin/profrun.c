@@ -68,12 +68,12 @@ static void print_help(void)
         if (setting->short_flag)
             buffer_printf(&flags, "-%c, ", setting->short_flag);
         buffer_printf(&flags, "--%s%s", setting->name, value_names[setting->kind]);
-        printf("  %-25s %s", buffer_text(&flags), setting->help);
+        printf("  %-26s %s", buffer_text(&flags), setting->help);
         buffer_free(&flags);
         printf(*setting->initial ? " [%s]\n" : "%s\n", setting->initial);
     }
-    puts("  --config FILE             settings, as lines like `stack-depth = 4`\n"
-         "  --list-counters           the counters that work on this machine\n"
+    puts("  --config FILE              settings, as lines like `stack-depth = 4`\n"
+         "  --list-counters            the counters that work on this machine\n"
          "  --help, --version\n\n"
          "Each setting is also a variable, such as PROFMPI_STACK_DEPTH. A flag beats a\n"
          "variable, which beats the file.\n\n"
@@ -205,11 +205,9 @@ static PRINTF_LIKE(1) void stay_silent(const char *format, ...)
     (void)format;
 }
 
-static void anchor_paths(void)
+static void anchor_paths(const struct settings *settings)
 {
-    struct settings settings;
-    settings_load(&settings, stay_silent);
-    export_path(VARIABLE_PREFIX "DIR", settings.dir);
+    export_path(VARIABLE_PREFIX "DIR", settings->dir);
     const char *config = getenv(CONFIG_VARIABLE);
     if (config && *config)
         export_path(CONFIG_VARIABLE, config);
@@ -226,8 +224,10 @@ int main(int argc, char **argv)
         fail(EXIT_USAGE,
              "name the program to run, as in `mpiexec -n 4 profrun ./app`; see profrun --help");
 
-    anchor_paths();
-    preload_prepare(words[0]);
+    struct settings settings;
+    settings_load(&settings, stay_silent);
+    anchor_paths(&settings);
+    preload_prepare(words[0], &settings);
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;

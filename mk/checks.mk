@@ -8,7 +8,7 @@ bench: all
 
 C_FILES := $(shell find api bin lib pprof share test -name '*.[ch]' -o -name '*.cpp')
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(C_FILES)))
-TIDY_FLAGS = $(PROJECT_FLAGS) -Iapi $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) \
+TIDY_FLAGS = $(PROJECT_FLAGS) -Iapi $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) $(OMPT_CPPFLAGS) \
 	-isystem $(MPI_$(FIRST_MPI)_INCLUDE)
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))

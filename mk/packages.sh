@@ -2,7 +2,8 @@
 # The Debian and Ubuntu packages behind `configure --install-deps`.
 
 build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-dev gfortran
-mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8'
+mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8
+libomp-dev'
 test_packages='g++ clang llvm dwz libc6-dbg cmake locales libcmocka-dev python3-pytest python3-xxhash
 scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py'
 dev_packages='clang-format clang-tidy flake8 mypy shellcheck uftrace eztrace'

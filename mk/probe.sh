@@ -146,3 +146,17 @@ probe_libdwarf() {
     absent libdwarf "$want_libdwarf" 'call sites are shown as module and offset' \
         'libdwarf-dev and libelf-dev'
 }
+
+# The header comes with LLVM's runtime, among clang's own, so its folder is searched last.
+probe_ompt() {
+    for folder in /usr/include /usr/lib/llvm-*/lib/clang/*/include /usr/lib*/clang/*/include; do
+        if [ "$want_ompt" != no ] && [ -f "$folder/omp-tools.h" ] &&
+            links OMPT 'stddef.h stdint.h omp-tools.h' 'return ompt_scope_begin;' -idirafter "$folder"; then
+            define HAVE_OMPT 1
+            setting OMPT_CPPFLAGS "-idirafter $folder"
+            summarise OMPT "$folder/omp-tools.h"
+            return
+        fi
+    done
+    absent OMPT "$want_ompt" "OpenMP's regions and waits are not measured" libomp-dev
+}

@@ -27,7 +27,8 @@ endef
 
 LIBRARIES := $(LIB)/libprof.so.1 $(LIB)/libprof.so $(LIB)/libprof.a $(LIB)/profmpi/prof_start.o
 # Link-time optimisation would undo the sealing of the archives.
-$(OBJ)/lib/%.o: OBJECT_FLAGS := -fno-semantic-interposition -fno-lto $(PAPI_CPPFLAGS)
+$(OBJ)/lib/%.o: OBJECT_FLAGS := -fno-semantic-interposition -fno-lto $(PAPI_CPPFLAGS) \
+	$(OMPT_CPPFLAGS)
 
 $(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/libbase.a lib/exports/libprof.map
 	$(call announce,LD)

@@ -9,7 +9,8 @@ SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 
 define unit_variant
-$(BUILD)/unit/$1/%.o: OBJECT_FLAGS := -O1 $(SANITIZE_$1) $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS)
+$(BUILD)/unit/$1/%.o: OBJECT_FLAGS := -O1 $(SANITIZE_$1) $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) \
+	$(OMPT_CPPFLAGS)
 $(BUILD)/unit/$1/%.o: %.c $(CONFIG)
 	mkdir -p $$(@D)
 	$$(COMPILE)

@@ -32,6 +32,71 @@ void prof_stop_(const char *name, unsigned length)
     prof_stop(copy, PLACE);
 }
 
+void prof_start_with_(const char *name, const char *key, const int *value, unsigned name_length,
+                      unsigned key_length)
+{
+    C_STRING(name_copy, name, name_length);
+    C_STRING(key_copy, key, key_length);
+    prof_start_with(name_copy, key_copy, *value, PLACE);
+}
+
+void prof_stop_with_(const char *name, const char *key, const int *value, unsigned name_length,
+                     unsigned key_length)
+{
+    C_STRING(name_copy, name, name_length);
+    C_STRING(key_copy, key, key_length);
+    prof_stop_with(name_copy, key_copy, *value, PLACE);
+}
+
+void prof_phase_start_(const char *name, const int *step, unsigned length)
+{
+    C_STRING(copy, name, length);
+    prof_phase_start(copy, *step);
+}
+
+void prof_phase_stop_(const char *name, const int *step, unsigned length)
+{
+    C_STRING(copy, name, length);
+    prof_phase_stop(copy, *step, PLACE);
+}
+
+void prof_group_(const char *pattern, const char *groups, unsigned pattern_length,
+                 unsigned groups_length)
+{
+    C_STRING(pattern_copy, pattern, pattern_length);
+    C_STRING(groups_copy, groups, groups_length);
+    prof_group(pattern_copy, groups_copy);
+}
+
+void prof_group_on_(const char *group, unsigned length)
+{
+    C_STRING(copy, group, length);
+    prof_group_switch(copy, 1);
+}
+
+void prof_group_off_(const char *group, unsigned length)
+{
+    C_STRING(copy, group, length);
+    prof_group_switch(copy, 0);
+}
+
+void prof_count_(const char *name, const int64_t *amount, unsigned length)
+{
+    C_STRING(copy, name, length);
+    prof_count(copy, *amount);
+}
+
+/* A path travels in an 8-byte integer. */
+void prof_capture_(prof_path *path)
+{
+    *path = prof_capture();
+}
+
+void prof_run_under_(const prof_path *path, prof_path *before)
+{
+    *before = prof_run_under(*path);
+}
+
 void prof_event_(const char *name, const double *value, unsigned length)
 {
     C_STRING(copy, name, length);

@@ -27,8 +27,15 @@ struct settings {
     char dir[PATH_MAX];
     char counters[2048];
     char param[2048];
+    char groups[1024];
+    char include[2048];
+    char exclude[2048];
     unsigned stack_depth;
     unsigned max_paths;
+    bool threads;
+    bool files;
+    bool openmp;
+    bool llvm_openmp;
     bool enable;
     bool collectives;
     bool cycle_counter;

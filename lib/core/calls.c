@@ -4,51 +4,18 @@
 
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/selection.h"
+#include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/traffic.h"
 #include "lib/core/tree.h"
 #include "lib/core/unwind.h"
 
-#define SITE_CACHE_SIZE 256
-
-struct site_cache {
-    struct cached_site {
-        const void *address;
-        struct location location;
-        uint64_t generation;
-    } sites[SITE_CACHE_SIZE];
-};
-
 struct mpi_node uncounted_call = {.last.flow = &no_flow};
 
+_Atomic bool calls_were_left_out;
 static _Atomic bool fortran_is_wrapped;
-
-static struct cached_site *cache_slot(struct thread *thread, const void *address)
-{
-    return &thread->site_cache->sites[hash_mix(0, (uintptr_t)address) % SITE_CACHE_SIZE];
-}
-
-static struct location locate(struct thread *thread, const void *address)
-{
-    if (thread->site_cache) {
-        const struct cached_site *cached = cache_slot(thread, address);
-        const struct module *module = cached->location.module;
-        /* MPI's own libraries stay while MPI is in use. Others may have been swapped. */
-        if (cached->address == address &&
-            ((module && (module->permanent || LOAD(module->role) >= MODULE_BINDING)) ||
-             cached->generation == modules_generation()))
-            return cached->location;
-    }
-    struct aside aside = step_aside();
-    struct cached_site site = {address, modules_locate(address), modules_generation()};
-    if (!thread->site_cache)
-        thread->site_cache = arena_allocate(&thread->arena, sizeof *thread->site_cache);
-    if (thread->site_cache)
-        *cache_slot(thread, address) = site;
-    step_back(aside);
-    return site.location;
-}
 
 /* Bindings, ROMIO and other tools call MPI too. The program's callbacks inside MPI do count. */
 static bool is_internal(const struct node *current, const char *routine, struct location site)
@@ -105,7 +72,8 @@ static struct node *find_or_add(struct thread *thread, const char *routine, cons
     }
 
     struct aside aside = step_aside();
-    struct node *node = tree_new_node(thread, sizeof *call + frames_size, NODE_MPI, routine);
+    struct node *node =
+        tree_new_node(thread, sizeof *call + frames_size, NODE_MPI, GROUP_MPI, routine);
     if (node) {
         node->text = routine;
         call = (struct mpi_node *)node;
@@ -113,7 +81,7 @@ static struct node *find_or_add(struct thread *thread, const char *routine, cons
         call->latest = call->shortest = UINT64_MAX;
         call->frame_count = frame_count;
         memcpy(call->frames, frames, frames_size);
-        if (!tree_add(thread, node, content, key))
+        if (!tree_add(thread, parent, node, content, key))
             node = NULL;
     }
     step_back(aside);
@@ -129,7 +97,7 @@ OUT_OF_LINE static struct node *node_with_callers(struct thread *thread, const c
     unsigned count = unwind_from(site, addresses, depth);
     step_back(aside);
     for (unsigned i = 0; i < count; i++)
-        frames[i] = locate(thread, addresses[i]);
+        frames[i] = site_locate(thread, addresses[i]);
     return find_or_add(thread, routine, NULL, frames, count);
 }
 
@@ -139,9 +107,14 @@ static struct node *node_for_call(struct thread *thread, const char *routine, co
     struct node *node = depth == 1 ? tree_find_by_key(thread, site, routine) : NULL;
     if (node)
         return node;
-    struct location location = locate(thread, site);
+    struct location location = site_locate(thread, site);
     if (is_internal(LOAD(thread->current), routine, location))
         return NULL;
+    if (LOAD(selection_hides_timers) &&
+        selection_is_off(thread, routine, hash_text(routine), GROUP_MPI)) {
+        STORE(calls_were_left_out, true);
+        return &uncounted_call.node;
+    }
     if (depth > 1)
         return node_with_callers(thread, routine, site, depth);
     bool permanent = location.module && location.module->permanent;
@@ -155,8 +128,8 @@ struct call call_begin_slowly(const char *routine, const void *site, const void 
         return (struct call){0};
     calls_leave_abandoned(thread, frame);
     struct mpi_node *call = (struct mpi_node *)node_for_call(thread, routine, site);
-    if (!call)
-        return (struct call){0};
+    if (!call || call == &uncounted_call)
+        return (struct call){call, 0};
     call->frame = frame;
     call->site = site;
     bool paused = LOAD(thread->detour) & DETOUR_PAUSED;

@@ -7,6 +7,7 @@
 #include "lib/core/names.h"
 
 #define DEEPEST_PATH 16384
+#define OFF_NAME_BITS 6
 
 enum node_kind {
     NODE_TIMER,
@@ -16,7 +17,8 @@ enum node_kind {
 
 struct node {
     /* An address that alone identifies the node among its siblings: a name in read-only memory, or
-     * a call site. Both must be in a module that is never unloaded. Otherwise the node itself. */
+     * a call site. Both must be in a module that is never unloaded. Otherwise the node
+     * itself; or no_node, while the timer is switched off. */
     const void *key;
     struct node *parent;
     struct node *first_guess; /* the child that was entered first last time */
@@ -31,10 +33,14 @@ struct node {
     uint16_t depth;
     uint32_t number;
 
+    const void *own_key;
+    bool has_site;
+    _Atomic bool borrowed; /* it has been opened to run under a path, which is no call */
     const struct name *name;
     const char *place; /* where the timer was first started */
     struct node *_Atomic next;
     struct counter_values *_Atomic counters;
+    struct software_values *_Atomic software_counters;
 };
 
 /* Reasons to leave the fast path. One test covers them all. */
@@ -44,6 +50,7 @@ enum detour {
     DETOUR_PAUSED = 1 << 2,
     DETOUR_FEATURES = 1 << 3, /* counters, deep stacks or the fallback clock */
     DETOUR_OVERFLOW = 1 << 4,
+    DETOUR_SELECTION = 1 << 5, /* groups have been switched since the thread last looked */
 };
 
 struct thread {
@@ -63,6 +70,10 @@ struct thread {
     uint64_t overflow_depth; /* timers that are open but have no node */
     uint64_t overflow_names; /* one bit for the hash of each of their names */
     bool has_stopped_early;
+
+    /* Timers that are switched off and not open. */
+    const char *off_names[1 << OFF_NAME_BITS];
+    uint64_t *off_hashes;
 
     struct site_cache *site_cache;
     struct thread_traffic *_Atomic traffic;

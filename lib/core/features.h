@@ -13,7 +13,7 @@ struct feature {
     /* On the thread itself, just before its current node changes or its profile is taken. */
     void (*step)(struct thread *thread, bool paused);
     void (*thread_ends)(struct thread *thread);
-    /* These append whole sections to a profile. */
+    /* These append whole sections to a profile, the process first. */
     void (*encode_process)(struct buffer *profile);
     void (*encode_thread)(struct buffer *profile, struct thread *thread, uint32_t node_count);
 };

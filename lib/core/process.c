@@ -6,10 +6,12 @@
 
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
+#include "lib/base/loaded.h"
 #include "lib/core/features.h"
 #include "lib/core/handover.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
+#include "lib/core/selection.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
@@ -48,6 +50,14 @@ void process_loaded(void)
     pthread_once(&once, note_beginnings);
 }
 
+static void check_preloaded(bool wanted, const char *setting, const char *symbol)
+{
+    if (wanted && !loaded_symbol(symbol, NULL))
+        note("the setting %s needs a preloaded library, so it is ignored; start the program with "
+             "profrun --%s",
+             setting, setting);
+}
+
 static void apply_settings(struct thread *thread)
 {
     bool detour = process_is_enabled() && features_configure(settings, thread);
@@ -55,6 +65,9 @@ static void apply_settings(struct thread *thread)
         unwind_load();
         detour = true;
     }
+    check_preloaded(process_is_enabled() && settings->threads, "threads", "profmpi_times_threads");
+    check_preloaded(process_is_enabled() && settings->files, "files", "profmpi_times_files");
+    selection_configure(settings);
     threads_set_detour(DETOUR_FEATURES, detour || !timebase_uses_cycle_counter());
     threads_set_detour(DETOUR_OFF, !process_is_enabled());
 }
@@ -133,7 +146,8 @@ bool process_is_enabled(void)
 bool process_has_measurements(void)
 {
     const struct thread *main_thread = threads_first();
-    return main_thread && (main_thread->node_count > 1 || main_thread->next || main_thread->events);
+    return main_thread && (main_thread->node_count > 1 || main_thread->next ||
+                           main_thread->events || main_thread->root->software_counters);
 }
 
 void process_pause(bool paused)

@@ -12,7 +12,7 @@ void process_loaded(void);
 /* Reads the settings and starts measuring, once. False in a forked child and without memory. */
 bool process_start(void);
 
-bool process_is_forked_child(void);
+bool process_is_forked_child(void) SHARED(process_is_forked_child);
 const char *process_start_directory(void);
 
 /* Valid after process_start(). The folder in it is absolute. */
@@ -30,7 +30,7 @@ bool process_has_given_up(void);
 bool process_is_enabled(void);
 
 /* Whether the program has used a timer or MPI. */
-bool process_has_measurements(void);
+bool process_has_measurements(void) SHARED(process_has_measurements);
 
 void process_pause(bool paused) SHARED(process_pause);
 

@@ -11,6 +11,7 @@
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/selection.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
 #include "lib/core/tree.h"
@@ -38,10 +39,11 @@ static struct thread *new_thread(uint64_t started, int system_id)
         return NULL;
     }
     thread->arena = arena;
-    struct node *root = tree_new_node(thread, sizeof *root, NODE_BUILT_IN, ROOT_NAME);
+    struct node *root =
+        tree_new_node(thread, sizeof *root, NODE_BUILT_IN, GROUP_DEFAULT, ROOT_NAME);
     if (!root)
         return NULL;
-    tree_add(thread, root, 0, NULL);
+    tree_add(thread, NULL, root, 0, NULL);
     root->calls = 1;
     node_enter(thread, root, started);
     thread->system_id = system_id;
@@ -94,11 +96,14 @@ static struct thread *claim_tree(struct thread *thread)
     return thread;
 }
 
-struct thread *thread_attach(void)
+struct thread *thread_catch_up(void)
 {
     struct aside aside = step_aside();
-    struct thread *thread = claim_tree(aside.thread);
+    bool is_attached = !(LOAD(aside.thread->detour) & DETOUR_UNATTACHED);
+    struct thread *thread = is_attached ? aside.thread : claim_tree(aside.thread);
     if (thread) {
+        if (LOAD(thread->detour) & DETOUR_SELECTION)
+            selection_catch_up(thread);
         aside.thread = thread;
         if (has_end_of_thread)
             pthread_setspecific(end_of_thread, thread);

@@ -31,14 +31,14 @@ static inline void step_back(struct aside aside)
     errno = aside.saved_errno;
 }
 
-struct thread *thread_attach(void);
+struct thread *thread_catch_up(void);
 
 /* The calling thread, attached if need be; NULL if it is not to be measured. */
 static inline struct thread *measured_thread(void)
 {
     struct thread *thread = this_thread;
-    if (UNLIKELY(LOAD(thread->detour) & DETOUR_UNATTACHED))
-        thread = thread_attach();
+    if (UNLIKELY(LOAD(thread->detour) & (DETOUR_UNATTACHED | DETOUR_SELECTION)))
+        thread = thread_catch_up();
     return LOAD(thread->detour) & DETOUR_OFF ? NULL : thread;
 }
 
@@ -46,9 +46,9 @@ static inline struct thread *measured_thread(void)
 bool threads_start(void);
 
 /* The main thread; the others follow in order of number. NULL before threads_start(). */
-struct thread *threads_first(void);
+struct thread *threads_first(void) SHARED(threads_first);
 
-/* Sets or clears DETOUR_OFF, DETOUR_FEATURES or DETOUR_PAUSED in all threads, present and future.
+/* Sets or clears a detour in all threads, present and future.
  */
 void threads_set_detour(enum detour detour, bool on);
 

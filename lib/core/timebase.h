@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/base/compiler.h"
+
 /* Marks the start of the process. Later calls do nothing. */
 void timebase_start(void);
 
@@ -14,7 +16,7 @@ bool timebase_uses_cycle_counter(void);
 
 uint64_t timebase_origin(void);
 uint64_t timebase_started_ns(void); /* the origin, since 1970 */
-uint64_t timebase_now(void);
+uint64_t timebase_now(void) SHARED(timebase_now);
 uint64_t timebase_wall_now(void); /* pauses included */
 uint64_t timebase_ticks_per_second(void);
 

@@ -7,6 +7,7 @@
 #include "lib/core/handover.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
+#include "lib/core/selection.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/tree.h"
@@ -36,16 +37,17 @@ static struct node *find_child(struct thread *thread, enum node_kind kind, const
     return NULL;
 }
 
-static struct node *add_child(struct thread *thread, enum node_kind kind, const char *name,
+static struct node *add_child(struct thread *thread, const char *groups, const char *name,
                               uint64_t name_hash, const char *place)
 {
+    enum node_kind kind = strcmp(groups, GROUP_DEFAULT) == 0 ? NODE_BUILT_IN : NODE_TIMER;
     struct aside aside = step_aside();
-    struct node *node = tree_new_node(thread, sizeof *node, kind, name);
+    struct node *node = tree_new_node(thread, sizeof *node, kind, groups, name);
     if (node) {
         bool keyed = kind == NODE_TIMER && modules_is_constant(name);
         node->place =
             !place || modules_is_constant(place) ? place : arena_copy_text(&thread->arena, place);
-        if (!tree_add(thread, node, name_hash, keyed ? name : NULL))
+        if (!tree_add(thread, LOAD(thread->current), node, name_hash, keyed ? name : NULL))
             node = NULL;
     }
     step_back(aside);
@@ -78,7 +80,7 @@ static void start_overflow(struct thread *thread, uint64_t name_hash)
         thread->overflow_names = 0;
         thread->detour |= DETOUR_OVERFLOW;
         struct node *node = find_child(thread, NODE_BUILT_IN, OVERFLOW_NAME, 0);
-        if (node || (node = add_child(thread, NODE_BUILT_IN, OVERFLOW_NAME, 0, NULL)))
+        if (node || (node = add_child(thread, GROUP_DEFAULT, OVERFLOW_NAME, 0, NULL)))
             tree_enter(thread, node);
     } else if (is_in_overflow_node(thread) && !(LOAD(thread->detour) & DETOUR_PAUSED)) {
         ADD(LOAD(thread->current)->calls, 1);
@@ -94,7 +96,32 @@ static void end_overflow(struct thread *thread)
         tree_leave(thread);
 }
 
-OUT_OF_LINE static void start_slowly(const char *name, const char *place)
+/* The open timer of this name, or else the root. */
+static struct node *open_timer_named(const struct thread *thread, const char *name)
+{
+    struct node *node = LOAD(thread->current);
+    while (node->parent && !is_timer_named(node, name))
+        node = node->parent;
+    return node;
+}
+
+static bool is_passed_over(struct thread *thread, const char *groups, const char *name,
+                           uint64_t name_hash)
+{
+    if (!selection_is_off(thread, name, name_hash, groups))
+        return false;
+    /* One that was open when it was switched off still needs its stop. */
+    if (!open_timer_named(thread, name)->parent && modules_is_constant(name))
+        *selection_off_slot(thread, name) = name;
+    return true;
+}
+
+ALWAYS_INLINE bool is_known_to_be_off(struct thread *thread, const char *name)
+{
+    return *selection_off_slot(thread, name) == name && !LOAD(thread->detour) && name;
+}
+
+OUT_OF_LINE static void start_slowly(const char *groups, const char *name, const char *place)
 {
     struct thread *thread = measured_thread();
     if (!thread) {
@@ -108,8 +135,11 @@ OUT_OF_LINE static void start_slowly(const char *name, const char *place)
     struct node *node = NULL;
     if (thread->overflow_depth == 0) {
         node = find_child(thread, NODE_TIMER, name, name_hash);
-        if (!node && is_short_enough(name) && tree_has_room(thread))
-            node = add_child(thread, NODE_TIMER, name, name_hash, place);
+        if ((!node || selection_node_is_off(node)) &&
+            is_passed_over(thread, groups, name, name_hash))
+            return;
+        if (!node && is_short_enough(name) && tree_has_room(LOAD(thread->current)))
+            node = add_child(thread, groups, name, name_hash, place);
     }
     if (node)
         tree_enter(thread, node);
@@ -136,7 +166,7 @@ OUT_OF_LINE static void start_unguessed(const char *name, const char *place, str
             return;
         }
     }
-    start_slowly(name, place);
+    start_slowly(GROUP_USER, name, or_else(place, "an unknown place"));
 }
 
 /* The parent can differ only inside a signal handler that interrupted us. */
@@ -153,8 +183,14 @@ ALWAYS_INLINE bool start_if_guessed(struct thread *thread, const char *name)
 void prof_start(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
-    if (UNLIKELY(!start_if_guessed(thread, name)))
+    if (UNLIKELY(!start_if_guessed(thread, name)) && !is_known_to_be_off(thread, name))
         start_unguessed(name, place, thread);
+}
+
+void timer_start_in(const char *groups, const char *name)
+{
+    if (!start_if_guessed(this_thread, name))
+        start_slowly(groups, name, NULL);
 }
 
 OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const char *place)
@@ -162,16 +198,21 @@ OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const cha
     if (!measured_thread())
         return handover_is_active ? HANDED_OVER(prof_start_scope)(name, place) : scope_without_node;
     struct thread *thread = this_thread;
+    calls_leave_abandoned(thread, __builtin_dwarf_cfa());
+    const struct node *before = LOAD(thread->current);
     start_unguessed(name, place, thread);
     const struct node *node = LOAD(thread->current);
-    if (thread->overflow_depth > 0)
+    if (thread->overflow_depth > 0 || node == before)
         return scope_without_node;
-    return node->key == node ? node->text : node->key;
+    return node->own_key == node ? node->text : node->own_key;
 }
 
 const char *prof_start_scope(const char *name, const char *place)
 {
-    return LIKELY(start_if_guessed(this_thread, name)) ? name : start_scope_unguessed(name, place);
+    struct thread *thread = this_thread;
+    if (LIKELY(start_if_guessed(thread, name)) || is_known_to_be_off(thread, name))
+        return name;
+    return start_scope_unguessed(name, place);
 }
 
 /* Timers that overlap get one warning, at the outer one's stop. This finds the inner one. */
@@ -189,20 +230,18 @@ static bool was_stopped_early(struct thread *thread, const char *name)
 
 static void stop_unbalanced(struct thread *thread, const char *name, const char *place)
 {
-    struct node *inner = LOAD(thread->current), *match = inner;
-    while (match->parent && !is_timer_named(match, name))
-        match = match->parent;
+    struct node *inner = LOAD(thread->current), *match = open_timer_named(thread, name);
     if (!match->parent) {
-        if (!was_stopped_early(thread, name))
+        if (!LOAD(selection_hides_timers) && !was_stopped_early(thread, name))
             note("PROF_STOP(\"%.200s\") at %s is ignored: that timer is not running. The innermost "
                  "open one is \"%.200s\".",
                  name, place, inner->text);
         return;
     }
-    if (inner->kind == NODE_TIMER)
+    if (inner->kind == NODE_TIMER && inner->place)
         note("PROF_STOP(\"%.200s\") at %s came while \"%.200s\", started at %s, was still running; "
              "both end here",
-             name, place, inner->text, or_else(inner->place, "an unknown place"));
+             name, place, inner->text, inner->place);
     for (; inner != match; inner = inner->parent) {
         if (inner->kind == NODE_TIMER && !inner->stopped_early) {
             inner->stopped_early = thread->has_stopped_early = true;
@@ -260,16 +299,18 @@ void prof_stop(const char *name, const char *place)
             return;
         }
     }
-    stop_by_text(name, place, thread);
+    if (!is_known_to_be_off(thread, name))
+        stop_by_text(name, place, thread);
 }
 
 void timers_warn_if_open(const struct thread *thread, const char *occasion)
 {
     const struct node *node = LOAD(thread->current);
-    while (node && node->kind != NODE_TIMER)
+    /* Our own timers have no place, and are no mistake of the program. */
+    while (node && (node->kind != NODE_TIMER || !node->place))
         node = node->parent;
     if (node)
         note(
             "\"%.200s\", started at %s inside \"%.200s\", was still running when %s; it ends there",
-            node->text, or_else(node->place, "an unknown place"), node->parent->text, occasion);
+            node->text, node->place, node->parent->text, occasion);
 }

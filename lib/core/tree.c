@@ -15,11 +15,9 @@ struct node no_node = {.key = &no_node, .text = "", .kind = NODE_BUILT_IN};
 static _Atomic unsigned paths_in_process;
 
 struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
-                           const char *text)
+                           const char *groups, const char *text)
 {
-    static const char *const groups[] = {
-        [NODE_TIMER] = GROUP_USER, [NODE_MPI] = GROUP_MPI, [NODE_BUILT_IN] = GROUP_DEFAULT};
-    const struct name *name = name_intern(text, groups[kind]);
+    const struct name *name = name_intern(text, groups);
     struct node *node = name ? arena_allocate(&thread->arena, size) : NULL;
     if (!node) {
         note_out_of_memory();
@@ -33,9 +31,9 @@ struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind ki
     return node;
 }
 
-bool tree_add(struct thread *thread, struct node *node, uint64_t content, const void *key)
+bool tree_add(struct thread *thread, struct node *parent, struct node *node, uint64_t content,
+              const void *key)
 {
-    struct node *parent = LOAD(thread->current);
     if (parent) {
         if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, content), node)) {
             note_out_of_memory();
@@ -44,6 +42,7 @@ bool tree_add(struct thread *thread, struct node *node, uint64_t content, const 
         if (key &&
             lookup_add(&thread->by_key, &thread->arena, child_hash(parent, (uintptr_t)key), node))
             node->key = key;
+        node->own_key = node->key;
         node->parent = parent;
         node->depth = parent->depth < DEEPEST_PATH ? parent->depth + 1 : DEEPEST_PATH;
         node->number = LOAD(thread->node_count);
@@ -62,9 +61,9 @@ bool tree_is_full(void)
     return LOAD(paths_in_process) >= process_settings()->max_paths;
 }
 
-bool tree_has_room(const struct thread *thread)
+bool tree_has_room(const struct node *parent)
 {
-    if (LOAD(thread->current)->depth >= DEEPEST_PATH)
+    if (parent->depth >= DEEPEST_PATH)
         note("timers are nested more than %d deep; deeper ones count as " OVERFLOW_NAME
              ". Look for a PROF_START without its PROF_STOP.",
              DEEPEST_PATH);
@@ -79,11 +78,16 @@ bool tree_has_room(const struct thread *thread)
 
 uint64_t tree_enter(struct thread *thread, struct node *node)
 {
+    if (!(LOAD(thread->detour) & DETOUR_PAUSED))
+        ADD(node->calls, 1);
+    return tree_resume(thread, node);
+}
+
+uint64_t tree_resume(struct thread *thread, struct node *node)
+{
     unsigned detour = LOAD(thread->detour);
     if (detour & DETOUR_FEATURES)
         features_step(thread);
-    if (!(detour & DETOUR_PAUSED))
-        ADD(node->calls, 1);
     *thread->guess = node;
     uint64_t now = detour ? timebase_now() : fast_now(thread);
     node_enter(thread, node, now);

@@ -24,20 +24,22 @@ static inline struct node *tree_find_by_key(struct thread *thread, const void *k
 
 /* A blank node of `size` bytes, or NULL when memory has run out. */
 struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
-                           const char *text);
+                           const char *groups, const char *text);
 
-/* Makes a finished node a child of the current one, to be found by `content` and, unless it is
- * NULL, by `key`. A thread's first node becomes its root. */
-bool tree_add(struct thread *thread, struct node *node, uint64_t content, const void *key);
+/* Makes a finished node a child of `parent`, to be found by `content` and, unless it is
+ * NULL, by `key`. Without a parent it is the root. */
+bool tree_add(struct thread *thread, struct node *parent, struct node *node, uint64_t content,
+              const void *key);
 
 bool tree_is_full(void);
 
-/* Whether the limits on paths and depth allow another timer below the current node. Warns if not.
+/* Whether the limits on paths and depth allow another timer below `parent`. Warns if not.
  */
-bool tree_has_room(const struct thread *thread);
+bool tree_has_room(const struct node *parent);
 
 /* These honour a pause and tell the features. They return the time of the step. */
 uint64_t tree_enter(struct thread *thread, struct node *node);
+uint64_t tree_resume(struct thread *thread, struct node *node); /* counts no call */
 uint64_t tree_leave(struct thread *thread);
 
 /* Leaves every node below `ancestor`, which must be open. */

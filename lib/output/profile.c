@@ -7,6 +7,9 @@
 #include "lib/core/calls.h"
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
+#include "lib/core/paths.h"
+#include "lib/core/selection.h"
+#include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
@@ -36,7 +39,8 @@ static void copy_nodes(struct node_copy *copies, const struct thread *thread, ui
         if (copy->ticks < copy->children_ticks)
             copy->ticks = copy->children_ticks;
         /* It began during a pause and ran on after it. */
-        if (copy->calls == 0 && copy->ticks > 0 && copy->node->kind == NODE_TIMER)
+        if (copy->calls == 0 && copy->ticks > 0 && copy->node->kind == NODE_TIMER &&
+            !LOAD(copy->node->borrowed))
             copy->calls = 1;
         if (copy->node->parent)
             copies[copy->node->parent->number].children_ticks += copy->ticks;
@@ -97,11 +101,8 @@ static void encode_mpi_calls(struct buffer *rows, const struct thread *thread, u
         const struct mpi_node *call = (const struct mpi_node *)node;
         encode_uint(rows, node->number);
         encode_uint(rows, call->frame_count);
-        for (const struct location *frame = call->frames; frame < call->frames + call->frame_count;
-             frame++) {
-            encode_uint(rows, frame->module ? frame->module->row + 1 : 0);
-            encode_uint(rows, frame->offset);
-        }
+        for (unsigned frame = 0; frame < call->frame_count; frame++)
+            location_encode(rows, call->frames[frame]);
         encode_uint(rows, LOAD(call->sent) + LOAD(call->sent_later));
         encode_uint(rows, LOAD(call->received) + LOAD(call->received_later));
         encode_durations(rows, call);
@@ -124,6 +125,9 @@ static void encode_thread(struct buffer *sections, struct buffer *rows, struct t
     encode_uint(rows, thread->number);
     encode_mpi_calls(rows, thread, count);
     encode_section(sections, SECTION_MPI_CALLS, rows);
+    encode_uint(rows, thread->number);
+    paths_encode_sites(rows, thread, count);
+    encode_section(sections, SECTION_TIMER_SITES, rows);
     if (thread->events) {
         encode_uint(rows, thread->number);
         user_events_encode(rows, thread, count);
@@ -164,10 +168,14 @@ static void encode_modules(struct buffer *rows)
 
 static void encode_names(struct buffer *rows)
 {
+    struct buffer groups = {0};
     for (const struct name *name = names_first(); name; name = name->next) {
+        buffer_clear(&groups);
+        selection_append_groups(&groups, name->text, name->group);
         encode_text(rows, name->text);
-        encode_text(rows, name->group);
+        encode_text(rows, buffer_text(&groups));
     }
+    buffer_free(&groups);
 }
 
 static void add_section(struct buffer *sections, enum section_kind kind,
@@ -184,6 +192,8 @@ void profile_encode(struct buffer *chunk, const struct process_state *state)
     /* What refers to names, modules and communicators is taken before them, so that they cover it,
      * and is stored after them. */
     struct buffer measured = {0}, payload = {0}, rows = {0};
+    for (unsigned i = 0; all_features[i]; i++)
+        all_features[i]->encode_process(&measured);
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         encode_thread(&measured, &rows, thread);
         encode_uint(&rows, thread->number);
@@ -200,8 +210,6 @@ void profile_encode(struct buffer *chunk, const struct process_state *state)
     add_section(&payload, SECTION_MODULES, encode_modules);
     add_section(&payload, SECTION_COMMUNICATORS, traffic_encode_communicators);
     add_section(&payload, SECTION_NOTES, notes_encode);
-    for (unsigned i = 0; all_features[i]; i++)
-        all_features[i]->encode_process(&payload);
     buffer_append(&payload, measured.bytes, measured.size);
     payload.failed |= measured.failed;
     buffer_free(&measured);

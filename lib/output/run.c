@@ -127,6 +127,9 @@ static void take_profile(struct buffer *chunk, struct thread *caller, enum proce
         state.span_mpi_ticks += mpi_ticks_so_far();
         state.span_ticks += timebase_now();
     }
+    /* No efficiency is better than a flattering one. */
+    if (calls_were_left_out)
+        state.span_ticks = state.span_mpi_ticks = 0;
     profile_encode(chunk, &state);
 }
 
@@ -257,10 +260,10 @@ void run_finish(int exit_status)
         return;
     bool is_off = threads_first() && !process_is_enabled();
     bool has_warning = !is_off && exit_check && exit_check(span.exists);
-    if (!has_warning && !process_has_measurements() &&
-        (lineage() != LINEAGE_STARTED || lineage_has_run()))
+    bool is_empty = !has_warning && !span.exists && !process_has_measurements();
+    if (is_empty && (lineage() != LINEAGE_STARTED || lineage_has_run()))
         return;
-    if (!has_warning && !process_has_measurements() && launcher()->ranks > 1)
+    if (is_empty && launcher()->ranks > 1)
         note("no MPI call was seen; if the program has MPI linked into it statically, link it with "
              "libprofmpi.a");
     if (!threads_first())

@@ -120,6 +120,10 @@ def read_profile(payload):
                     node.counters = [values.int() for _ in process.counters]
             elif section.kind == 8:
                 values.rows(lambda: read_mpi_call(values, thread))
+            elif section.kind == 13:
+                thread.events = values.records("name:text node count min max mean squares")
+            elif section.kind == 14:
+                thread.sites = values.records("node module address")
             else:
                 thread.flows = values.records(
                     "dst:int tag:int communicator messages bytes shortest longest")

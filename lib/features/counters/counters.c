@@ -5,6 +5,7 @@
 
 #include "lib/core/notes.h"
 #include "lib/features/counters/events.h"
+#include "lib/features/counters/software.h"
 #include "lib/format/encode.h"
 
 /* Exclusive values only; pprof adds them up. */
@@ -123,6 +124,9 @@ static void thread_ends(struct thread *thread)
         stop_reading(thread->counters, true);
 }
 
+/* Fixed for one profile, although other threads may be adding more. */
+static int software_in_profile;
+
 static void encode_process(struct buffer *profile)
 {
     const struct event_plan *plan = current_plan;
@@ -135,7 +139,12 @@ static void encode_process(struct buffer *profile)
         else
             encode_uint(&rows, plan->sets[event->set].multiplexed ? COUNTER_ESTIMATED : 0);
     }
-    if (plan->event_count > 0)
+    software_in_profile = software_counter_count();
+    for (int i = 0; i < software_in_profile; i++) {
+        encode_text(&rows, software_counter_name(i));
+        encode_uint(&rows, 0);
+    }
+    if (rows.size > 0)
         encode_section(profile, SECTION_COUNTERS, &rows);
     buffer_free(&rows);
 }
@@ -144,7 +153,8 @@ static void encode_thread(struct buffer *profile, struct thread *thread, uint32_
 {
     const struct event_plan *plan = current_plan;
     const struct thread_counters *counters = thread->counters;
-    if (plan->event_count == 0 || !counters || counters->failed || counters->plan != plan)
+    if (plan->event_count > 0 ? !counters || counters->failed || counters->plan != plan
+                              : software_in_profile == 0)
         return;
     struct buffer rows = {0};
     encode_uint(&rows, thread->number);
@@ -152,6 +162,8 @@ static void encode_thread(struct buffer *profile, struct thread *thread, uint32_
         const struct counter_values *values = node->counters;
         for (int i = 0; i < plan->event_count; i++)
             encode_int(&rows, values && values->plan == plan ? LOAD(values->values[i]) : 0);
+        for (int i = 0; i < software_in_profile; i++)
+            encode_int(&rows, software_counter_value(node, i));
     }
     encode_section(profile, SECTION_COUNTER_VALUES, &rows);
     buffer_free(&rows);

@@ -1,0 +1,221 @@
+#include "lib/core/selection.h"
+
+#include <fnmatch.h>
+#include <pthread.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/core/notes.h"
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/format/format.h"
+
+#define OFF_HASHES 256
+#define SEPARATORS ",|"
+
+struct rule {
+    const char *subject; /* a pattern of names, or a group */
+    const char *groups;  /* for a pattern */
+    bool on;             /* for a group */
+    struct rule *next;
+};
+
+_Atomic bool selection_hides_timers;
+
+/* Recursive, for a signal handler that interrupts us and calls exit. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct arena arena;
+static struct rule *assignments, *switches;
+
+struct item {
+    const char *start;
+    size_t length;
+};
+
+/* Steps through a list, without blanks around its items. */
+static bool next_item(const char **list, const char *separators, struct item *item)
+{
+    while (**list && (**list == ' ' || strchr(separators, **list)))
+        ++*list;
+    *item = (struct item){*list, strcspn(*list, separators)};
+    *list += item->length;
+    while (item->length > 0 && item->start[item->length - 1] == ' ')
+        item->length--;
+    return item->length > 0;
+}
+
+static bool has_group(const char *groups, struct item wanted)
+{
+    for (struct item group; next_item(&groups, SEPARATORS, &group);)
+        if (group.length == wanted.length &&
+            strncasecmp(group.start, wanted.start, group.length) == 0)
+            return true;
+    return false;
+}
+
+/* Brackets are common in C++ names, so a pattern that is the very name matches too. */
+static bool matches(const char *pattern, const char *name)
+{
+    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
+}
+
+static bool matches_any(const char *patterns, const char *name)
+{
+    char pattern[sizeof((struct settings *)0)->include];
+    for (struct item item; next_item(&patterns, ",", &item);) {
+        *(char *)mempcpy(pattern, item.start, item.length) = '\0';
+        if (matches(pattern, name))
+            return true;
+    }
+    return false;
+}
+
+static void append_new_groups(struct buffer *all, const char *groups)
+{
+    for (struct item group; next_item(&groups, SEPARATORS, &group);) {
+        if (has_group(buffer_text(all), group))
+            continue;
+        buffer_append(all, (char[]){GROUP_SEPARATOR}, all->size > 0);
+        buffer_append(all, group.start, group.length);
+    }
+}
+
+void selection_append_groups(struct buffer *all, const char *name, const char *groups)
+{
+    bool is_plain = strcmp(groups, GROUP_USER) == 0;
+    if (!is_plain)
+        buffer_append_text(all, groups);
+    if (strcmp(groups, GROUP_MPI) == 0 || strcmp(groups, GROUP_DEFAULT) == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    for (const struct rule *rule = assignments; rule; rule = rule->next)
+        if (matches(rule->subject, name))
+            append_new_groups(all, rule->groups);
+    pthread_mutex_unlock(&lock);
+    if (all->size == 0)
+        buffer_append_text(all, groups);
+}
+
+static const struct rule *switch_for(struct item group)
+{
+    const struct rule *rule = switches;
+    while (rule && !has_group(rule->subject, group))
+        rule = rule->next;
+    return rule;
+}
+
+/* One group that is off turns the timer off. If the settings name any to measure, it needs one. */
+static bool groups_are_on(const char *groups)
+{
+    bool is_wanted = false, needs_wanting = false;
+    for (const struct rule *rule = switches; rule; rule = rule->next) {
+        if (!has_group(groups, (struct item){rule->subject, strlen(rule->subject)}))
+            continue;
+        if (!rule->on)
+            return false;
+        is_wanted = true;
+    }
+    const char *list = process_settings()->groups;
+    for (struct item item; next_item(&list, ",", &item);) {
+        bool leaves_out = *item.start == '-';
+        struct item group = {item.start + leaves_out, item.length - leaves_out};
+        needs_wanting |= !leaves_out;
+        if (!has_group(groups, group) || switch_for(group))
+            continue;
+        if (leaves_out)
+            return false;
+        is_wanted = true;
+    }
+    return is_wanted || !needs_wanting;
+}
+
+static bool is_on(const char *name, const char *groups)
+{
+    const struct settings *settings = process_settings();
+    if (matches_any(settings->exclude, name) ||
+        (settings->include[0] && !matches_any(settings->include, name)))
+        return false;
+    struct buffer all = {0};
+    pthread_mutex_lock(&lock);
+    selection_append_groups(&all, name, groups);
+    bool on = groups_are_on(buffer_text(&all));
+    pthread_mutex_unlock(&lock);
+    buffer_free(&all);
+    return on;
+}
+
+bool selection_is_off(struct thread *thread, const char *name, uint64_t name_hash,
+                      const char *groups)
+{
+    if (!LOAD(selection_hides_timers))
+        return false;
+    if (thread->off_hashes && thread->off_hashes[name_hash % OFF_HASHES] == name_hash)
+        return true;
+    struct aside aside = step_aside();
+    bool off = !is_on(name, groups);
+    if (off && !thread->off_hashes)
+        thread->off_hashes = arena_allocate(&thread->arena, OFF_HASHES * sizeof(uint64_t));
+    if (off && thread->off_hashes)
+        thread->off_hashes[name_hash % OFF_HASHES] = name_hash;
+    step_back(aside);
+    return off;
+}
+
+void selection_catch_up(struct thread *thread)
+{
+    thread->detour &= ~(unsigned)DETOUR_SELECTION;
+    memset(thread->off_names, 0, sizeof thread->off_names);
+    if (thread->off_hashes)
+        memset(thread->off_hashes, 0, OFF_HASHES * sizeof(uint64_t));
+    for (struct node *node = thread->root; node; node = node->next)
+        if (node->kind != NODE_BUILT_IN)
+            node->key = is_on(node->text, node->name->group) ? node->own_key : &no_node;
+}
+
+static void announce_change(bool may_hide)
+{
+    if (may_hide)
+        selection_hides_timers = true;
+    if (selection_hides_timers)
+        threads_set_detour(DETOUR_SELECTION, true);
+}
+
+void selection_configure(const struct settings *settings)
+{
+    announce_change(settings->groups[0] || settings->include[0] || settings->exclude[0]);
+}
+
+/* Returns whether anything changed; programs repeat these calls in loops. */
+static bool set_rule(struct rule **list, struct rule wanted)
+{
+    pthread_mutex_lock(&lock);
+    while (*list && ((wanted.groups ? strcmp : strcasecmp)((*list)->subject, wanted.subject) != 0 ||
+                     (wanted.groups && strcmp((*list)->groups, wanted.groups) != 0)))
+        list = &(*list)->next;
+    bool changed = !*list || (*list)->on != wanted.on;
+    if (*list) {
+        (*list)->on = wanted.on;
+    } else {
+        struct rule *rule = arena_allocate(&arena, sizeof *rule);
+        wanted.subject = arena_copy_text(&arena, wanted.subject);
+        wanted.groups = arena_copy_text(&arena, wanted.groups ? wanted.groups : "");
+        if (rule && wanted.subject && wanted.groups)
+            *(*list = rule) = wanted;
+        else
+            note_out_of_memory();
+    }
+    pthread_mutex_unlock(&lock);
+    return changed;
+}
+
+void selection_assign(const char *pattern, const char *groups)
+{
+    if (set_rule(&assignments, (struct rule){.subject = pattern, .groups = groups}))
+        announce_change(false);
+}
+
+void selection_switch(const char *group, bool on)
+{
+    if (set_rule(&switches, (struct rule){.subject = group, .on = on}))
+        announce_change(!on);
+}

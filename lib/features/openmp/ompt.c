@@ -1,0 +1,250 @@
+/* OpenMP's regions, tasks and waits, through the tools interface of its runtime. */
+#include "config.h"
+
+#ifdef HAVE_OMPT
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <omp-tools.h>
+
+#include "lib/core/paths.h"
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/core/timebase.h"
+#include "lib/core/tree.h"
+#include "lib/format/format.h"
+
+#define PARALLEL "omp parallel"
+#define TASK "omp task"
+#define WAITING GROUP_OPENMP "|" GROUP_WAIT
+#define NOT_STARTED 1 /* in the lowest bit of a task's path */
+
+/* One execution of a parallel region. Workers hear of its end only when they are next woken. */
+struct region {
+    const struct node *path;
+    const struct node *outside;
+    _Atomic uint64_t ended;
+    _Atomic unsigned members;
+};
+
+#define PER_THREAD static _Thread_local __attribute__((tls_model("initial-exec")))
+PER_THREAD struct region *working_in;
+PER_THREAD uint64_t asked_for_lock;
+
+static struct node *child_here(struct thread *thread, const char *groups, const char *name,
+                               const void *site)
+{
+    return thread ? path_child_at(thread, LOAD(thread->current), groups, name, site) : NULL;
+}
+
+static void begin(const char *groups, const char *name, const void *site)
+{
+    struct thread *thread = measured_thread();
+    struct node *node = child_here(thread, groups, name, site);
+    if (node)
+        tree_enter(thread, node);
+}
+
+/* A worker's time after the end of its region is not the region's. */
+static void leave_to(struct thread *thread, const struct node *ancestor)
+{
+    uint64_t ended = working_in ? working_in->ended : 0;
+    while (LOAD(thread->current) != ancestor) {
+        struct node *node = LOAD(thread->current);
+        uint64_t now = tree_leave(thread);
+        if (ended && ended < now)
+            ADD(node->ticks, ended - now);
+    }
+}
+
+static bool is_named(const struct node *node, const char *name)
+{
+    return node->kind == NODE_TIMER && strcmp(node->text, name) == 0;
+}
+
+static void end(const char *name)
+{
+    struct thread *thread = measured_thread();
+    const struct node *node = thread ? LOAD(thread->current) : NULL;
+    while (node && !is_named(node, name) && !is_named(node, PARALLEL) && !is_named(node, TASK))
+        node = node->parent;
+    if (node && is_named(node, name))
+        leave_to(thread, node->parent);
+}
+
+static void begin_or_end(ompt_scope_endpoint_t endpoint, const char *groups, const char *name,
+                         const void *site)
+{
+    if (endpoint == ompt_scope_begin)
+        begin(groups, name, site);
+    else if (endpoint == ompt_scope_end)
+        end(name);
+}
+
+static void release(struct region *region)
+{
+    if (region && --region->members == 0)
+        free(region);
+}
+
+static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+                            unsigned threads, int flags, const void *site)
+{
+    (void)task, (void)frame, (void)threads, (void)flags;
+    struct thread *thread = measured_thread();
+    struct region *region = parallel->ptr = thread ? calloc(1, sizeof *region) : NULL;
+    if (!region)
+        return;
+    region->members = 1;
+    region->outside = LOAD(thread->current);
+    begin(GROUP_OPENMP, PARALLEL, site);
+    region->path = LOAD(thread->current);
+}
+
+static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *site)
+{
+    (void)task, (void)flags, (void)site;
+    struct region *region = parallel->ptr;
+    if (!region)
+        return;
+    region->ended = timebase_now();
+    if (region->path != region->outside)
+        end(PARALLEL);
+    release(region);
+}
+
+static void count_call(struct thread *thread, const char *name)
+{
+    struct node *node = LOAD(thread->current);
+    if (is_named(node, name) && !(LOAD(thread->detour) & DETOUR_PAUSED))
+        ADD(node->calls, 1);
+}
+
+static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
+                          unsigned threads, unsigned index, int flags)
+{
+    (void)task, (void)threads;
+    if (index == 0 || (flags & ompt_task_initial))
+        return;
+    struct thread *thread = measured_thread();
+    if (thread && endpoint == ompt_scope_begin && parallel && parallel->ptr) {
+        working_in = parallel->ptr;
+        working_in->members++;
+        path_move_to(thread, working_in->path);
+        count_call(thread, PARALLEL);
+    } else if (endpoint == ompt_scope_end && working_in) {
+        if (thread)
+            leave_to(thread, thread->root);
+        release(working_in);
+        working_in = NULL;
+    }
+}
+
+static void work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                 ompt_data_t *task, uint64_t count, const void *site)
+{
+    (void)parallel, (void)task, (void)count;
+    /* Later runtimes tell the schedules of loops apart, from 10 on. */
+    if (kind == ompt_work_loop || (int)kind >= 10)
+        begin_or_end(endpoint, GROUP_OPENMP, "omp loop", site);
+    else if (kind == ompt_work_sections)
+        begin_or_end(endpoint, GROUP_OPENMP, "omp sections", site);
+}
+
+/* Only the first thread gets the place of a closing barrier, so none is recorded. */
+static void waits(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                  ompt_data_t *task, const void *site)
+{
+    (void)parallel, (void)task;
+    if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup)
+        begin_or_end(endpoint, WAITING, "omp taskwait", site);
+    else if (kind != ompt_sync_region_reduction)
+        begin_or_end(endpoint, WAITING, "omp barrier",
+                     kind == ompt_sync_region_barrier_explicit ? site : NULL);
+}
+
+/* A failed test of a lock has no second call, so the wait is entered only when it is over. */
+static void asks_for_lock(ompt_mutex_t kind, unsigned hint, unsigned implementation,
+                          ompt_wait_id_t lock, const void *site)
+{
+    (void)kind, (void)hint, (void)implementation, (void)lock, (void)site;
+    asked_for_lock = timebase_now();
+}
+
+static void gets_lock(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
+{
+    (void)lock;
+    const char *name = kind == ompt_mutex_critical  ? "omp critical"
+                       : kind == ompt_mutex_ordered ? "omp ordered"
+                                                    : "omp lock";
+    struct thread *thread = measured_thread();
+    struct node *node = child_here(thread, WAITING, name, site);
+    if (!node)
+        return;
+    uint64_t now = tree_enter(thread, node);
+    ADD(node->ticks, now - asked_for_lock);
+    tree_leave(thread);
+}
+
+/* Tasks that make tasks stay side by side, or recursion would give each its own path. */
+static void task_created(ompt_data_t *creator, const ompt_frame_t *frame, ompt_data_t *task,
+                         int flags, int has_dependences, const void *site)
+{
+    (void)creator, (void)frame, (void)has_dependences;
+    struct thread *thread = flags & ompt_task_explicit ? measured_thread() : NULL;
+    if (!thread)
+        return;
+    struct node *parent = LOAD(thread->current);
+    for (struct node *node = parent; node; node = node->parent)
+        if (is_named(node, TASK))
+            parent = node->parent;
+    char *node = (char *)path_child_at(thread, parent, GROUP_OPENMP, TASK, site);
+    task->ptr = node ? node + NOT_STARTED : NULL;
+}
+
+static void task_switched(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    (void)status;
+    struct thread *thread = prior && next && next->ptr ? measured_thread() : NULL;
+    if (!thread)
+        return;
+    uintptr_t starts = (uintptr_t)next->ptr & NOT_STARTED;
+    next->ptr = (char *)next->ptr - starts;
+    prior->ptr = (void *)path_move_to(thread, next->ptr);
+    if (starts)
+        count_call(thread, TASK);
+}
+
+static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *data)
+{
+    (void)device, (void)data;
+    ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
+    if (!set)
+        return 0;
+    set(ompt_callback_parallel_begin, (ompt_callback_t)parallel_begins);
+    set(ompt_callback_parallel_end, (ompt_callback_t)parallel_ends);
+    set(ompt_callback_implicit_task, (ompt_callback_t)implicit_task);
+    set(ompt_callback_work, (ompt_callback_t)work);
+    set(ompt_callback_sync_region_wait, (ompt_callback_t)waits);
+    set(ompt_callback_mutex_acquire, (ompt_callback_t)asks_for_lock);
+    set(ompt_callback_mutex_acquired, (ompt_callback_t)gets_lock);
+    set(ompt_callback_task_create, (ompt_callback_t)task_created);
+    set(ompt_callback_task_schedule, (ompt_callback_t)task_switched);
+    return 1;
+}
+
+static void finalise(ompt_data_t *data)
+{
+    (void)data;
+}
+
+/* A tool that the user has named takes the one place that the runtime has. */
+ompt_start_tool_result_t *ompt_start_tool(unsigned omp_version, const char *runtime_version)
+{
+    (void)omp_version, (void)runtime_version;
+    static ompt_start_tool_result_t tool = {initialise, finalise, {0}};
+    bool wanted = measured_thread() && process_settings()->openmp && !getenv("OMP_TOOL_LIBRARIES");
+    return wanted ? &tool : NULL;
+}
+#endif
