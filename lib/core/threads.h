@@ -31,7 +31,7 @@ static inline void step_back(struct aside aside)
     errno = aside.saved_errno;
 }
 
-struct thread *thread_catch_up(void);
+struct thread *thread_catch_up(void) SHARED(thread_catch_up);
 
 /* The calling thread, attached if need be; NULL if it is not to be measured. */
 static inline struct thread *measured_thread(void)
