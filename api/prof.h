@@ -45,10 +45,10 @@ struct prof_totals {
 #define PROF_SCOPE(name) PROF_IGNORE_(name)
 #define PROF_FUNCTION() ((void)0)
 #define PROF_METHOD() ((void)0)
-#define PROF_EVENT(name, value) (PROF_IGNORE_(name), PROF_IGNORE_(value))
+#define PROF_EVENT(name, value) (0 ? ((void)(name), (void)(value)) : (void)0)
 #define PROF_EVENT_HERE(name, value) PROF_EVENT(name, value)
 #define PROF_METADATA(key, text) PROF_EVENT(key, text)
-#define PROF_START_WITH(name, key, value) (PROF_IGNORE_(name), PROF_EVENT(key, value))
+#define PROF_START_WITH(name, key, value) (0 ? ((void)(name), (void)(key), (void)(value)) : (void)0)
 #define PROF_STOP_WITH(name, key, value) PROF_START_WITH(name, key, value)
 #define PROF_PHASE_START(name, step) PROF_EVENT(name, step)
 #define PROF_PHASE_STOP(name, step) PROF_EVENT(name, step)
@@ -61,16 +61,17 @@ struct prof_totals {
 #define PROF_PAUSE() ((void)0)
 #define PROF_RESUME() ((void)0)
 #define PROF_DUMP() ((void)0)
-#define PROF_QUERY(name) (PROF_IGNORE_(name), prof_no_totals_())
+#define PROF_QUERY(name) prof_no_totals_(0 ? (name) : "")
 
 static inline prof_path prof_same_path_(prof_path path)
 {
     return path;
 }
 
-static inline struct prof_totals prof_no_totals_(void)
+static inline struct prof_totals prof_no_totals_(const char *name)
 {
     struct prof_totals none = {0, 0, 0};
+    (void)name;
     return none;
 }
 

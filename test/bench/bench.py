@@ -54,6 +54,9 @@ def timers():
     program = micro_program(mpi, *PROFMPI)
     for case, what, target in [
             ("pair", "start and stop", "1.25 F"),
+            ("scope", "a scope", "as start and stop"),
+            ("two_threads", "start and stop beside another busy thread", "10 % more"),
+            ("group_off", "start and stop in a group that is off", "0.2 F"),
             ("siblings", "1,000 siblings, from one loop", "1.25 F"),
             ("siblings_unrolled", "1,000 siblings, each on its own line", "1.25 F"),
             ("siblings_shuffled", "1,000 siblings in random order", ""),

@@ -86,6 +86,40 @@ TIMER_CASE(siblings, for (int i = 0; i < ROUNDS / SIBLINGS; i++) for (int j = 0;
 TIMER_CASE(siblings_unrolled, for (int i = 0; i < ROUNDS / SIBLINGS; i++){THOUSAND(PAIR)})
 TIMER_CASE(siblings_shuffled, for (int i = 0; i < ROUNDS; i++){PAIR(shuffled[i])})
 
+static __attribute__((noinline)) void scope_loop(void)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        PROF_SCOPE("work");
+    }
+}
+
+static void scope(void)
+{
+    measure(scope_loop, NULL, ROUNDS);
+}
+
+static void group_off(void)
+{
+    PROF_GROUP("work", "detail");
+    PROF_GROUP_OFF("detail");
+    pair();
+}
+
+static void *keep_timing(void *unused)
+{
+    for (;;)
+        pair_loop();
+    return unused;
+}
+
+static void two_threads(void)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, keep_timing, NULL);
+    pause_for(0.01);
+    pair();
+}
+
 /* For uftrace, which times the functions of a file that is built with -pg. */
 void traced_function(void);
 void untraced_function(void);
@@ -246,6 +280,9 @@ static void thread_memory(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(pair),
+                                             CASE(scope),
+                                             CASE(group_off),
+                                             CASE(two_threads),
                                              CASE(run_time_name),
                                              CASE(siblings),
                                              CASE(siblings_unrolled),

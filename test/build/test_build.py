@@ -86,3 +86,18 @@ def test_without_apt_the_packages_are_listed(tmp_path):
         (tmp_path / tool).symlink_to(shutil.which(tool))
     result = configure(tmp_path / "build", "--install-deps", env={"PATH": tmp_path}, status=2)
     assert "no apt" in result.stdout and "libmpich-dev" in result.stdout
+
+
+def test_threads_in_mpi_are_clean_under_thread_sanitizer(tmp_path):
+    mpi = mpi_named("openmpi")
+    configure(tmp_path, f"--with-mpi={mpi.config('CC')}", "--without-fortran",
+              "CFLAGS=-O1 -g -fsanitize=thread")
+    archive = tmp_path / "lib/libprofmpi-openmpi.a"
+    run("make", "-j2", f"BUILD={tmp_path}", archive, cwd=SOURCE, timeout=300)
+    program = mpi.compile("mpi/job.c", "-fsanitize=thread", archive)
+    # MPI itself is not instrumented, so what it does cannot be judged.
+    options = "ignore_noninstrumented_modules=1 ignore_interceptors_accesses=1 detect_deadlocks=0"
+    result = mpi.run(1, "setarch", os.uname().machine, "-R", program, "threads", cwd=tmp_path,
+                     env={"TSAN_OPTIONS": options})
+    assert "ThreadSanitizer" not in result.stderr
+    assert only(table("mpi", tmp_path), name="MPI_Irecv")["bytes_recv"] == 32000

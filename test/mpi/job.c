@@ -335,6 +335,13 @@ static void *exchange_with_self(void *number)
         MPI_Wait(&send, MPI_STATUS_IGNORE);
         pthread_barrier_wait(&hand_over);
     }
+    /* Now out of step, so that one thread gets the handles that the other has just completed. */
+    for (int round = 0; round < THREAD_ROUNDS; round++) {
+        MPI_Request requests[2];
+        MPI_Irecv(data[me], 8, MPI_INT, 0, me, MPI_COMM_SELF, &requests[0]);
+        MPI_Isend(&rank, 1, MPI_INT, 0, me, MPI_COMM_SELF, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
     return NULL;
 }
 

@@ -190,7 +190,7 @@ def test_communicators_have_names_and_one_identity(mpi, tmp_path):
 def test_requests_completed_by_another_thread(mpi, tmp_path):
     mpi.run(1, linked(mpi), "threads", cwd=tmp_path)
     row = only(table("mpi", tmp_path), name="MPI_Irecv")
-    assert (row["calls"], row["bytes_recv"]) == (4000, 16000)
+    assert (row["calls"], row["bytes_recv"]) == (8000, 32000)
     assert_sent_equals_received(tmp_path)
 
 

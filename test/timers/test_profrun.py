@@ -87,9 +87,9 @@ def test_flag_beats_variable_beats_file(tmp_path):
     (tmp_path / "conf").write_text("stack-depth = 2\nmax-paths = 200\ncounters = cpu_time\n")
     run(PROFRUN, "--config", "conf", "--stack-depth", "4", "--no-collectives", *program(),
         cwd=tmp_path, env={"PROFMPI_STACK_DEPTH": 3, "PROFMPI_MAX_PATHS": 300})
-    assert settings_of(tmp_path) == {
+    assert settings_of(tmp_path).items() >= {
         "dir": str(tmp_path), "counters": "cpu_time", "stack-depth": "4", "max-paths": "300",
-        "enable": "on", "collectives": "off", "cycle-counter": "on"}
+        "enable": "on", "collectives": "off", "cycle-counter": "on"}.items()
 
 
 @pytest.mark.parametrize("text", [

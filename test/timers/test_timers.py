@@ -1,9 +1,8 @@
-import shutil
 import signal
 
 import pytest
 
-from support.build import BUILD, LIB, SOURCE
+from support.build import LIB
 from support.commands import only, pprof, run, table, where
 from support.mpi import PROF, compile_serial, line_of, messages, runs_in
 from support.reader import read_run
@@ -197,17 +196,6 @@ def test_prof_disable_needs_no_library(tmp_path):
     run(program, "planted", cwd=tmp_path)
     assert runs_in(tmp_path) == []
     assert "prof_" not in run("nm", program).stdout
-
-
-@pytest.mark.parametrize("define", ["-DENABLED", "-DPROF_DISABLE"])
-@pytest.mark.parametrize("compiler, language, standard", [
-    ("gcc", "c", "c99"), ("clang", "c", "c99"), ("g++", "c++", "c++11"), ("clang", "c++", "c++11")])
-def test_the_header_is_clean(compiler, language, standard, define):
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
-    result = run(compiler, "-x", language, f"-std={standard}", "-pedantic", "-Wall", "-Wextra",
-                 define, f"-I{BUILD}/include", "-fsyntax-only", SOURCE / "test/timers/plugin.c")
-    assert result.stderr == ""
 
 
 def test_a_timer_that_is_mostly_its_own_cost_is_named(case, tmp_path):

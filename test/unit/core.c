@@ -45,6 +45,8 @@ static void *work(void *communicator)
         PROF_START(name);
         PROF_STOP(name);
         send_to(communicator, round % 7);
+        PROF_EVENT(name, round);
+        PROF_COUNT("rounds", 1);
         PROF_STOP("outer");
     }
     finished++;
@@ -71,8 +73,11 @@ TEST(counts_are_exact_while_profiles_are_taken)
     pthread_t workers[WORKERS];
     for (int i = 0; i < WORKERS; i++)
         pthread_create(&workers[i], NULL, work, communicator);
-    while (finished < WORKERS)
+    PROF_GROUP("never used", "switched");
+    for (int on = 0; finished < WORKERS; on = !on) {
+        prof_group_switch("switched", on);
         assert_profile_is_sound();
+    }
     for (int i = 0; i < WORKERS; i++)
         pthread_join(workers[i], NULL);
 
@@ -88,6 +93,28 @@ TEST(counts_are_exact_while_profiles_are_taken)
         assert_in_range(send->node.ticks, 1, outer->ticks);
     }
     assert_int_equal(number, WORKERS);
+}
+
+static void *run_under(void *path)
+{
+    prof_path own = PROF_RUN_UNDER(path);
+    PROF_COUNT("rounds", 1);
+    PROF_RUN_UNDER(own);
+    return this_thread;
+}
+
+TEST(a_path_is_borrowed_while_its_owner_goes_on)
+{
+    pthread_t borrower;
+    void *result;
+    PROF_START("maker");
+    pthread_create(&borrower, NULL, run_under, (void *)PROF_CAPTURE());
+    PROF_STOP("maker");
+    PROF_GROUP_OFF("another");
+    PROF_SCOPE("later");
+    pthread_join(borrower, &result);
+    const struct thread *thread = result;
+    assert_int_equal(child_named(thread, thread->root, "maker")->calls, 0);
 }
 
 TEST(an_unused_communicator_record_is_reused)
@@ -119,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(counts_are_exact_while_profiles_are_taken),
+        cmocka_unit_test(a_path_is_borrowed_while_its_owner_goes_on),
         cmocka_unit_test(an_unused_communicator_record_is_reused),
         cmocka_unit_test(a_lookup_finds_every_item_even_when_hashes_collide),
     };
