@@ -104,16 +104,26 @@ static inline struct prof_totals prof_no_totals_(const char *name)
 #define PROF_UNIQUE_(stem, number) PROF_JOIN_(stem, number)
 #define PROF_JOIN_(stem, number) stem##number
 
+/* Calling through the GOT saves a jump. */
+#if defined(__has_attribute)
+#if __has_attribute(__noplt__)
+#define PROF_HOT_ __attribute__((__noplt__))
+#endif
+#endif
+#ifndef PROF_HOT_
+#define PROF_HOT_
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /* `place` says in warnings where the call stands, and may be NULL. */
-void prof_start(const char *name, const char *place);
-void prof_stop(const char *name, const char *place);
+PROF_HOT_ void prof_start(const char *name, const char *place);
+PROF_HOT_ void prof_stop(const char *name, const char *place);
 
 /* Returns what to give prof_stop(), which stays valid whatever becomes of `name`. */
-const char *prof_start_scope(const char *name, const char *place);
+PROF_HOT_ const char *prof_start_scope(const char *name, const char *place);
 const char *prof_start_method(const char *mangled_type, const char *function, const char *place);
 
 void prof_start_with(const char *name, const char *key, long long value, const char *place);

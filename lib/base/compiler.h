@@ -8,6 +8,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
+#define CACHE_ALIGNED __attribute__((aligned(64)))
 #define HIDDEN __attribute__((visibility("hidden")))
 #define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 #define LENGTH_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -164,7 +164,7 @@ bool selection_is_off(struct thread *thread, const char *name, uint64_t name_has
 void selection_catch_up(struct thread *thread)
 {
     thread->detour &= ~(unsigned)DETOUR_SELECTION;
-    memset(thread->off_names, 0, sizeof thread->off_names);
+    selection_forget_off_names(thread);
     if (thread->off_hashes)
         memset(thread->off_hashes, 0, OFF_HASHES * sizeof(uint64_t));
     for (struct node *node = thread->root; node; node = node->next)

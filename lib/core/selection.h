@@ -2,6 +2,8 @@
 #ifndef CORE_SELECTION_H
 #define CORE_SELECTION_H
 
+#include <string.h>
+
 #include "lib/base/settings.h"
 #include "lib/core/database.h"
 
@@ -26,6 +28,13 @@ void selection_catch_up(struct thread *thread);
 ALWAYS_INLINE const char **selection_off_slot(struct thread *thread, const char *name)
 {
     return &thread->off_names[(uint32_t)(uintptr_t)name * 0x9e3779b1U >> (32 - OFF_NAME_BITS)];
+}
+
+static inline void selection_forget_off_names(struct thread *thread)
+{
+    memset(thread->off_names, 0, sizeof thread->off_names);
+    /* Or a null name would seem to be there. */
+    *selection_off_slot(thread, NULL) = (const char *)thread;
 }
 
 static inline bool selection_node_is_off(const struct node *node)

@@ -45,6 +45,7 @@ static struct thread *new_thread(uint64_t started, int system_id)
         return NULL;
     tree_add(thread, NULL, root, 0, NULL);
     root->calls = 1;
+    selection_forget_off_names(thread);
     node_enter(thread, root, started);
     thread->system_id = system_id;
 

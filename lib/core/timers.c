@@ -116,9 +116,10 @@ static bool is_passed_over(struct thread *thread, const char *groups, const char
     return true;
 }
 
+/* For a thread with no detour. Not the likeliest case, but the one with the least time to spare. */
 ALWAYS_INLINE bool is_known_to_be_off(struct thread *thread, const char *name)
 {
-    return *selection_off_slot(thread, name) == name && !LOAD(thread->detour) && name;
+    return LIKELY(*selection_off_slot(thread, name) == name);
 }
 
 OUT_OF_LINE static void start_slowly(const char *groups, const char *name, const char *place)
@@ -169,27 +170,31 @@ OUT_OF_LINE static void start_unguessed(const char *name, const char *place, str
     start_slowly(GROUP_USER, name, or_else(place, "an unknown place"));
 }
 
-/* The parent can differ only inside a signal handler that interrupted us. */
-ALWAYS_INLINE bool start_if_guessed(struct thread *thread, const char *name)
+/* Returns whether that was all. The parent can differ only in a signal handler that interrupted us.
+ */
+ALWAYS_INLINE bool start_quickly(struct thread *thread, const char *name)
 {
+    if (UNLIKELY(LOAD(thread->detour)))
+        return false;
     struct node *node = *thread->guess;
-    if (UNLIKELY(node->key != name || LOAD(thread->detour) ||
-                 node->parent != LOAD(thread->current)))
+    if (UNLIKELY(node->key != name))
+        return is_known_to_be_off(thread, name);
+    if (UNLIKELY(node->parent != LOAD(thread->current)))
         return false;
     start_node(thread, node);
     return true;
 }
 
-void prof_start(const char *name, const char *place)
+CACHE_ALIGNED void prof_start(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
-    if (UNLIKELY(!start_if_guessed(thread, name)) && !is_known_to_be_off(thread, name))
+    if (UNLIKELY(!start_quickly(thread, name)))
         start_unguessed(name, place, thread);
 }
 
 void timer_start_in(const char *groups, const char *name)
 {
-    if (!start_if_guessed(this_thread, name))
+    if (!start_quickly(this_thread, name))
         start_slowly(groups, name, NULL);
 }
 
@@ -207,12 +212,9 @@ OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const cha
     return node->own_key == node ? node->text : node->own_key;
 }
 
-const char *prof_start_scope(const char *name, const char *place)
+CACHE_ALIGNED const char *prof_start_scope(const char *name, const char *place)
 {
-    struct thread *thread = this_thread;
-    if (LIKELY(start_if_guessed(thread, name)) || is_known_to_be_off(thread, name))
-        return name;
-    return start_scope_unguessed(name, place);
+    return LIKELY(start_quickly(this_thread, name)) ? name : start_scope_unguessed(name, place);
 }
 
 /* Timers that overlap get one warning, at the outer one's stop. This finds the inner one. */
@@ -289,7 +291,7 @@ OUT_OF_LINE static void stop_by_text(const char *name, const char *place, struct
         stop_slowly(name, place);
 }
 
-void prof_stop(const char *name, const char *place)
+CACHE_ALIGNED void prof_stop(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
     if (LIKELY(!LOAD(thread->detour))) {
@@ -298,9 +300,10 @@ void prof_stop(const char *name, const char *place)
             node_leave(thread, node, fast_now(thread));
             return;
         }
+        if (is_known_to_be_off(thread, name))
+            return;
     }
-    if (!is_known_to_be_off(thread, name))
-        stop_by_text(name, place, thread);
+    stop_by_text(name, place, thread);
 }
 
 void timers_warn_if_open(const struct thread *thread, const char *occasion)
