@@ -37,6 +37,7 @@ $(OBJ)/libbase.a: $(call objects,$(BASE_SOURCES))
 	$(AR) rcs $@ $^
 
 include mk/runtime.mk
+include mk/interpose.mk
 include mk/pprof.mk
 include mk/install.mk
 include mk/test.mk

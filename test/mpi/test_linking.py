@@ -50,7 +50,8 @@ def test_every_exported_function_is_wrapped(mpi):
 
 def test_nothing_is_exported_but_what_the_lists_name():
     lists = {"libprof.so.1": "libprof.map", "libprofmpi.so.1": "libprofmpi.map",
-             "profmpi/libprofmpi-*.so": "set.map", "*.a": "static.txt"}
+             "profmpi/libprofmpi-*.so": "set.map", "*.a": "static.txt",
+             "profmpi/libprof-files.so": "libprof-files.map"}
     for pattern, name in lists.items():
         text = (SOURCE / "lib/exports" / name).read_text()
         allowed = re.findall(r"^\s*(\w+\*?);?$", text, re.MULTILINE)
