@@ -16,10 +16,11 @@
 #include "lib/base/message.h"
 #include "lib/base/settings.h"
 
+#define CORE_LIBRARY "libprof.so.1"
 #ifdef MPI_SET_ROWS
 #define LIBRARY "libprofmpi.so.1"
 #else
-#define LIBRARY "libprof.so.1"
+#define LIBRARY CORE_LIBRARY
 #endif
 
 /* Above the numbers that shells and programs assume to be theirs. */
@@ -115,6 +116,9 @@ void preload_prepare(const char *program, const struct settings *settings)
         preload_part(folder, "profmpi/libprof-threads.so");
     if (settings->files)
         preload_part(folder, "profmpi/libprof-files.so");
+    /* By its path too, or a program that is linked with another installation would mix the two. */
+    if (strcmp(LIBRARY, CORE_LIBRARY) != 0)
+        preload_part(folder, CORE_LIBRARY);
     preload(library);
     /* AddressSanitizer refuses to start behind another library. We replace none of its functions.
      */

@@ -34,6 +34,7 @@ struct node {
     uint32_t number;
 
     const void *own_key;
+    uint32_t skipped_starts; /* of its name inside it, since it was switched off */
     bool has_site;
     _Atomic bool borrowed; /* it has been opened to run under a path, which is no call */
     const struct name *name;
@@ -75,6 +76,7 @@ struct thread {
     const char *off_names[1 << OFF_NAME_BITS];
     uint64_t *off_hashes;
 
+    _Atomic uint64_t idle_since; /* if not 0 and past, its open nodes but the root ended then */
     struct site_cache *site_cache;
     struct thread_traffic *_Atomic traffic;
     struct thread_events *_Atomic events;

@@ -29,7 +29,8 @@ static struct node *child_of(struct thread *thread, struct node *parent, const c
     uint64_t content = hash_text(name) + site.offset, hash = child_hash(parent, content);
     struct node *node;
     for (size_t probe = 0; (node = lookup_next(&thread->by_content, hash, &probe));)
-        if (node->parent == parent && is_timer_at(node, name, site))
+        if (node->parent == parent && is_timer_at(node, name, site) &&
+            strcmp(node->name->group, groups) == 0)
             return node;
     if (!tree_has_room(parent))
         return NULL;
@@ -86,8 +87,8 @@ const struct node *path_move_to(struct thread *thread, const struct node *target
         target = target->parent;
     const unsigned depth = target->depth;
     const struct node *steps[depth + 1];
-    for (unsigned level = depth + 1; level-- > 0; target = target->parent)
-        steps[level] = target;
+    for (; target; target = target->parent)
+        steps[target->depth] = target;
 
     tree_leave_to(thread, shared_start(before, steps, depth));
     for (unsigned level = LOAD(thread->current)->depth + 1U; level <= depth; level++) {

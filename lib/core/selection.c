@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/hash.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
@@ -149,6 +150,7 @@ bool selection_is_off(struct thread *thread, const char *name, uint64_t name_has
 {
     if (!LOAD(selection_hides_timers))
         return false;
+    name_hash = hash_mix(name_hash, hash_text(groups));
     if (thread->off_hashes && thread->off_hashes[name_hash % OFF_HASHES] == name_hash)
         return true;
     struct aside aside = step_aside();
@@ -169,7 +171,9 @@ void selection_catch_up(struct thread *thread)
         memset(thread->off_hashes, 0, OFF_HASHES * sizeof(uint64_t));
     for (struct node *node = thread->root; node; node = node->next)
         if (node->kind != NODE_BUILT_IN)
-            node->key = is_on(node->text, node->name->group) ? node->own_key : &no_node;
+            node->key = is_on(node->text, node->name->group) && !node->skipped_starts
+                            ? node->own_key
+                            : &no_node;
 }
 
 static void announce_change(bool may_hide)

@@ -3,22 +3,26 @@
 #define CORE_THREADS_H
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "lib/core/database.h"
 
 /* Stands in for a thread whose calls are passed over. */
 extern struct thread ignored_thread SHARED(ignored_thread);
 
-/* Brackets our own slow work. It keeps errno, and ignores calls that come back to us from a signal
- * handler or from a function that the program has replaced, such as malloc. */
+/* Brackets our own slow work. It keeps errno, is no cancellation point, and ignores calls that come
+ * back to us from a signal handler or from a function that the program has replaced, such as
+ * malloc. */
 struct aside {
     struct thread *thread;
     int saved_errno;
+    int cancel_state;
 };
 
 static inline struct aside step_aside(void)
 {
-    struct aside aside = {this_thread, errno};
+    struct aside aside = {this_thread, errno, PTHREAD_CANCEL_ENABLE};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &aside.cancel_state);
     this_thread = &ignored_thread;
     atomic_signal_fence(memory_order_seq_cst);
     return aside;
@@ -28,6 +32,7 @@ static inline void step_back(struct aside aside)
 {
     atomic_signal_fence(memory_order_seq_cst);
     this_thread = aside.thread;
+    pthread_setcancelstate(aside.cancel_state, NULL);
     errno = aside.saved_errno;
 }
 

@@ -4,6 +4,7 @@
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
 #include "lib/core/tree.h"
+#include "lib/format/format.h"
 
 #define BATCHES 7
 #define PAIRS_IN_BATCH 50
@@ -31,6 +32,7 @@ static uint64_t median_batch(const char *name)
 void timers_measure_cost(struct thread *thread)
 {
     static const char name[] = "timer cost";
+    static const struct name plain = {.group = GROUP_USER};
     if (LOAD(thread->detour) & ~(unsigned)DETOUR_FEATURES)
         return;
     /* A parent and child that the thread can find, but that are not in its list of nodes. */
@@ -38,7 +40,8 @@ void timers_measure_cost(struct thread *thread)
     if (!parent)
         return;
     struct node *timer = parent + 1;
-    *timer = (struct node){.key = name, .parent = parent, .next_guess = timer, .text = name};
+    *timer = (struct node){
+        .key = name, .parent = parent, .next_guess = timer, .text = name, .name = &plain};
     if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, hash_text(name)),
                     timer))
         return;

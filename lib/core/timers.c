@@ -26,13 +26,14 @@ static const char *or_else(const char *text, const char *fallback)
     return text ? text : fallback;
 }
 
-static struct node *find_child(struct thread *thread, enum node_kind kind, const char *name,
+static struct node *find_child(struct thread *thread, const char *groups, const char *name,
                                uint64_t name_hash)
 {
     struct node *parent = LOAD(thread->current), *node;
     uint64_t hash = child_hash(parent, name_hash);
     for (size_t probe = 0; (node = lookup_next(&thread->by_content, hash, &probe));)
-        if (node->parent == parent && node->kind == kind && strcmp(node->text, name) == 0)
+        if (node->parent == parent && strcmp(node->text, name) == 0 &&
+            strcmp(node->name->group, groups) == 0)
             return node;
     return NULL;
 }
@@ -79,7 +80,7 @@ static void start_overflow(struct thread *thread, uint64_t name_hash)
     if (thread->overflow_depth++ == 0) {
         thread->overflow_names = 0;
         thread->detour |= DETOUR_OVERFLOW;
-        struct node *node = find_child(thread, NODE_BUILT_IN, OVERFLOW_NAME, 0);
+        struct node *node = find_child(thread, GROUP_DEFAULT, OVERFLOW_NAME, 0);
         if (node || (node = add_child(thread, GROUP_DEFAULT, OVERFLOW_NAME, 0, NULL)))
             tree_enter(thread, node);
     } else if (is_in_overflow_node(thread) && !(LOAD(thread->detour) & DETOUR_PAUSED)) {
@@ -110,8 +111,11 @@ static bool is_passed_over(struct thread *thread, const char *groups, const char
 {
     if (!selection_is_off(thread, name, name_hash, groups))
         return false;
-    /* One that was open when it was switched off still needs its stop. */
-    if (!open_timer_named(thread, name)->parent && modules_is_constant(name))
+    /* One that was open when it was switched off still needs its own stop. */
+    struct node *open = open_timer_named(thread, name);
+    if (open->parent)
+        open->skipped_starts++;
+    else if (modules_is_constant(name))
         *selection_off_slot(thread, name) = name;
     return true;
 }
@@ -135,7 +139,7 @@ OUT_OF_LINE static void start_slowly(const char *groups, const char *name, const
     uint64_t name_hash = hash_text(name);
     struct node *node = NULL;
     if (thread->overflow_depth == 0) {
-        node = find_child(thread, NODE_TIMER, name, name_hash);
+        node = find_child(thread, groups, name, name_hash);
         if ((!node || selection_node_is_off(node)) &&
             is_passed_over(thread, groups, name, name_hash))
             return;
@@ -207,8 +211,12 @@ OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const cha
     const struct node *before = LOAD(thread->current);
     start_unguessed(name, place, thread);
     const struct node *node = LOAD(thread->current);
-    if (thread->overflow_depth > 0 || node == before)
+    if (thread->overflow_depth > 0)
         return scope_without_node;
+    if (node == before) {
+        node = open_timer_named(thread, or_else(name, "(null)"));
+        return node->parent ? node->text : scope_without_node;
+    }
     return node->own_key == node ? node->text : node->own_key;
 }
 
@@ -273,6 +281,11 @@ OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
         if (inside)
             return;
     }
+    struct node *open = open_timer_named(thread, name);
+    if (open->skipped_starts > 0) {
+        open->skipped_starts--;
+        return;
+    }
     if (is_timer_named(LOAD(thread->current), name)) {
         tree_leave(thread);
         return;
@@ -285,7 +298,8 @@ OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
 OUT_OF_LINE static void stop_by_text(const char *name, const char *place, struct thread *thread)
 {
     struct node *node = LOAD(thread->current);
-    if (LIKELY(!LOAD(thread->detour) && name && is_timer_named(node, name)))
+    if (LIKELY(!LOAD(thread->detour) && name && is_timer_named(node, name) &&
+               !node->skipped_starts))
         node_leave(thread, node, fast_now(thread));
     else
         stop_slowly(name, place);

@@ -48,7 +48,8 @@ static const char *module_path(const void *address)
 
 static bool is_in_profiler(const void *address)
 {
-    static const char *const prefixes[] = {"libprof.so", "libprof-", "libprofmpi"};
+    static const char *const prefixes[] = {"libomp.so", "libiomp5", "libprof.so", "libprof-",
+                                           "libprofmpi"};
     const char *file = basename(module_path(address));
     for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
         if (strncmp(file, prefixes[i], strlen(prefixes[i])) == 0)

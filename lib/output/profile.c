@@ -30,12 +30,13 @@ struct node_copy {
 static void copy_nodes(struct node_copy *copies, const struct thread *thread, uint32_t count)
 {
     const struct node *node = thread->root;
-    for (uint32_t i = 0; i < count; i++, node = node->next)
+    for (uint32_t i = 0; node && i < count; i++, node = node->next)
         copies[i] = (struct node_copy){node, LOAD(node->calls), LOAD(node->ticks), 0};
-    uint64_t now = timebase_now();
+    uint64_t now = timebase_now(), idle_since = LOAD(thread->idle_since);
     /* Children come after their parents. A running thread's may have been read later, too. */
     for (struct node_copy *copy = copies + count; copy-- > copies;) {
-        copy->ticks = tree_settle_ticks(copy->ticks, now);
+        copy->ticks = tree_settle_ticks(
+            copy->ticks, idle_since && idle_since < now && copy > copies ? idle_since : now);
         if (copy->ticks < copy->children_ticks)
             copy->ticks = copy->children_ticks;
         /* It began during a pause and ran on after it. */

@@ -82,7 +82,7 @@ static void put_metrics(struct table *table, const struct survey *survey)
                explain_load_balance(&period->useful_s, pool));
     put_metric(table, "communication", efficiency.communication,
                explain_communication(period, pool));
-    if (survey->thread_use.several)
+    if (survey->thread_use.several && survey->thread_use.has_waits)
         put_metric(table, "thread", efficiency.thread, explain_threads(&survey->thread_use, pool));
 }
 
@@ -98,6 +98,10 @@ bool report_efficiency(struct study *study)
         messages_add(study->messages, SEVERITY_NOTE,
                      "no efficiency is known: no rank finished MPI_Init, or the group MPI was "
                      "switched off");
+    if (survey->thread_use.several && !survey->thread_use.has_waits)
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "the threads' efficiency needs their waits, and none were measured; see "
+                     "profrun's --threads and --llvm-openmp");
     table_flush(&table, "Efficiency from MPI_Init to MPI_Finalize");
     table_finish(&table);
     return true;

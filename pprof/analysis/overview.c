@@ -63,7 +63,7 @@ static void put_efficiency(const struct survey *survey, struct table *table)
 {
     struct efficiency efficiency = efficiency_of(survey);
     const char *of_threads =
-        survey->thread_use.several
+        survey->thread_use.several && survey->thread_use.has_waits
             ? pool_printf(&table->pool, "; of threads %s", readable_share(efficiency.thread).text)
             : "";
     put_line(table, "Efficiency:",

@@ -75,8 +75,11 @@ static void add_thread_use(struct thread_use *use, const struct profile *profile
     uint64_t outside_mpi = ticks_outside(profile_measured_ticks(profile), threads[0].mpi_ticks);
     use->available_s += (double)profile->threads.count * profile_seconds(profile, outside_mpi);
     use->several |= profile->threads.count > 1;
-    for (size_t i = 0; i < profile->threads.count; i++)
+    for (size_t i = 0; i < profile->threads.count; i++) {
         use->useful_s += profile_seconds(profile, useful_ticks(&threads[i], catalog));
+        for (size_t node = 0; node < threads[i].node_count && !use->has_waits; node++)
+            use->has_waits = catalog_name(catalog, threads[i].nodes[node].name)->is_wait;
+    }
 }
 
 static void add_counters(struct survey *survey, const struct profile *profile,

@@ -20,6 +20,7 @@ struct thread_use {
     double useful_s;
     double available_s; /* each rank's time outside MPI, once for each of its threads */
     bool several;       /* some rank has more than one thread */
+    bool has_waits;     /* without any, waiting would pass for work */
 };
 
 struct timer_survey {

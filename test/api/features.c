@@ -71,6 +71,22 @@ static void switched(void)
     pair("after");
 }
 
+static void descend(int levels)
+{
+    PROF_SCOPE("descend");
+    if (levels == 2)
+        PROF_GROUP_OFF("user");
+    if (levels > 0)
+        descend(levels - 1);
+    if (levels == 2)
+        pause_for(0.05);
+}
+
+static void off_in_recursion(void)
+{
+    descend(3);
+}
+
 static void events(void)
 {
     for (int i = 1; i <= 5; i++) {
@@ -147,11 +163,37 @@ static void c11_thread(void)
     thrd_join(thread, NULL);
 }
 
+static void *time_with_cancel_pending(void *reached)
+{
+    pthread_cancel(pthread_self());
+    pair("work");
+    PROF_STOP("never started");
+    *(int *)reached = 1;
+    pthread_testcancel();
+    return NULL;
+}
+
+static void cancelled(void)
+{
+    int reached = 0;
+    pthread_t thread;
+    pthread_create(&thread, NULL, time_with_cancel_pending, &reached);
+    pthread_join(thread, NULL);
+    CHECK(reached);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {
-        CASE(scopes), CASE(grouped), CASE(switched),  CASE(events), CASE(phases_and_parameters),
-        CASE(counts), CASE(control), CASE(c11_thread)};
+    static const struct test_case cases[] = {CASE(scopes),
+                                             CASE(off_in_recursion),
+                                             CASE(cancelled),
+                                             CASE(grouped),
+                                             CASE(switched),
+                                             CASE(events),
+                                             CASE(phases_and_parameters),
+                                             CASE(counts),
+                                             CASE(control),
+                                             CASE(c11_thread)};
     RUN_CASE(cases, argv[argc - 1]);
     return 0;
 }

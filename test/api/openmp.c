@@ -1,4 +1,5 @@
 #include <prof.h>
+#include <unistd.h>
 
 #include "test/support/program.h"
 
@@ -43,9 +44,18 @@ static void tasks(void)
     CHECK(fibonacci(12) == 144);
 }
 
+static void dump_while_idle(void)
+{
+#pragma omp parallel num_threads(2)
+    pause_for(0.02);
+    pause_for(0.3);
+    PROF_DUMP();
+    _exit(0);
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(regions), CASE(tasks)};
+    static const struct test_case cases[] = {CASE(regions), CASE(dump_while_idle), CASE(tasks)};
     RUN_CASE(cases, argv[argc - 1]);
     return 0;
 }

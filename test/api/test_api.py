@@ -68,6 +68,11 @@ def test_scopes_in_cxx(tmp_path, compiler):
     assert read_run(tmp_path).ranks[0].threads[1].name == "helper"
 
 
+def test_a_timer_is_no_cancellation_point(case, tmp_path):
+    case("cancelled")
+    assert calls_by_name(tmp_path) == {"work": 1}
+
+
 def test_a_c11_thread_keeps_its_name(case, tmp_path):
     case("c11_thread")
     assert read_run(tmp_path).ranks[0].threads[1].name == "mesher"
@@ -99,6 +104,12 @@ def test_groups_switched_at_run_time(case, tmp_path, flags):
     assert calls_by_path(tmp_path) == {
         "solve": 6, "solve => write file": 5, "solve => plain": 5, "solve => plain => inside": 5,
         "write file": 4, "plain": 4, "plain => inside": 4, "after": 1}
+
+
+def test_a_recursive_timer_that_is_switched_off_ends_at_its_own_stop(case, tmp_path):
+    assert case("off_in_recursion").stderr == ""
+    inner = only(table("callpath", tmp_path), path=".application => descend => descend")
+    assert inner["calls"] == 1 and inner["excl_s"] >= 0.05
 
 
 def test_mpi_can_be_left_out(tmp_path):
@@ -161,7 +172,8 @@ def test_a_parameter_needs_a_name_and_a_value(tmp_path):
 def test_fortran(tmp_path):
     if not CONFIG["FC"]:
         pytest.skip("configure found no gfortran")
-    program = compile_with(CONFIG["FC"], "api/free_form.f90", SOURCE / "test/api/fixed_form.f", *PROF)
+    program = compile_with(CONFIG["FC"], "api/free_form.f90", SOURCE / "test/api/fixed_form.f",
+                           *PROF)
     assert run(program, cwd=tmp_path).stderr == ""
     assert calls_by_path(tmp_path) == {
         "step [1]": 1, "step [1] => padded": 1, "step [2]": 1, "step [2] => padded": 1,

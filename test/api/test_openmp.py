@@ -49,6 +49,12 @@ def test_recursive_tasks_are_counted_side_by_side(tmp_path, compiler):
     assert len(table("callpath", "--total", tmp_path)) < 20
 
 
+def test_an_idle_worker_is_not_still_in_its_last_region(tmp_path):
+    run_openmp("clang", "dump_while_idle", tmp_path)
+    first, worker = named(table("flat", tmp_path), "omp parallel")
+    assert 0.02 <= worker["incl_s"] <= first["incl_s"] + 0.001
+
+
 def test_gccs_runtime_gets_an_offer(tmp_path):
     program = compile_with("gcc", "api/openmp.c", "-fopenmp", *PROF)
     [offer] = messages(run(PROFRUN, program, "tasks", cwd=tmp_path, env=PASSIVE))

@@ -59,8 +59,15 @@ def test_thread_efficiency(tmp_path):
 
 
 def test_thread_efficiency_is_at_most_one(tmp_path):
-    rank = Rank(root(10, Mpi("MPI_Recv", 9)), [root(10)], span=10, span_mpi=9)
+    wait = Timer("pthread_join", 1, group="THREADS|WAIT")
+    rank = Rank(root(10, Mpi("MPI_Recv", 9)), [root(10, wait)], span=10, span_mpi=9)
     assert metrics(tmp_path, rank)["thread"] == 1
+
+
+def test_no_thread_efficiency_without_measured_waits(tmp_path):
+    rank = Rank(root(10, Mpi("MPI_Recv", 1)), [root(10)], span=10, span_mpi=1)
+    assert "thread" not in metrics(tmp_path, rank)
+    assert "--threads" in pprof("efficiency", tmp_path).stderr
 
 
 def test_no_efficiency_without_a_span(tmp_path):

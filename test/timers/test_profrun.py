@@ -31,7 +31,7 @@ def test_arguments_output_and_status_pass_through(tmp_path):
 
 def test_an_existing_preload_is_kept(tmp_path):
     result = run(PROFRUN, "printenv", "LD_PRELOAD", cwd=tmp_path, env={"LD_PRELOAD": "libm.so.6"})
-    assert re.fullmatch(r"/.*/libprof(mpi)?\.so\.1:libm\.so\.6\n", result.stdout)
+    assert re.fullmatch(r"/.*/libprof\.so\.1:libm\.so\.6\n", result.stdout)
 
 
 def test_a_script_around_the_program_makes_no_run_of_its_own(tmp_path):

@@ -8,34 +8,55 @@
 
 #include <omp-tools.h>
 
+#include "lib/base/files.h"
 #include "lib/core/paths.h"
 #include "lib/core/process.h"
+#include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
 #define PARALLEL "omp parallel"
+#define LOOP "omp loop"
+#define SECTIONS "omp sections"
 #define TASK "omp task"
 #define WAITING GROUP_OPENMP "|" GROUP_WAIT
 #define NOT_STARTED 1 /* in the lowest bit of a task's path */
 
-/* One execution of a parallel region. Workers hear of its end only when they are next woken. */
+/* One execution of a parallel region. */
 struct region {
     const struct node *path;
     const struct node *outside;
-    _Atomic uint64_t ended;
-    _Atomic unsigned members;
+    const void *site;
+    unsigned most_threads;
+    struct thread *_Atomic workers[];
 };
 
+/* While a worker is in a region, its `idle_since` is this: later than any time. */
+static uint64_t busy_in(const struct region *region)
+{
+    return ~(uint64_t)(uintptr_t)region;
+}
+
 #define PER_THREAD static _Thread_local __attribute__((tls_model("initial-exec")))
-PER_THREAD struct region *working_in;
+PER_THREAD const void *site_of_region; /* on a worker */
 PER_THREAD uint64_t asked_for_lock;
+
+/* For some constructs the runtime gives an address of its own. */
+static const void *in_program(struct thread *thread, const void *site)
+{
+    const struct module *module = site ? site_locate(thread, site).module : NULL;
+    return module && strncmp(base_name(module->path), "libomp", strlen("libomp")) == 0 ? NULL
+                                                                                       : site;
+}
 
 static struct node *child_here(struct thread *thread, const char *groups, const char *name,
                                const void *site)
 {
-    return thread ? path_child_at(thread, LOAD(thread->current), groups, name, site) : NULL;
+    return thread ? path_child_at(thread, LOAD(thread->current), groups, name,
+                                  in_program(thread, site))
+                  : NULL;
 }
 
 static void begin(const char *groups, const char *name, const void *site)
@@ -49,7 +70,7 @@ static void begin(const char *groups, const char *name, const void *site)
 /* A worker's time after the end of its region is not the region's. */
 static void leave_to(struct thread *thread, const struct node *ancestor)
 {
-    uint64_t ended = working_in ? working_in->ended : 0;
+    uint64_t ended = LOAD(thread->idle_since);
     while (LOAD(thread->current) != ancestor) {
         struct node *node = LOAD(thread->current);
         uint64_t now = tree_leave(thread);
@@ -82,21 +103,17 @@ static void begin_or_end(ompt_scope_endpoint_t endpoint, const char *groups, con
         end(name);
 }
 
-static void release(struct region *region)
-{
-    if (region && --region->members == 0)
-        free(region);
-}
-
 static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                             unsigned threads, int flags, const void *site)
 {
-    (void)task, (void)frame, (void)threads, (void)flags;
+    (void)task, (void)frame, (void)flags;
     struct thread *thread = measured_thread();
-    struct region *region = parallel->ptr = thread ? calloc(1, sizeof *region) : NULL;
+    struct region *region = parallel->ptr =
+        thread ? calloc(1, sizeof *region + threads * sizeof region->workers[0]) : NULL;
     if (!region)
         return;
-    region->members = 1;
+    region->site = site;
+    region->most_threads = threads;
     region->outside = LOAD(thread->current);
     begin(GROUP_OPENMP, PARALLEL, site);
     region->path = LOAD(thread->current);
@@ -108,10 +125,17 @@ static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, c
     struct region *region = parallel->ptr;
     if (!region)
         return;
-    region->ended = timebase_now();
+    /* The workers hear of the end only when they are next woken, which may have happened. */
+    uint64_t now = timebase_now();
+    for (unsigned i = 1; i < region->most_threads; i++) {
+        struct thread *worker = region->workers[i];
+        if (worker)
+            atomic_compare_exchange_strong(&worker->idle_since, &(uint64_t){busy_in(region)}, now);
+    }
     if (region->path != region->outside)
         end(PARALLEL);
-    release(region);
+    parallel->ptr = NULL;
+    free(region);
 }
 
 static void count_call(struct thread *thread, const char *name)
@@ -124,20 +148,20 @@ static void count_call(struct thread *thread, const char *name)
 static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
                           unsigned threads, unsigned index, int flags)
 {
-    (void)task, (void)threads;
-    if (index == 0 || (flags & ompt_task_initial))
-        return;
-    struct thread *thread = measured_thread();
-    if (thread && endpoint == ompt_scope_begin && parallel && parallel->ptr) {
-        working_in = parallel->ptr;
-        working_in->members++;
-        path_move_to(thread, working_in->path);
+    (void)task, (void)threads, (void)flags;
+    struct thread *thread = index > 0 ? measured_thread() : NULL;
+    struct region *region = endpoint == ompt_scope_begin && parallel ? parallel->ptr : NULL;
+    if (thread && region) {
+        site_of_region = region->site;
+        thread->idle_since = busy_in(region);
+        if (index < region->most_threads)
+            region->workers[index] = thread;
+        path_move_to(thread, region->path);
         count_call(thread, PARALLEL);
-    } else if (endpoint == ompt_scope_end && working_in) {
-        if (thread)
-            leave_to(thread, thread->root);
-        release(working_in);
-        working_in = NULL;
+    } else if (thread && endpoint == ompt_scope_end && thread->idle_since) {
+        leave_to(thread, thread->root);
+        STORE(thread->idle_since, 0);
+        site_of_region = NULL;
     }
 }
 
@@ -147,9 +171,17 @@ static void work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *
     (void)parallel, (void)task, (void)count;
     /* Later runtimes tell the schedules of loops apart, from 10 on. */
     if (kind == ompt_work_loop || (int)kind >= 10)
-        begin_or_end(endpoint, GROUP_OPENMP, "omp loop", site);
+        begin_or_end(endpoint, GROUP_OPENMP, LOOP, site ? site : site_of_region);
     else if (kind == ompt_work_sections)
-        begin_or_end(endpoint, GROUP_OPENMP, "omp sections", site);
+        begin_or_end(endpoint, GROUP_OPENMP, SECTIONS, site ? site : site_of_region);
+}
+
+/* A cancelled construct reports no end of its own. */
+static void cancelled(ompt_data_t *task, int flags, const void *site)
+{
+    (void)task, (void)site;
+    if (flags & (ompt_cancel_loop | ompt_cancel_sections))
+        end(flags & ompt_cancel_loop ? LOOP : SECTIONS);
 }
 
 /* Only the first thread gets the place of a closing barrier, so none is recorded. */
@@ -199,14 +231,15 @@ static void task_created(ompt_data_t *creator, const ompt_frame_t *frame, ompt_d
     for (struct node *node = parent; node; node = node->parent)
         if (is_named(node, TASK))
             parent = node->parent;
-    char *node = (char *)path_child_at(thread, parent, GROUP_OPENMP, TASK, site);
+    char *node =
+        (char *)path_child_at(thread, parent, GROUP_OPENMP, TASK, in_program(thread, site));
     task->ptr = node ? node + NOT_STARTED : NULL;
 }
 
 static void task_switched(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
     (void)status;
-    struct thread *thread = prior && next && next->ptr ? measured_thread() : NULL;
+    struct thread *thread = prior && next ? measured_thread() : NULL;
     if (!thread)
         return;
     uintptr_t starts = (uintptr_t)next->ptr & NOT_STARTED;
@@ -226,6 +259,7 @@ static int initialise(ompt_function_lookup_t look_up, int device, ompt_data_t *d
     set(ompt_callback_parallel_end, (ompt_callback_t)parallel_ends);
     set(ompt_callback_implicit_task, (ompt_callback_t)implicit_task);
     set(ompt_callback_work, (ompt_callback_t)work);
+    set(ompt_callback_cancel, (ompt_callback_t)cancelled);
     set(ompt_callback_sync_region_wait, (ompt_callback_t)waits);
     set(ompt_callback_mutex_acquire, (ompt_callback_t)asks_for_lock);
     set(ompt_callback_mutex_acquired, (ompt_callback_t)gets_lock);
