@@ -25,8 +25,8 @@ ALWAYS_INLINE void count_receive(struct mpi_node *node, const void *status)
 
 ALWAYS_INLINE bool flow_goes_to(const struct flow *flow, int dest, int tag, MPI_Comm comm)
 {
-    return flow->key.rank == dest && flow->key.tag == tag &&
-           LOAD(flow->key.communicator->handle) == (uintptr_t)comm;
+    return LIKELY(flow->key.rank == dest) && LIKELY(flow->key.tag == tag) &&
+           LIKELY(LOAD(flow->key.communicator->handle) == (uintptr_t)comm);
 }
 
 /* A message whose flow is known, and has already seen its length. */
@@ -41,9 +41,11 @@ struct outgoing look_up_send(struct mpi_node *node, int64_t count, MPI_Datatype 
 ALWAYS_INLINE struct outgoing same_as_last(const struct mpi_node *node, int64_t count,
                                            MPI_Datatype type, int dest, int tag, MPI_Comm comm)
 {
-    bool same = node->last.count == count && node->last.type == (uintptr_t)type &&
-                flow_goes_to(node->last.flow, dest, tag, comm);
-    return (struct outgoing){LIKELY(same) ? node->last.flow : NULL, node->last.bytes};
+    struct flow *flow = node->last.flow;
+    if (LIKELY(node->last.count == count) && LIKELY(node->last.type == (uintptr_t)type) &&
+        flow_goes_to(flow, dest, tag, comm))
+        return (struct outgoing){flow, node->last.bytes};
+    return (struct outgoing){0};
 }
 
 /* After a successful call. */
