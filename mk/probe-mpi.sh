@@ -86,7 +86,8 @@ add_installed_mpis() {
     for wanted_abi in mpich any; do
         for candidate in mpicc.mpich mpicc.openmpi mpicc /usr/lib64/mpich/bin/mpicc \
             /usr/lib64/openmpi/bin/mpicc ${CRAY_MPICH_DIR:+cc}; do
-            path=$(command -v "$candidate") && inspect_mpi "$path" || continue
+            path=$(command -v "$candidate") || continue
+            inspect_mpi "$path" || continue
             [ "$wanted_abi" = any ] || [ "$wanted_abi" = "$mpi_abi" ] || continue
             add_mpi "$path"
         done
@@ -96,7 +97,8 @@ add_installed_mpis() {
 add_named_mpis() {
     while IFS= read -r candidate; do
         [ -n "$candidate" ] || continue
-        path=$(command -v "$candidate") && [ ! -d "$path" ] ||
+        path=$(command -v "$candidate")
+        [ -f "$path" ] ||
             fail "--with-mpi=$candidate: no such program; name the C compiler wrapper, as in DIR/bin/mpicc"
         case $path in /*) ;; *) path=$PWD/$path ;; esac
         inspect_mpi "$path" ||

@@ -97,7 +97,7 @@ probe_fortran() {
 
 # The first Python that has the modules. One from pyenv or conda often hides the system's.
 python_with() {
-    for python in "$PYTHON" python3 /usr/bin/python3; do
+    for python in "${PYTHON:-}" python3 /usr/bin/python3; do
         [ -n "$python" ] && logged "$python" -c "import $1" && echo "$python" && return
     done
 }
