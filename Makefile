@@ -38,10 +38,12 @@ $(OBJ)/libbase.a: $(call objects,$(BASE_SOURCES))
 
 include mk/runtime.mk
 include mk/interpose.mk
+include mk/heap.mk
 include mk/pprof.mk
 include mk/install.mk
 include mk/test.mk
 include mk/checks.mk
+include mk/fuzz.mk
 
 clean:
 	rm -rf $(filter-out $(BUILD)/config.%,$(wildcard $(BUILD)/*))

@@ -160,3 +160,28 @@ probe_ompt() {
     done
     absent OMPT "$want_ompt" "OpenMP's regions and waits are not measured" libomp-dev
 }
+
+# probe_library NAME WANTED HEADER SYMBOL 'FLAGS...' PACKAGE CONSEQUENCE
+# Defines HAVE_NAME and NAME_SONAME, and sets NAME_LIBS to the first of the flags that links.
+probe_library() {
+    upper=$(echo "$1" | tr '[:lower:]' '[:upper:]')
+    for flag in $5; do
+        if [ "$2" != no ] &&
+            links "$1" "$3" "void (*volatile used)(void) = (void (*)(void))$4; return !used;" "$flag" \
+                -Wl,--allow-shlib-undefined "-Wl,-y,$4"; then
+            soname=$(objdump -p "$(defining_file "$4")" | sed -n 's/^ *SONAME *//p')
+            define "HAVE_$upper" 1
+            define "${upper}_SONAME" "\"$soname\""
+            setting "${upper}_LIBS" "$flag"
+            summarise "$1" "${soname:-$flag}"
+            return
+        fi
+    done
+    absent "$1" "$2" "$7" "$6"
+}
+
+probe_plain_libraries() {
+    probe_library zstd "$want_zstd" zstd.h ZSTD_compress -lzstd libzstd-dev 'streams are not compressed'
+    probe_library expat "$want_expat" expat.h XML_Parse -lexpat libexpat1-dev 'tauprofile.xml is not read'
+    probe_library silo "$want_silo" silo.h DBPutQuadmesh '-lsiloh5 -lsilo' libsilo-dev 'no export for VisIt'
+}

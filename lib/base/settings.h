@@ -32,6 +32,9 @@ struct settings {
     char exclude[2048];
     unsigned stack_depth;
     unsigned max_paths;
+    unsigned heap_threshold;
+    unsigned heap_depth;
+    bool heap;
     bool threads;
     bool files;
     bool openmp;

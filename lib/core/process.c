@@ -67,6 +67,7 @@ static void apply_settings(struct thread *thread)
     }
     check_preloaded(process_is_enabled() && settings->threads, "threads", "profmpi_times_threads");
     check_preloaded(process_is_enabled() && settings->files, "files", "profmpi_times_files");
+    check_preloaded(process_is_enabled() && settings->heap, "heap", "profmpi_follows_heap");
     selection_configure(settings);
     threads_set_detour(DETOUR_FEATURES, detour || !timebase_uses_cycle_counter());
     threads_set_detour(DETOUR_OFF, !process_is_enabled());

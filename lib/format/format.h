@@ -33,6 +33,15 @@ enum chunk_kind {
     CHUNK_PROFILE = 2,
     CHUNK_SYMBOLS = 3,
     CHUNK_SOURCE = 4,
+    CHUNK_FILLER = 5,
+    CHUNK_TRACE = 16,
+    CHUNK_HEAP = 17,
+    CHUNK_SAMPLES = 18,
+};
+
+enum chunk_encoding {
+    ENCODING_PLAIN = 0,
+    ENCODING_ZSTD = 1,
 };
 
 enum section_kind {
@@ -58,6 +67,8 @@ enum process_status {
     STATUS_FINALIZING = 2,
     STATUS_NO_FINALIZE = 3,
     STATUS_ABORTED = 4,
+    STATUS_SIGNALLED = 5,
+    STATUS_KILLED = 6,
 };
 
 enum counter_flag {

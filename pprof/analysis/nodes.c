@@ -1,5 +1,6 @@
 /* Where each rank ran, for how long, and how it ended. */
 #include "pprof/analysis/reports.h"
+#include "pprof/model/status.h"
 
 #define TIME_COLUMNS                                                                               \
     COLUMN("threads", "Threads", UNIT_COUNT, .spare = SPARE_DETAIL),                               \
@@ -18,6 +19,7 @@ static const struct column rank_columns[] = {
     COLUMN("pid", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("exit_code", NULL, UNIT_NUMBER),
     COLUMN("paused_s", NULL, UNIT_SECONDS),
+    COLUMN("where", "Where", UNIT_TEXT, .spare = SPARE_COUNTER),
 };
 
 static const struct column host_columns[] = {
@@ -63,7 +65,6 @@ static void put_ranks(struct study *study, struct table *table)
     size_t position = 0;
     for (const struct profile *profile; (profile = study_next(study, &position));) {
         const struct process *process = &profile->process;
-        bool has_ended = process->status != STATUS_RUNNING && process->status != STATUS_FINALIZING;
         struct usage usage = {0};
         add_usage(&usage, profile, &table->pool);
         TABLE_PUT(table, count_cell(profile->rank), text_cell(study_host(study, process->host)));
@@ -71,8 +72,12 @@ static void put_ranks(struct study *study, struct table *table)
         TABLE_PUT(table, attribute_cell(table, profile, "cpus"),
                   attribute_cell(table, profile, "numa_nodes"),
                   attribute_cell(table, profile, "memory_policy"), count_cell(process->pid),
-                  has_ended ? integer_cell(process->code) : EMPTY_CELL,
-                  real_cell(profile_seconds(profile, process->paused_ticks)));
+                  process_has_exit_code(process) ? integer_cell(process->code) : EMPTY_CELL,
+                  real_cell(profile_seconds(profile, process->paused_ticks)),
+                  text_cell(process->status == STATUS_COMPLETE
+                                ? NULL
+                                : thread_place(&profile->threads.items[0], &study->run.catalog,
+                                               &table->pool)));
     }
 }
 

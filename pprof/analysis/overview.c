@@ -4,6 +4,8 @@
 #include "pprof/analysis/sites.h"
 #include "pprof/util/units.h"
 
+#define MOST_ENDINGS 10
+
 static const struct column columns[] = {
     COLUMN("key", "", UNIT_TEXT),
     COLUMN("value", "", UNIT_PROSE, .label = true),
@@ -87,6 +89,17 @@ static void put_mpi_lines(struct study *study, struct table *table)
     put_costliest_site(study, table);
 }
 
+static void put_endings(const struct survey *survey, struct table *table)
+{
+    for (size_t i = 0; i < survey->statuses.count && i < MOST_ENDINGS; i++)
+        put_line(table, "Incomplete:",
+                 pool_printf(&table->pool, "%s: %s",
+                             rank_set_phrase(map_value(&survey->statuses, i), &table->pool),
+                             (const char *)map_key(&survey->statuses, i)));
+    if (survey->statuses.count > MOST_ENDINGS)
+        put_line(table, "Incomplete:", "more ranks, elsewhere; `pprof nodes` lists each one");
+}
+
 void report_overview(struct study *study, const char *hint)
 {
     const struct survey *survey = study_survey(study);
@@ -106,11 +119,7 @@ void report_overview(struct study *study, const char *hint)
         put_line(&table, "Paused:",
                  pool_printf(&table.pool, "%s per rank, which no figure below includes",
                              readable_seconds(survey->paused_s.mean).text));
-    for (size_t i = 0; i < survey->statuses.count; i++)
-        put_line(&table, "Incomplete:",
-                 pool_printf(&table.pool, "%s: %s",
-                             rank_set_phrase(map_value(&survey->statuses, i), &table.pool),
-                             (const char *)map_key(&survey->statuses, i)));
+    put_endings(survey, &table);
     put_mpi_lines(study, &table);
     if (hint)
         put_line(&table, "Ranks:", hint);

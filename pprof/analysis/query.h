@@ -2,11 +2,10 @@
 #ifndef PPROF_ANALYSIS_QUERY_H
 #define PPROF_ANALYSIS_QUERY_H
 
+#include "pprof/export/query.h"
+#include "pprof/heap/query.h"
+#include "pprof/live/query.h"
 #include "pprof/util/rank_set.h"
-
-struct words {
-    LIST(const char *) list;
-};
 
 struct query {
     struct rank_set ranks; /* empty for all */
@@ -34,6 +33,10 @@ struct query {
     bool sources;
 
     const char *shade;
+
+    struct export_query export;
+    struct heap_query heap;
+    struct live_query live;
 };
 
 #endif

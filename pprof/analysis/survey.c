@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "pprof/model/status.h"
+
 /* Quick MPI routines are always distorted, which matters only above this share of the run. */
 #define MPI_DISTORTION_SHARE_OF_RUN 0.001
 
@@ -28,7 +30,8 @@ static void add_period(struct period *period, const struct profile *profile, uin
     spread_add(&period->useful_s, profile_seconds(profile, useful), profile->rank);
 }
 
-static void add_process(struct survey *survey, const struct profile *profile)
+static void add_process(struct survey *survey, const struct profile *profile,
+                        const struct catalog *catalog)
 {
     const struct process *process = &profile->process;
     uint32_t rank = profile->rank;
@@ -39,6 +42,10 @@ static void add_process(struct survey *survey, const struct profile *profile)
     if (process->status != STATUS_COMPLETE) {
         struct pool pool = {0};
         const char *status = profile_status(profile, &pool);
+        const struct thread *main_thread = &profile->threads.items[0];
+        if (main_thread->open_node != NO_INDEX && main_thread->open_node > 0)
+            status =
+                pool_printf(&pool, "%s, in %s", status, thread_place(main_thread, catalog, &pool));
         rank_set_add(map_get(&survey->statuses, status, strlen(status)), rank, rank);
         pool_free(&pool);
     }
@@ -135,7 +142,7 @@ static void judge_timers(struct survey *survey, const struct profile *profile,
 
 void survey_add(struct survey *survey, const struct profile *profile, const struct catalog *catalog)
 {
-    add_process(survey, profile);
+    add_process(survey, profile, catalog);
     if (profile->process.span_ticks)
         add_thread_use(&survey->thread_use, profile, catalog);
     LIST_RESERVE(survey->timers, catalog->names.count);

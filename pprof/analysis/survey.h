@@ -33,7 +33,7 @@ struct survey {
     size_t rank_count;
     size_t thread_count;
     struct map hosts;    /* the catalog's number to a struct rank_set */
-    struct map statuses; /* other than complete, to a struct rank_set */
+    struct map statuses; /* other than complete, with the open timers, to a struct rank_set */
     struct map notes;
     struct spread wall_s, paused_s, timer_cost_s;
     struct period whole, span;

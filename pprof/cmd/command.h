@@ -5,6 +5,15 @@
 #include <stdio.h>
 
 #include "pprof/analysis/study.h"
+#include "pprof/render/render.h"
+
+enum exit_status {
+    EXIT_REPORTED,
+    EXIT_CHECK_FAILED,
+    EXIT_NO_REPORT
+};
+
+struct command;
 
 struct report {
     const char *name;
@@ -13,15 +22,16 @@ struct report {
     const char *options; /* the long names that it takes beside the common ones, with commas */
     const char *by;      /* what --by may be, with bars */
     bool times_timers;   /* so that their overhead matters */
+    /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
+    enum exit_status (*run)(struct command *command, struct renderer *renderer);
+    const char *takes; /* words that it takes beside runs and ranks, with bars; or NULL */
 };
-
-/* The first is the default report. A row of zeros ends the table. */
-extern const struct report reports[];
 
 struct command {
     const struct report *report;
     struct query query;
     struct words runs;
+    struct words words; /* if the report takes any */
     const char *prefix;
     const char *format;
     bool dump, raw, strict, help, version;
@@ -35,6 +45,7 @@ enum option_kind {
     OPTION_CHOICE, /* a text among those in `value`, with bars */
     OPTION_COUNT,  /* size_t, at least 1 */
     OPTION_PERCENT,
+    OPTION_SECONDS, /* struct optional_real, not negative */
     OPTION_RANKS,
     OPTION_WORDS, /* repeats, and splits at commas */
     OPTION_PATHS, /* repeats */
@@ -50,8 +61,28 @@ struct option {
     const char *help;
 };
 
-/* A row of zeros ends the table. */
-extern const struct option options[];
+#define OPTION(letter_, name_, kind_, field, value_, ...)                                          \
+    {                                                                                              \
+        .letter = (letter_), .name = (name_), .kind = OPTION_##kind_,                              \
+        .offset = offsetof(struct command, field), .value = (value_), .help = __VA_ARGS__          \
+    }
+
+/* For the `options` of reports. */
+#define ORDER "sort,reverse,limit,"
+#define SYMBOLS "symbols,skip,"
+
+/* Reports that belong together, and the options that they bring. A row of zeros ends each table. */
+struct family {
+    const struct report *reports;
+    const struct option *options;
+};
+
+extern const struct family profile_family, export_family, heap_family, live_family;
+
+/* The rows of all families, ended in the same way. The first report is the default one. */
+extern const struct report *reports;
+extern const struct option *options;
+void families_join(struct pool *pool);
 
 bool option_takes_value(const struct option *option);
 bool report_takes(const struct report *report, const struct option *option);
@@ -62,6 +93,12 @@ bool list_has(const char *list, const char *word);
 /* Start with all zeros. False, with an error, on wrong usage. */
 bool command_parse(struct command *command, int count, char **words, struct messages *messages);
 void command_free(struct command *command);
+
+/* The folder of the command's run number `run`, or NULL with an error. */
+const char *command_locate(struct command *command, size_t run, struct messages *messages);
+
+/* Prints the messages on standard error, and clears them. */
+void print_messages(struct messages *messages);
 
 /* On the report, or on all if that is the default one. */
 void print_help(FILE *stream, const struct report *report);

@@ -88,8 +88,9 @@ void print_help(FILE *stream, const struct report *report)
         print_general_help(stream);
         return;
     }
-    fprintf(stream, "Usage: pprof %s [options] [RUN...] [RANK...]\n\n%c%s.\n\nOptions:\n",
-            report->name, toupper((unsigned char)*report->help), report->help + 1);
+    fprintf(stream, "Usage: pprof %s%s%s [options] [RUN...] [RANK...]\n\n%c%s.\n\nOptions:\n",
+            report->name, report->takes ? " " : "", report->takes ? report->takes : "",
+            toupper((unsigned char)*report->help), report->help + 1);
     for (const struct option *option = options; option->name; option++)
         if (report_takes(report, option) && option->kind != OPTION_PRESET)
             print_option(stream, option, report);

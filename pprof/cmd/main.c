@@ -10,12 +10,6 @@
 #include "pprof/render/render.h"
 #include "pprof/render/unicode.h"
 
-enum exit_status {
-    EXIT_REPORTED,
-    EXIT_CHECK_FAILED,
-    EXIT_NO_REPORT
-};
-
 static const struct {
     const char *label;
     size_t most_shown;
@@ -41,7 +35,7 @@ static void print_texts(const struct map *texts, enum severity severity)
 }
 
 /* They follow the report, where a terminal leaves them in view. */
-static void print_messages(struct messages *messages)
+void print_messages(struct messages *messages)
 {
     bool failed = messages->texts[SEVERITY_ERROR].count > 0;
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
@@ -84,7 +78,7 @@ static enum exit_status report_on(const struct command *command, const char *fol
     return status;
 }
 
-static const char *locate(struct command *command, size_t run, struct messages *messages)
+const char *command_locate(struct command *command, size_t run, struct messages *messages)
 {
     if (command->prefix)
         return locate_run_by_prefix(command->prefix, &command->pool, messages);
@@ -108,8 +102,11 @@ static enum exit_status make_reports(struct command *command, struct messages *m
         render_as_text(&renderer);
 
     enum exit_status worst = EXIT_REPORTED;
-    for (size_t run = 0; run == 0 || run < command->runs.list.count; run++) {
-        const char *folder = locate(command, run, messages);
+    if (command->report->run)
+        worst = command->report->run(command, &renderer);
+    for (size_t run = 0; command->report->make && (run == 0 || run < command->runs.list.count);
+         run++) {
+        const char *folder = command_locate(command, run, messages);
         enum exit_status status = folder ? report_on(command, folder, &renderer) : EXIT_NO_REPORT;
         worst = status > worst ? status : worst;
         print_messages(messages);

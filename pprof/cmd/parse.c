@@ -1,5 +1,6 @@
 /* Reads the command line. Options may stand anywhere. */
 #include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ static bool parse_percent(const char *text, double *percent)
     return end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100;
 }
 
+static bool parse_seconds(const char *text, struct optional_real *seconds)
+{
+    char *end;
+    *seconds = (struct optional_real){strtod(text, &end), true};
+    return end > text && (!*end || strcmp(end, "s") == 0) && seconds->value >= 0 &&
+           isfinite(seconds->value);
+}
+
 static void add_words(struct words *words, const char *text, const char *separators,
                       struct pool *pool)
 {
@@ -56,6 +65,8 @@ static const char *store(struct command *command, const struct option *option, c
         return parse_count(value, field) ? NULL : "a whole number from 1 up";
     case OPTION_PERCENT:
         return parse_percent(value, field) ? NULL : "a percentage from 0 to 100";
+    case OPTION_SECONDS:
+        return parse_seconds(value, field) ? NULL : "a number of seconds, such as 2.5";
     case OPTION_RANKS:
         return rank_set_parse(field, value) ? NULL : "ranks such as 0-3,8";
     case OPTION_WORDS:
@@ -147,6 +158,10 @@ static void hint_at_folder(struct parser *parser, const char *word, const char *
 
 static bool reject_word(struct parser *parser, const char *word)
 {
+    const struct report *chosen = parser->command->report;
+    if (chosen->takes)
+        return FAIL(parser->messages, "no folder is called '%s', and `pprof %s` takes %s", word,
+                    chosen->name, chosen->takes);
     struct suggestion suggestion = {.word = word};
     for (const struct report *report = reports + 1; report->name; report++)
         suggestion_consider(&suggestion, report->name);
@@ -173,6 +188,11 @@ static bool parse_word(struct parser *parser, const char *word)
         hint_at_folder(parser, word, "rank");
         return rank_set_parse(&command->query.ranks, word) ||
                FAIL(parser->messages, "there is no rank %s", word);
+    }
+    if (command->report->takes && list_has(command->report->takes, word)) {
+        LIST_APPEND(command->words.list, word);
+        hint_at_folder(parser, word, "command");
+        return true;
     }
     if (!strchr(word, '/') && access(word, F_OK) != 0)
         return reject_word(parser, word);
@@ -217,6 +237,7 @@ bool command_parse(struct command *command, int count, char **words, struct mess
 {
     struct parser parser = {
         .command = command, .messages = messages, .next = words, .end = words + count};
+    families_join(&command->pool);
     command->report = reports;
     bool valid = true;
     for (bool options_ended = false; valid && parser.next < parser.end;) {
@@ -242,5 +263,6 @@ void command_free(struct command *command)
     free(command->query.skip.list.items);
     free(command->query.symbol_folders.list.items);
     free(command->runs.list.items);
+    free(command->words.list.items);
     pool_free(&command->pool);
 }

@@ -68,6 +68,11 @@ static void read_process(struct decoder *decoder, struct cursor *in)
     process->span_ticks = decode_uint(in);
     process->span_mpi_ticks = decode_uint(in);
     process->timer_cost_s = (double)decode_uint(in) / 1e12;
+    if (cursor_left(in) == 0)
+        return;
+    process->checkpoint_s = decode_uint(in);
+    process->machine = decode_uint(in);
+    process->birth = decode_uint(in);
 }
 
 static void read_attributes(struct decoder *decoder, struct cursor *in)
@@ -126,8 +131,9 @@ static void read_tree(struct decoder *decoder, struct cursor *in)
     struct thread thread = {0};
     bool is_new = read_thread_index(decoder, in, &thread.number) == profile->threads.count;
     thread.name = read_text(decoder, in);
-    decode_uint(in); /* the open node */
+    uint64_t open_plus_one = decode_uint(in);
     thread.node_count = decode_count(in);
+    thread.open_node = open_plus_one <= thread.node_count ? (uint32_t)open_plus_one - 1 : NO_INDEX;
     if (!is_new || thread.node_count == 0 || thread.node_count > cursor_left(in) / 4) {
         cursor_fail(in);
         return;

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "pprof/model/chunk_index.h"
+#include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
 
 static bool holds(const char *folder, const char *name, struct pool *pool)
@@ -65,6 +66,7 @@ static const char *locate_in_folder(const char *folder, struct pool *pool,
 {
     if (holds_a_run(folder, pool))
         return folder;
+    leftovers_make_runs(folder);
     const char *newest = newest_run(folder, "", pool);
     if (newest)
         return newest;

@@ -1,6 +1,5 @@
 #include "pprof/model/profile.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "pprof/model/decoder.h"
@@ -21,25 +20,6 @@ const char *attributes_find(const struct attributes *attributes, const char *key
         if (strcmp(attributes->pairs.items[i].key, key) == 0)
             return attributes->pairs.items[i].value;
     return NULL;
-}
-
-const char *profile_status(const struct profile *profile, struct pool *pool)
-{
-    const struct process *process = &profile->process;
-    switch (process->status) {
-    case STATUS_COMPLETE:
-        return "complete";
-    case STATUS_RUNNING:
-        return "running";
-    case STATUS_FINALIZING:
-        return "in MPI_Finalize";
-    case STATUS_NO_FINALIZE:
-        return "exited without MPI_Finalize";
-    case STATUS_ABORTED:
-        return pool_printf(pool, "called MPI_Abort with code %" PRId64, process->code);
-    default:
-        return pool_printf(pool, "unknown status %" PRIu64, process->status);
-    }
 }
 
 void profile_reset(struct profile *profile)

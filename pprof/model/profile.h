@@ -47,6 +47,7 @@ struct thread {
     const char *name;
     struct node *nodes;
     size_t node_count;
+    uint32_t open_node; /* the innermost, or NO_INDEX if the thread has ended */
     uint64_t mpi_ticks;
     struct user_event *events;
     size_t event_count;
@@ -102,6 +103,8 @@ struct process {
     double ticks_per_second;
     uint64_t wall_ticks, paused_ticks, span_ticks, span_mpi_ticks;
     double timer_cost_s;
+    uint64_t checkpoint_s;   /* between checkpoints; 0 if there are none */
+    uint64_t machine, birth; /* with the pid, these identify the process; 0 if unknown */
 };
 
 struct profile {
@@ -130,9 +133,6 @@ static inline uint64_t profile_measured_ticks(const struct profile *profile)
     return process->wall_ticks > process->paused_ticks ? process->wall_ticks - process->paused_ticks
                                                        : 0;
 }
-
-/* "complete", or how far the process got. */
-const char *profile_status(const struct profile *profile, struct pool *pool);
 
 /* Empties a profile for the next rank, keeping the room in its lists. */
 void profile_reset(struct profile *profile);

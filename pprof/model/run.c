@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
 
 static void raise_size(struct run *run, uint64_t size)
@@ -56,6 +58,11 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
     run->decoder.catalog = &run->catalog;
     catalog_init(&run->catalog);
 
+    /* First, since it may add a file to the folder. */
+    run->unsaved_file = leftovers_gather(folder, messages);
+    if (run->unsaved_file >= 0)
+        chunk_index_add_file(&run->index,
+                             pool_printf(&run->pool, "/proc/self/fd/%d", run->unsaved_file));
     struct listing files;
     if (!folder_list(folder, "", CONTAINER_SUFFIX, &run->pool, &files))
         return FAIL(messages, "cannot read %s: %s", folder, strerror(errno));
@@ -77,6 +84,8 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
 
 void run_close(struct run *run)
 {
+    if (run->unsaved_file >= 0)
+        close(run->unsaved_file);
     free(run->members.items);
     profile_free(&run->profile);
     decoder_free(&run->decoder);

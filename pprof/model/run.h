@@ -18,6 +18,7 @@ struct run {
     uint32_t size;               /* of the job; some ranks may have left nothing */
     LIST(struct member) members; /* in rank order */
     struct catalog catalog;
+    int unsaved_file; /* chunks that are not in the folder, or -1 */
     struct chunk_index index;
     struct decoder decoder;
     struct profile profile;

@@ -4,25 +4,18 @@ import re
 import shutil
 import statistics
 import sys
-import tempfile
 import time
 from operator import truediv
 from pathlib import Path
 
+import heap_costs
+import scale
+from harness import APPS, median_with_error, paired, report, scratch
 from support.build import PROFRUN, SOURCE
-from support.commands import run, table
+from support.commands import run
 from support.mpi import MPIS, PROFMPI, compile_serial
 
 RUNS = 7
-APPS = SOURCE / "test/apps"
-
-
-def report(what, figure, target=""):
-    print(f"  {what:<58}{figure:<28}{target}".rstrip(), flush=True)
-
-
-def scratch():
-    return tempfile.TemporaryDirectory(prefix="profmpi-bench-")
 
 
 def micro_program(mpi, *flags):
@@ -97,35 +90,6 @@ def calls():
                              [*launch, "eztrace", "-t", mpi.name, program, case])
 
 
-def timed(mpi, command, inputs=()):
-    """Wall time, output and rank 0's number of calls, on two ranks."""
-    with scratch() as folder:
-        for name, text in inputs:
-            (Path(folder) / name).write_text(text)
-        start = time.perf_counter()
-        output = run(mpi.config("EXEC"), "-n", 2, *command, cwd=folder, env=mpi.environment).stdout
-        seconds = time.perf_counter() - start
-        output += "".join(path.read_text() for path in Path(folder).glob("hpccoutf.txt"))
-        count = sum(row["calls"] for row in table("mpi", folder, 0)) if PROFRUN in command else 0
-    return seconds, output, count
-
-
-def paired(mpi, command, pairs, inputs=()):
-    """Runs without and with profrun, taking turns to go first."""
-    results = []
-    for pair in range(pairs):
-        order = [[], [PROFRUN]][::-1 if pair % 2 else 1]
-        done = {bool(prefix): timed(mpi, [*prefix, *command], inputs) for prefix in order}
-        results.append((done[False], done[True]))
-    return results
-
-
-def median_with_error(values):
-    """The standard error of the median, from the quartiles."""
-    low, middle, high = statistics.quantiles(values)
-    return middle, 0.93 * (high - low) / len(values) ** 0.5
-
-
 def start_up():
     mpi = MPIS[0]
     results = paired(mpi, [micro_program(mpi, "-DPROF_DISABLE"), "start_and_end"], 60)
@@ -195,7 +159,7 @@ def build():
         report(f"make -j2, for {len(MPIS)} MPIs", f"{time.perf_counter() - start:5.1f} s", "60 s")
 
 
-SECTIONS = [timers, calls, start_up, programs, build]
+SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS, build]
 
 if __name__ == "__main__":
     if not MPIS:

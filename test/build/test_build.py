@@ -57,7 +57,8 @@ def test_any_compiler_wrapper_can_be_named(tmp_path):
 def test_a_build_with_nothing_optional(tmp_path):
     compiler = "clang" if shutil.which("clang") else "cc"
     summary = configure(tmp_path, "--without-mpi", "--without-papi", "--without-libdwarf",
-                        "--without-ompt", f"CC={compiler}", "CFLAGS=-O0 -Werror").stdout
+                        "--without-ompt", "--without-zstd", "--without-expat", "--without-silo",
+                        f"CC={compiler}", "CFLAGS=-O0 -Werror").stdout
     assert summary.count("left out") == 4
     run("make", "-j2", f"BUILD={tmp_path}", cwd=SOURCE, timeout=300)
     result = run(tmp_path / "bin/profrun", "--counters", "PAPI_TOT_CYC,cpu_time", "true",
@@ -70,7 +71,7 @@ def test_a_build_with_nothing_optional(tmp_path):
 
 @pytest.mark.parametrize("option, text", [
     ("--prefx=/opt", "--help lists them"),
-    ("--without-cheese", "mpi, fortran, papi, libdwarf and ompt"),
+    ("--without-cheese", "mpi, fortran, papi, libdwarf, ompt, zstd, expat and silo"),
     ("--with-mpi=/nowhere/mpicc", "no such program"),
     ("--with-mpi=cc", "cannot build an MPI program"),
     ("--with-libdwarf=/nowhere", "libdwarf-dev"),

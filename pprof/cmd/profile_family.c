@@ -1,11 +1,8 @@
-/* Every report and every option, each declared once. */
+/* The reports on profiles, and the options that all families share. */
 #include "pprof/analysis/reports.h"
 #include "pprof/cmd/command.h"
 
-#define ORDER "sort,reverse,limit,"
-#define SYMBOLS "symbols,skip,"
-
-const struct report reports[] = {
+static const struct report family_reports[] = {
     {.name = "",
      .make = report_default,
      .times_timers = true,
@@ -79,16 +76,10 @@ const struct report reports[] = {
     {0},
 };
 
-#define OPTION(letter_, name_, kind_, field, value_, ...)                                          \
-    {                                                                                              \
-        .letter = (letter_), .name = (name_), .kind = OPTION_##kind_,                              \
-        .offset = offsetof(struct command, field), .value = (value_), .help = __VA_ARGS__          \
-    }
-
 /* TAU's sort flags are short for --sort COLUMN. */
 #define SORT_FLAG(letter, column, help) OPTION(letter, "sort", PRESET, query.sort, column, help)
 
-const struct option options[] = {
+static const struct option family_options[] = {
     OPTION(0, "format", CHOICE, format, "text|csv|json", "CSV and JSON have seconds and bytes",
            .common = true),
     OPTION(0, "ranks", RANKS, query.ranks, "LIST", "only these ranks, as in 0-3,8", .common = true),
@@ -141,23 +132,4 @@ const struct option options[] = {
     {0},
 };
 
-bool option_takes_value(const struct option *option)
-{
-    return option->kind != OPTION_SWITCH && option->kind != OPTION_PRESET;
-}
-
-bool report_takes(const struct report *report, const struct option *option)
-{
-    return option->common || list_has(report->options, option->name);
-}
-
-bool list_has(const char *list, const char *word)
-{
-    while (*list) {
-        size_t length = strcspn(list, ",|");
-        if (length == strlen(word) && strncmp(list, word, length) == 0)
-            return true;
-        list += length + (list[length] != '\0');
-    }
-    return false;
-}
+const struct family profile_family = {family_reports, family_options};

@@ -1,0 +1,7 @@
+/* The reports on the heap. */
+#include "pprof/cmd/command.h"
+
+static const struct report family_reports[] = {{0}};
+static const struct option family_options[] = {{0}};
+
+const struct family heap_family = {family_reports, family_options};

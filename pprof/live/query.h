@@ -1,0 +1,12 @@
+/* What the user asked of `pprof watch` and `pprof control`. */
+#ifndef PPROF_LIVE_QUERY_H
+#define PPROF_LIVE_QUERY_H
+
+#include "pprof/util/values.h"
+
+struct live_query {
+    struct optional_real interval;
+    size_t count;
+};
+
+#endif

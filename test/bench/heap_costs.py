@@ -1,0 +1,2 @@
+"""The heap profile, beside heaptrack."""
+SECTIONS = []

@@ -1,0 +1,2 @@
+"""pprof on generated runs of many ranks."""
+SECTIONS = []
