@@ -1,0 +1,209 @@
+#include "pprof/model/stream_index.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "config.h"
+#include "pprof/model/run.h"
+#include "pprof/util/folder.h"
+
+#ifdef HAVE_ZSTD
+#include <zstd.h>
+#endif
+
+/* Scanned pages are given back in steps of this size, a multiple of any page size. */
+#define RELEASE_STEP ((size_t)8 << 20)
+
+static void scan(struct stream_index *index, enum chunk_kind kind, const char *path,
+                 unsigned char *bytes, size_t size)
+{
+    struct cursor file = {.at = bytes, .end = bytes + size};
+    size_t released = 0;
+    struct chunk chunk;
+    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
+        if ((result == SCAN_CHUNK || result == SCAN_TRUNCATED) && chunk.header.kind == kind)
+            LIST_APPEND(index->chunks, (struct stream_chunk){chunk.header, path,
+                                                             (uint64_t)(chunk.payload.at - bytes)});
+        for (; released + RELEASE_STEP <= (size_t)(file.at - bytes); released += RELEASE_STEP)
+            madvise(bytes + released, RELEASE_STEP, MADV_DONTNEED);
+    }
+}
+
+/* Without O_NONBLOCK, a pipe with the right name would hang the report. */
+static int open_container(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static void add_file(struct stream_index *index, enum chunk_kind kind, const char *path)
+{
+    int file = open_container(path);
+    if (file < 0)
+        return;
+    struct stat status;
+    size_t size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return;
+    scan(index, kind, path, bytes, size);
+    munmap(bytes, size);
+}
+
+static int compare(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int in_reading_order(const void *first, const void *second)
+{
+    const struct chunk_header *a = &((const struct stream_chunk *)first)->header;
+    const struct chunk_header *b = &((const struct stream_chunk *)second)->header;
+    if (a->rank != b->rank)
+        return compare(a->rank, b->rank);
+    if (a->thread != b->thread)
+        return compare(a->thread, b->thread);
+    return a->sequence != b->sequence ? compare(a->sequence, b->sequence)
+                                      : compare(b->last_tick, a->last_tick);
+}
+
+static void list_streams(struct stream_index *index)
+{
+    if (index->chunks.count)
+        qsort(index->chunks.items, index->chunks.count, sizeof *index->chunks.items,
+              in_reading_order);
+    for (size_t i = 0; i < index->chunks.count; i++) {
+        const struct stream_chunk *chunk = &index->chunks.items[i];
+        const struct chunk_header *header = &chunk->header;
+        if (i == 0 || chunk[-1].header.rank != header->rank ||
+            chunk[-1].header.thread != header->thread)
+            LIST_APPEND(index->streams,
+                        (struct stream_extent){header->rank, header->thread, chunk, chunk});
+        index->streams.items[index->streams.count - 1].end++;
+    }
+}
+
+void stream_index_open(struct stream_index *index, const struct run *run, enum chunk_kind kind)
+{
+    *index = (struct stream_index){0};
+    if (run->unsaved_file >= 0)
+        add_file(index, kind, pool_printf(&index->pool, "/proc/self/fd/%d", run->unsaved_file));
+    struct listing files = {0};
+    folder_list(run->folder, "", CONTAINER_SUFFIX, &index->pool, &files);
+    for (size_t i = 0; i < files.paths.count; i++)
+        add_file(index, kind, files.paths.items[i]);
+    free(files.paths.items);
+    list_streams(index);
+}
+
+void stream_index_close(struct stream_index *index)
+{
+    free(index->chunks.items);
+    free(index->streams.items);
+    pool_free(&index->pool);
+}
+
+const struct stream_extent *stream_index_rank(const struct stream_index *index, uint32_t rank,
+                                              size_t *count)
+{
+    const struct stream_extent *streams = index->streams.items;
+    size_t first = 0;
+    for (size_t end = index->streams.count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (streams[middle].rank < rank)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    for (*count = 0; first + *count < index->streams.count; ++*count)
+        if (streams[first + *count].rank != rank)
+            break;
+    return *count ? &streams[first] : NULL;
+}
+
+/* These return NULL, or what is wrong with the chunk. */
+static const char *read_payload(const struct stream_chunk *chunk, unsigned char *bytes)
+{
+    int file = open_container(chunk->path);
+    if (file < 0)
+        return "can no longer be opened";
+    size_t size = chunk->header.size, done = 0;
+    for (ssize_t got; done < size; done += (size_t)got)
+        if ((got = pread(file, bytes + done, size - done, (off_t)(chunk->offset + done))) <= 0)
+            break;
+    close(file);
+    if (done < size)
+        return "is cut short";
+    struct chunk whole = {.header = chunk->header, .payload = {.at = bytes, .end = bytes + size}};
+    return chunk_is_intact(&whole) ? NULL : "is damaged";
+}
+
+#ifdef HAVE_ZSTD
+static const char *decompress(struct stream_reader *reader, const void *packed, size_t packed_size)
+{
+    unsigned long long room = ZSTD_getFrameContentSize(packed, packed_size);
+    if (room == ZSTD_CONTENTSIZE_UNKNOWN)
+        room = LARGEST_STREAM_BLOCK;
+    if (room > LARGEST_STREAM_BLOCK)
+        return "is damaged";
+    size_t size = ZSTD_decompress(LIST_RESERVE(reader->bytes, room), room, packed, packed_size);
+    reader->bytes.count = size;
+    return ZSTD_isError(size) ? "is damaged" : NULL;
+}
+#else
+static const char *decompress(struct stream_reader *reader, const void *packed, size_t packed_size)
+{
+    (void)reader, (void)packed, (void)packed_size;
+    return "is compressed, and this pprof was built without libzstd-dev";
+}
+#endif
+
+static const char *fetch(struct stream_reader *reader, const struct stream_chunk *chunk)
+{
+    size_t size = chunk->header.size;
+    if (size > LARGEST_STREAM_BLOCK)
+        return "is damaged";
+    if (chunk->header.encoding == ENCODING_PLAIN) {
+        reader->bytes.count = size;
+        return read_payload(chunk, LIST_RESERVE(reader->bytes, size));
+    }
+    if (chunk->header.encoding != ENCODING_ZSTD)
+        return "has an encoding that needs a newer pprof";
+    unsigned char *packed = allocate(size, 1);
+    const char *problem = read_payload(chunk, packed);
+    if (!problem)
+        problem = decompress(reader, packed, size);
+    free(packed);
+    return problem;
+}
+
+bool stream_reader_next(struct stream_reader *reader, struct cursor *block)
+{
+    uint64_t expected = reader->next_sequence;
+    while (reader->rest.first < reader->rest.end) {
+        const struct stream_chunk *chunk = reader->rest.first++;
+        if (chunk->header.sequence < expected)
+            continue;
+        reader->next_sequence = (uint64_t)chunk->header.sequence + 1;
+        const char *problem = fetch(reader, chunk);
+        if (problem) {
+            reader->problem = problem;
+            continue;
+        }
+        reader->lost_blocks += chunk->header.sequence - expected;
+        reader->chunk = chunk;
+        *block = (struct cursor){.at = reader->bytes.items,
+                                 .end = reader->bytes.items + reader->bytes.count};
+        return true;
+    }
+    reader->lost_blocks += reader->next_sequence - expected;
+    return false;
+}
+
+void stream_reader_free(struct stream_reader *reader)
+{
+    free(reader->bytes.items);
+}
