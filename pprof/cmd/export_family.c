@@ -1,7 +1,53 @@
 /* Writing a run in other formats. */
 #include "pprof/cmd/command.h"
+#include "pprof/export/exports.h"
 
-static const struct report family_reports[] = {{0}};
-static const struct option family_options[] = {{0}};
+#define FORMATS "tau|folded|callgrind"
+
+static const struct format {
+    const char *name;
+    bool (*write)(struct study *study);
+    bool has_one_value; /* and so takes --by and --counter */
+} formats[] = {
+    {.name = "tau", .write = export_tau},
+    {.name = "folded", .write = export_folded, .has_one_value = true},
+    {.name = "callgrind", .write = export_callgrind},
+};
+
+static bool report_export(struct study *study)
+{
+    const struct query *query = study->query;
+    const struct format *format = NULL;
+    for (size_t i = 0; query->export.to && i < COUNT_OF(formats); i++)
+        if (strcmp(formats[i].name, query->export.to) == 0)
+            format = &formats[i];
+    if (!format)
+        return FAIL(study->messages, "export needs a format: --to " FORMATS);
+    if (query->export.output && !*query->export.output)
+        return FAIL(study->messages, "-o needs a path, and was given an empty one");
+    if (!format->has_one_value && (query->by || query->export.counter))
+        return FAIL(study->messages, "--to %s does not take %s; --to folded does", format->name,
+                    query->by ? "--by" : "--counter");
+    return format->write(study);
+}
+
+static const struct report family_reports[] = {
+    {.name = "export",
+     .make = report_export,
+     .by = "rank|thread",
+     .help = "writes the run for other tools: TAU's, flame graphs, KCachegrind",
+     .options = "to,output,force,counter,by,names,symbols"},
+    {0},
+};
+
+static const struct option family_options[] = {
+    OPTION(0, "to", CHOICE, query.export.to, FORMATS, "the format to write"),
+    OPTION('o', "output", TEXT, query.export.output, "PATH",
+           "the file or folder; - is the standard output"),
+    OPTION(0, "force", SWITCH, query.export.force, NULL, "replace an earlier export"),
+    OPTION(0, "counter", TEXT, query.export.counter, "NAME",
+           "folded: this counter instead of time"),
+    {0},
+};
 
 const struct family export_family = {family_reports, family_options};

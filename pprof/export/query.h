@@ -7,6 +7,8 @@
 struct export_query {
     const char *to;
     const char *output;
+    const char *counter; /* instead of time, where a format holds one value */
+    bool force;          /* may replace what is there */
 };
 
 #endif
