@@ -1,13 +1,33 @@
 #include "lib/format/encode.h"
 
-void encode_uint(struct buffer *out, uint64_t value)
+#define UINT_BYTES 10
+
+static size_t store_uint(unsigned char *bytes, uint64_t value)
 {
-    unsigned char bytes[10];
     size_t size = 0;
     for (; value >= 0x80; value >>= 7)
         bytes[size++] = (unsigned char)(value | 0x80);
     bytes[size++] = (unsigned char)value;
-    buffer_append(out, bytes, size);
+    return size;
+}
+
+void encode_uint(struct buffer *out, uint64_t value)
+{
+    unsigned char bytes[UINT_BYTES];
+    buffer_append(out, bytes, store_uint(bytes, value));
+}
+
+void encode_uints(struct buffer *out, const uint64_t *values, size_t count)
+{
+    unsigned char bytes[8 * UINT_BYTES];
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        size += store_uint(bytes + size, values[i]);
+        if (i + 1 == count || size + UINT_BYTES > sizeof bytes) {
+            buffer_append(out, bytes, size);
+            size = 0;
+        }
+    }
 }
 
 void encode_int(struct buffer *out, int64_t value)

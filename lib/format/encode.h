@@ -8,6 +8,7 @@
 #include "lib/format/format.h"
 
 void encode_uint(struct buffer *out, uint64_t value);
+void encode_uints(struct buffer *out, const uint64_t *values, size_t count);
 void encode_int(struct buffer *out, int64_t value);
 void encode_real(struct buffer *out, double value);
 void encode_bytes(struct buffer *out, const void *bytes, size_t size);

@@ -15,6 +15,7 @@
 
 #define ROOT_NAME ".application"
 #define OVERFLOW_NAME ".overflow"
+#define UNKNOWN_CALLERS_NAME "..."
 #define METADATA_PREFIX "metadata."
 /* A timer called "_ZTS4Ring::area", with a mangled type, is shown as "Ring::area". */
 #define METHOD_MARK "_ZTS"
@@ -59,6 +60,9 @@ enum section_kind {
     SECTION_NOTES = 12,
     SECTION_EVENTS = 13,
     SECTION_TIMER_SITES = 14,
+    /* Only importers make these. */
+    SECTION_STATED_THREAD = 30,
+    SECTION_STATED_BYTES = 31,
 };
 
 enum process_status {

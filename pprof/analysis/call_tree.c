@@ -63,6 +63,7 @@ static void descend_through_callers(struct descent *descent, const struct mpi_ca
 void call_tree_add_thread(struct call_tree *tree, struct study *study, const char *top,
                           const struct profile *profile, const struct thread *thread)
 {
+    thread = thread_call_tree(thread);
     uint32_t *branch_of = allocate(thread->node_count, sizeof *branch_of);
     branch_of[0] = ABOVE_TOP;
     for (size_t i = 0; i < thread->node_count; i++) {
@@ -73,7 +74,9 @@ void call_tree_add_thread(struct call_tree *tree, struct study *study, const cha
         if (node->mpi && profile->has_callers)
             descend_through_callers(&descent, node->mpi);
         descend(&descent, node->name, TALLY_EXCLUSIVE | TALLY_INCLUSIVE,
-                flat_parts(node->outermost));
+                node->assumed ? 0 : flat_parts(node->outermost));
+        if (node->assumed && i > 0)
+            tree->has_gaps = true;
         branch_of[i] = descent.at;
     }
     tree->root_s += profile_seconds(profile, thread->nodes[0].ticks);

@@ -21,6 +21,7 @@ struct call_tree {
     struct tallies tallies;
     LIST(unsigned) flat_parts; /* what each branch gives to a flat profile; 0 for a caller */
     double root_s;
+    bool has_gaps; /* some imported path has had unknown callers */
 };
 
 static inline const struct branch *call_tree_branch(const struct call_tree *tree, size_t index)

@@ -192,6 +192,10 @@ bool report_callpath(struct study *study)
     study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &report);
     if (table_finish(&report.table) == 0 && query->subtree)
         explain_empty_subtree(study);
+    if (report.tree.has_gaps)
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "'" UNKNOWN_CALLERS_NAME "' stands for callers that TAU did not record; it "
+                     "records all with TAU_CALLPATH=1 TAU_CALLPATH_DEPTH=100");
     call_tree_free(&report.tree);
     call_tree_free(&report.inverted);
     return true;

@@ -82,17 +82,23 @@ static void put_hosts(struct comm_report *report, struct group_key key,
 static struct group_key size_key(struct comm_report *report, const struct profile *profile,
                                  const struct flow *flow)
 {
-    (void)report, (void)profile;
+    (void)profile;
+    if (size_class(flow->traffic.shortest) != size_class(flow->traffic.longest)) {
+        messages_add(report->study->messages, SEVERITY_NOTE,
+                     "the row without a size has the messages of which only the range is known");
+        return (struct group_key){.first = UNKNOWN};
+    }
     return (struct group_key){.first = size_class(flow->traffic.longest)};
 }
 
 static void put_size(struct comm_report *report, struct group_key key,
                      const struct traffic *traffic)
 {
-    uint64_t from = key.first ? UINT64_C(1) << (key.first - 1) : 0;
-    TABLE_PUT(&report->table, count_cell(from));
+    bool known = key.first != UNKNOWN;
+    uint64_t from = key.first > 0 ? UINT64_C(1) << (key.first - 1) : 0;
+    TABLE_PUT(&report->table, known ? count_cell(from) : EMPTY_CELL);
     put_traffic(&report->table, traffic);
-    TABLE_PUT(&report->table, count_cell(from ? from + (from - 1) : 0));
+    TABLE_PUT(&report->table, known ? count_cell(from ? from + (from - 1) : 0) : EMPTY_CELL);
 }
 
 static struct group_key tag_key(struct comm_report *report, const struct profile *profile,
@@ -101,7 +107,9 @@ static struct group_key tag_key(struct comm_report *report, const struct profile
     (void)profile;
     if (flow->tag == TAG_NOT_KEPT)
         messages_add(report->study->messages, SEVERITY_NOTE,
-                     "tag -1 stands for the messages whose tags were too many to keep");
+                     run_is_imported(&report->study->run)
+                         ? "TAU records no tags, so all are shown as -1"
+                         : "tag -1 stands for the messages whose tags were too many to keep");
     return (struct group_key){.first = flow->tag};
 }
 
@@ -297,8 +305,9 @@ bool report_comm(struct study *study)
     else
         list_groups(&report, grouping);
     if (table_finish(&report.table) == 0)
-        messages_add(study->messages, SEVERITY_NOTE,
-                     "no point-to-point messages were recorded; `pprof mpi` has the collectives");
+        messages_add(study->messages, SEVERITY_NOTE, "no point-to-point messages were recorded; %s",
+                     run_is_imported(&study->run) ? "TAU records them with TAU_COMM_MATRIX=1"
+                                                  : "`pprof mpi` has the collectives");
     map_clear(&report.communicators);
     return true;
 }

@@ -98,6 +98,10 @@ bool report_efficiency(struct study *study)
         messages_add(study->messages, SEVERITY_NOTE,
                      "no efficiency is known: no rank finished MPI_Init, or the group MPI was "
                      "switched off");
+    if (efficiency_is_known(survey) && run_is_imported(&study->run))
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "TAU's profiles do not say when MPI started, so any time before MPI_Init and "
+                     "after MPI_Finalize counts as work");
     if (survey->thread_use.several && !survey->thread_use.has_waits)
         messages_add(study->messages, SEVERITY_NOTE,
                      "the threads' efficiency needs their waits, and none were measured; see "

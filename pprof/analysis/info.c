@@ -4,6 +4,8 @@
 #include "pprof/analysis/reports.h"
 #include "pprof/util/units.h"
 
+#define VALUES_FOR_PEOPLE 16
+
 static const struct column columns[] = {
     COLUMN("key", "", UNIT_TEXT),
     COLUMN("value", "", UNIT_PROSE, .label = true),
@@ -51,44 +53,63 @@ static struct cell counters_cell(const struct catalog *catalog, struct pool *poo
     return list_cell(&list, pool);
 }
 
-/* Ranks can differ in these, as when one job runs two programs. */
-static void put_rank_attribute(struct study *study, struct table *table, const char *key)
+/* Ranks can differ in their attributes, as when one job runs two programs. The result maps each
+ * key to a map from its values to their struct rank_set. */
+static struct map gather_attributes(struct study *study)
 {
-    const char *of_run = run_fact(&study->run, key);
-    struct map values = {.value_size = sizeof(struct rank_set)};
-    size_t position = 0;
-    for (const struct profile *profile; (profile = study_next(study, &position));) {
-        const char *value = attributes_find(&profile->attributes, key);
-        if (value && !(of_run && strcmp(value, of_run) == 0))
-            rank_set_add(map_get(&values, value, strlen(value)), profile->rank, profile->rank);
-    }
-    for (size_t i = 0; i < values.count; i++) {
-        struct rank_set *ranks = map_value(&values, i);
-        const char *label =
-            of_run || values.count > 1
-                ? pool_printf(&table->pool, "%s of %s", key, rank_set_phrase(ranks, &table->pool))
-                : key;
-        put_fact(table, label,
-                 text_cell(pool_copy(&table->pool, map_key(&values, i), values.entries[i].size)));
-        rank_set_free(ranks);
-    }
-    map_clear(&values);
-}
-
-static void put_metadata(struct study *study, struct table *table)
-{
-    struct map keys = {0};
+    struct map keys = {.value_size = sizeof(struct map)};
     size_t position = 0;
     for (const struct profile *profile; (profile = study_next(study, &position));)
         for (size_t i = 0; i < profile->attributes.pairs.count; i++) {
-            const char *key = profile->attributes.pairs.items[i].key;
-            if (strncmp(key, METADATA_PREFIX, strlen(METADATA_PREFIX)) == 0)
-                map_index(&keys, key, strlen(key));
+            const struct attribute *pair = &profile->attributes.pairs.items[i];
+            const char *of_run = run_fact(&study->run, pair->key);
+            if (of_run && strcmp(pair->value, of_run) == 0)
+                continue;
+            struct map *values = map_get(&keys, pair->key, strlen(pair->key));
+            values->value_size = sizeof(struct rank_set);
+            rank_set_add(map_get(values, pair->value, strlen(pair->value)), profile->rank,
+                         profile->rank);
         }
-    for (size_t i = 0; i < keys.count; i++)
-        put_rank_attribute(study, table,
-                           pool_copy(&table->pool, map_key(&keys, i), keys.entries[i].size));
-    map_clear(&keys);
+    return keys;
+}
+
+static void free_attributes(struct map *keys)
+{
+    for (size_t i = 0; i < keys->count; i++) {
+        struct map *values = map_value(keys, i);
+        for (size_t j = 0; j < values->count; j++)
+            rank_set_free(map_value(values, j));
+        map_clear(values);
+    }
+    map_clear(keys);
+}
+
+static void put_attribute(struct study *study, struct table *table, const struct map *keys,
+                          const char *key)
+{
+    uint32_t index = map_find(keys, key, strlen(key));
+    if (index == NO_INDEX)
+        return;
+    const struct map *values = map_value(keys, index);
+    bool differs = values->count > 1 || run_fact(&study->run, key);
+    for (size_t i = 0; i < values->count; i++) {
+        if (table->sink->for_people && i == VALUES_FOR_PEOPLE) {
+            put_fact(table, key,
+                     text_cell(pool_printf(&table->pool, "%zu more; --format csv lists all",
+                                           values->count - i)));
+            break;
+        }
+        const char *ranks = rank_set_phrase(map_value(values, i), &table->pool);
+        put_fact(table, differs ? pool_printf(&table->pool, "%s of %s", key, ranks) : key,
+                 text_cell(map_key(values, i)));
+    }
+}
+
+static void put_metadata(struct study *study, struct table *table, const struct map *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strncmp(map_key(keys, i), METADATA_PREFIX, strlen(METADATA_PREFIX)) == 0)
+            put_attribute(study, table, keys, map_key(keys, i));
 }
 
 static void put_recorded(struct table *table, const struct attributes *facts, bool settings)
@@ -110,6 +131,7 @@ static struct cell seconds_cell(const struct table *table, struct pool *pool, do
 
 bool report_info(struct study *study)
 {
+    struct map attributes = gather_attributes(study);
     const struct survey *survey = study_survey(study);
     const struct run *run = &study->run;
     struct table table = study_table(study, columns, COUNT_OF(columns));
@@ -118,15 +140,17 @@ bool report_info(struct study *study)
     put_fact(&table, "run", text_cell(run->name));
     put_fact(&table, "started", start_cell(chunk_index_number(&run->index, "started_ns"), pool));
     put_recorded(&table, &run->index.facts, false);
-    put_rank_attribute(study, &table, "command");
-    put_metadata(study, &table);
+    put_attribute(study, &table, &attributes, "command");
+    put_metadata(study, &table, &attributes);
     put_fact(&table, "hosts", hosts_cell(study, pool));
     put_fact(&table, "threads", count_cell(survey->thread_count));
     put_fact(&table, "wall_s", seconds_cell(&table, pool, survey->wall_s.max));
-    put_fact(&table, "timer_cost_s", seconds_cell(&table, pool, survey->timer_cost_s.mean));
-    put_rank_attribute(study, &table, "clock");
+    if (!run_is_imported(run))
+        put_fact(&table, "timer_cost_s", seconds_cell(&table, pool, survey->timer_cost_s.mean));
+    put_attribute(study, &table, &attributes, "clock");
     put_fact(&table, "counters", counters_cell(&run->catalog, pool));
     put_recorded(&table, &run->index.facts, true);
     table_finish(&table);
+    free_attributes(&attributes);
     return true;
 }

@@ -57,10 +57,11 @@ static void emit(void *state, const struct origin *origin)
         const struct operation *key = map_key(&report->operations, i);
         const struct operation_sum *sum = map_value(&report->operations, i);
         const char *routine = study_name(report->study, key->routine)->text;
-        bool has_bandwidth = sum->bytes && times_whole_transfer(routine);
+        bool timed = !run_is_imported(&report->study->run);
+        bool has_bandwidth = timed && sum->bytes && times_whole_transfer(routine);
         TABLE_PUT(&report->table, origin->rank, text_cell(map_key(&report->files, key->file)),
-                  text_cell(routine), count_cell(sum->calls), real_cell(sum->time_s),
-                  count_cell(sum->bytes),
+                  text_cell(routine), count_cell(sum->calls),
+                  timed ? real_cell(sum->time_s) : EMPTY_CELL, count_cell(sum->bytes),
                   has_bandwidth ? ratio_cell((double)sum->bytes, sum->time_s) : EMPTY_CELL);
     }
     table_flush(&report->table, origin->heading);
@@ -79,7 +80,9 @@ bool report_io(struct study *study)
         return false;
     study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
     if (table_finish(&report.table) == 0)
-        messages_add(study->messages, SEVERITY_NOTE,
-                     "no I/O was recorded; `profrun --files` adds POSIX and stdio calls to MPI-IO");
+        messages_add(study->messages, SEVERITY_NOTE, "no I/O was recorded; %s",
+                     run_is_imported(&study->run)
+                         ? "TAU records it by file with `tau_exec -io`"
+                         : "`profrun --files` adds POSIX and stdio calls to MPI-IO");
     return true;
 }

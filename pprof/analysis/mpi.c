@@ -18,6 +18,7 @@ struct routine_use {
     struct place place;     /* no frame unless split by site */
     const char *inlined_in; /* lies in the key */
     uint64_t calls, bytes_sent, bytes_received;
+    bool knows_sent, knows_received;
     double time_s;
     struct durations durations;
 };
@@ -73,6 +74,20 @@ static void add_node(struct mpi_report *report, const struct profile *profile,
     }
 }
 
+static void add_stated_bytes(struct mpi_report *report, const struct stated_bytes *stated)
+{
+    struct routine_use *use = use_for(report, &(struct node){.name = stated->routine});
+    *(stated->received ? &use->bytes_received : &use->bytes_sent) += stated->bytes;
+    *(stated->received ? &use->knows_received : &use->knows_sent) = true;
+}
+
+/* TAU's group also has "MPI Collective Sync", which is a part of other routines' time. */
+static bool is_routine(const struct mpi_report *report, const struct node *node)
+{
+    const struct name *name = study_name(report->study, node->name);
+    return node->visible && name->is_mpi && strncmp(name->text, "MPI ", strlen("MPI ")) != 0;
+}
+
 static void add_rank(void *state, const struct profile *profile)
 {
     struct mpi_report *report = state;
@@ -80,10 +95,11 @@ static void add_rank(void *state, const struct profile *profile)
     for (size_t t = 0; t < profile->threads.count; t++) {
         const struct thread *thread = &profile->threads.items[t];
         for (size_t i = 0; i < thread->node_count; i++)
-            if (thread->nodes[i].visible &&
-                study_name(report->study, thread->nodes[i].name)->is_mpi)
+            if (is_routine(report, &thread->nodes[i]))
                 add_node(report, profile, &thread->nodes[i]);
     }
+    for (size_t i = 0; i < profile->stated_bytes.count; i++)
+        add_stated_bytes(report, &profile->stated_bytes.items[i]);
 }
 
 static void put_durations(struct table *table, const struct durations *durations)
@@ -116,13 +132,15 @@ static void emit(void *state, const struct origin *origin)
 {
     struct mpi_report *report = state;
     struct table *table = &report->table;
+    bool knows_all = !run_is_imported(&report->study->run);
     for (size_t i = 0; i < report->uses.count; i++) {
         const struct routine_use *use = map_value(&report->uses, i);
         const char *routine = study_name(report->study, use->name)->text;
         struct cell share = ratio_cell(use->time_s, report->measured_s);
         TABLE_PUT(table, origin->rank, text_cell(routine), count_cell(use->calls),
-                  real_cell(use->time_s), share, share, count_cell(use->bytes_sent),
-                  count_cell(use->bytes_received));
+                  real_cell(use->time_s), share, share,
+                  knows_all || use->knows_sent ? count_cell(use->bytes_sent) : EMPTY_CELL,
+                  knows_all || use->knows_received ? count_cell(use->bytes_received) : EMPTY_CELL);
         put_durations(table, &use->durations);
         if (report->study->query->sites)
             put_site(table, use, routine);
@@ -162,6 +180,10 @@ bool report_mpi(struct study *study)
     study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
     if (table_finish(&report.table) == 0)
         messages_add(study->messages, SEVERITY_NOTE, "no MPI calls were recorded");
+    else if (run_is_imported(&study->run))
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "TAU records no call sites or single durations, and bytes only for some "
+                     "routines; `pprof events` has all its message sizes");
     buffer_free(&report.key);
     return true;
 }

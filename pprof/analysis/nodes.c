@@ -71,8 +71,11 @@ static void put_ranks(struct study *study, struct table *table)
         put_usage(table, &usage);
         TABLE_PUT(table, attribute_cell(table, profile, "cpus"),
                   attribute_cell(table, profile, "numa_nodes"),
-                  attribute_cell(table, profile, "memory_policy"), count_cell(process->pid),
-                  process_has_exit_code(process) ? integer_cell(process->code) : EMPTY_CELL,
+                  attribute_cell(table, profile, "memory_policy"),
+                  process->pid ? count_cell(process->pid) : EMPTY_CELL,
+                  process_has_exit_code(process) && !run_is_imported(&study->run)
+                      ? integer_cell(process->code)
+                      : EMPTY_CELL,
                   real_cell(profile_seconds(profile, process->paused_ticks)),
                   text_cell(process->status == STATUS_COMPLETE
                                 ? NULL

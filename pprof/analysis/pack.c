@@ -26,6 +26,13 @@ static void resolve_every_site(struct study *study, struct messages *problems)
 
 bool report_pack(struct study *study)
 {
+    if (run_is_imported(&study->run)) {
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "TAU's files hold names rather than addresses, so there is nothing to pack");
+        struct table empty = study_table(study, columns, COUNT_OF(columns));
+        table_finish(&empty);
+        return true;
+    }
     study_survey(study);
     resolve_every_site(study, study->messages);
     struct pack_totals totals = {0};
@@ -42,7 +49,7 @@ bool report_pack(struct study *study)
 
 void pack_quietly(struct study *study)
 {
-    if (access(study->run.folder, W_OK) != 0)
+    if (run_is_imported(&study->run) || access(study->run.folder, W_OK) != 0)
         return;
     if (access(folder_join(study->run.folder, SYMBOLS_FILE, &study->pool), F_OK) != 0)
         resolve_every_site(study, NULL);

@@ -68,6 +68,7 @@ static uint32_t namesake_above(const struct node *nodes, uint32_t node)
 static void add_thread(void *state, const struct profile *profile, const struct thread *thread)
 {
     struct phases_report *report = state;
+    thread = thread_call_tree(thread);
     const struct node *nodes = thread->nodes;
     /* For each node, the innermost phase at or above it; 0 for none. */
     uint32_t *phase_of = allocate(thread->node_count, sizeof *phase_of);
@@ -76,10 +77,10 @@ static void add_thread(void *state, const struct profile *profile, const struct 
         if (!node->visible)
             continue;
         bool opens_phase = node->outermost && study_name(report->study, node->name)->is_phase;
-        if (opens_phase)
+        if (opens_phase && !node->assumed)
             phase_called(report, node->name)->seconds += profile_seconds(profile, node->ticks);
         phase_of[i] = opens_phase ? i : phase_of[node->parent];
-        if (!phase_of[i] || !group_filter_keeps(report->study, node->name))
+        if (!phase_of[i] || node->assumed || !group_filter_keeps(report->study, node->name))
             continue;
 
         /* Ancestors have lower numbers, so this tells whether the recursion lies in the phase. */

@@ -116,13 +116,23 @@ static void read_modules(struct decoder *decoder, struct cursor *in)
 static void read_counters(struct decoder *decoder, struct cursor *in)
 {
     /* Values that were read earlier would have rows of the wrong length. */
-    if (decoder->sections_seen & 1U << SECTION_COUNTER_VALUES)
+    if (decoder->sections_seen & (1U << SECTION_COUNTER_VALUES | 1U << SECTION_STATED_THREAD))
         cursor_fail(in);
     while (cursor_left(in)) {
         const char *name = read_text(decoder, in);
         unsigned flags = (unsigned)decode_uint(in);
         LIST_APPEND(decoder->profile->counters, catalog_add_counter(decoder->catalog, name, flags));
     }
+}
+
+static void read_node(struct decoder *decoder, struct cursor *in, struct node *node, uint32_t index)
+{
+    node->parent = index - read_below(in, (uint64_t)index + 1);
+    if (index > 0 && node->parent == index)
+        cursor_fail(in);
+    node->name = read_name(decoder, in);
+    node->calls = decode_uint(in);
+    node->ticks = decode_uint(in);
 }
 
 static void read_tree(struct decoder *decoder, struct cursor *in)
@@ -139,16 +149,69 @@ static void read_tree(struct decoder *decoder, struct cursor *in)
         return;
     }
     thread.nodes = pool_allocate(&profile->pool, thread.node_count, sizeof *thread.nodes);
-    for (uint32_t i = 0; i < thread.node_count && !in->failed; i++) {
-        struct node *node = &thread.nodes[i];
-        node->parent = i - read_below(in, (uint64_t)i + 1);
-        if (i > 0 && node->parent == i)
-            cursor_fail(in);
-        node->name = read_name(decoder, in);
-        node->calls = decode_uint(in);
-        node->ticks = decode_uint(in);
-    }
+    for (uint32_t i = 0; i < thread.node_count && !in->failed; i++)
+        read_node(decoder, in, &thread.nodes[i], i);
     LIST_APPEND(profile->threads, thread);
+}
+
+static void read_stated_nodes(struct decoder *decoder, struct cursor *in, struct thread *thread)
+{
+    struct pool *pool = &decoder->profile->pool;
+    size_t width = decoder->profile->counters.count;
+    thread->node_count = decode_count(in);
+    if (thread->node_count == 0 || thread->node_count > cursor_left(in) / (7 + 2 * width)) {
+        cursor_fail(in);
+        return;
+    }
+    thread->nodes = pool_allocate(pool, thread->node_count, sizeof *thread->nodes);
+    if (width) {
+        thread->exclusive_counts = pool_allocate(pool, thread->node_count * width, sizeof(int64_t));
+        thread->inclusive_counts = pool_allocate(pool, thread->node_count * width, sizeof(int64_t));
+    }
+    for (uint32_t i = 0; i < thread->node_count && !in->failed; i++) {
+        struct node *node = &thread->nodes[i];
+        read_node(decoder, in, node, i);
+        node->child_calls = decode_uint(in);
+        node->own_ticks = decode_uint(in);
+        node->assumed = decode_uint(in);
+        node->visible = true;
+        for (size_t at = i * width; at < (i + 1) * width; at++) {
+            thread->exclusive_counts[at] = decode_int(in);
+            thread->inclusive_counts[at] = decode_int(in);
+        }
+    }
+    if (!in->failed)
+        tree_derive_shape(thread, decoder->catalog, &decoder->scratch);
+}
+
+static void read_stated_thread(struct decoder *decoder, struct cursor *in)
+{
+    struct profile *profile = decoder->profile;
+    struct thread thread = {.open_node = NO_INDEX};
+    if (read_thread_index(decoder, in, &thread.number) != profile->threads.count)
+        cursor_fail(in);
+    thread.name = read_text(decoder, in);
+    thread.mpi_ticks = decode_uint(in);
+    struct thread *paths = pool_allocate(&profile->pool, 1, sizeof *paths);
+    *paths = thread;
+    read_stated_nodes(decoder, in, &thread);
+    read_stated_nodes(decoder, in, paths);
+    if (in->failed)
+        return;
+    thread.nodes[0].visible = !thread.nodes[0].assumed;
+    thread.paths = paths;
+    LIST_APPEND(profile->threads, thread);
+}
+
+static void read_stated_bytes(struct decoder *decoder, struct cursor *in)
+{
+    while (cursor_left(in)) {
+        struct stated_bytes row;
+        row.routine = read_name(decoder, in);
+        row.received = decode_uint(in);
+        row.bytes = decode_uint(in);
+        LIST_APPEND(decoder->profile->stated_bytes, row);
+    }
 }
 
 static void read_counter_values(struct decoder *decoder, struct cursor *in)
@@ -319,6 +382,8 @@ static const struct section_reader {
     [SECTION_NOTES] = {.read = read_notes},
     [SECTION_EVENTS] = {.read = read_events, .per_thread = true},
     [SECTION_TIMER_SITES] = {.read = read_timer_sites, .per_thread = true},
+    [SECTION_STATED_THREAD] = {.read = read_stated_thread, .per_thread = true, .needs_names = true},
+    [SECTION_STATED_BYTES] = {.read = read_stated_bytes, .needs_names = true},
 };
 
 static bool read_section(struct decoder *decoder, uint64_t kind, struct cursor content)
@@ -360,9 +425,10 @@ bool decoder_read(struct decoder *decoder, struct cursor payload, struct profile
 
     qsort(profile->threads.items, profile->threads.count, sizeof(struct thread), by_thread_number);
     for (size_t i = 0; i < profile->threads.count; i++)
-        tree_derive(&profile->threads.items[i], profile->counters.count, decoder->catalog,
-                    &decoder->scratch);
-    return profile->threads.items[0].number == 0;
+        if (!profile->threads.items[i].paths)
+            tree_derive(&profile->threads.items[i], profile->counters.count, decoder->catalog,
+                        &decoder->scratch);
+    return profile->threads.items[0].number == 0 || profile->threads.items[0].paths;
 }
 
 void decoder_free(struct decoder *decoder)

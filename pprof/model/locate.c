@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "pprof/import/tau.h"
 #include "pprof/model/chunk_index.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
@@ -55,12 +56,6 @@ static const char *newest_run(const char *folder, const char *prefix, struct poo
     return newest;
 }
 
-static const char *folder_of(const char *path, struct pool *pool)
-{
-    size_t length = (size_t)(file_name_of(path) - path);
-    return length ? pool_copy(pool, path, length) : ".";
-}
-
 static const char *locate_in_folder(const char *folder, struct pool *pool,
                                     struct messages *messages)
 {
@@ -68,6 +63,10 @@ static const char *locate_in_folder(const char *folder, struct pool *pool,
         return folder;
     leftovers_make_runs(folder);
     const char *newest = newest_run(folder, "", pool);
+    bool has_tau = tau_is_at(folder);
+    if (newest && has_tau)
+        messages_add(messages, SEVERITY_HINT,
+                     "%s also holds TAU's profiles; name one of their files to read them", folder);
     if (newest)
         return newest;
 
@@ -77,7 +76,7 @@ static const char *locate_in_folder(const char *folder, struct pool *pool,
         return NULL;
     }
     free(containers.paths.items);
-    if (containers.paths.count)
+    if (containers.paths.count || has_tau)
         return folder;
     messages_add(messages, SEVERITY_ERROR,
                  "no run in %s; make one with `mpiexec -n 4 profrun ./app`, or name its folder",
@@ -92,10 +91,13 @@ const char *locate_run(const char *path, struct pool *pool, struct messages *mes
     if (access(path, F_OK) != 0)
         messages_add(messages, SEVERITY_ERROR, "cannot read %s: %s", path, strerror(errno));
     else if (has_suffix(path, CONTAINER_SUFFIX))
-        return folder_of(path, pool);
+        return folder_part_of(path, pool);
+    else if (tau_is_at(path))
+        return path;
     else
         messages_add(messages, SEVERITY_ERROR,
-                     "%s is not a profmpi run; name a folder that ends in " RUN_FOLDER_SUFFIX,
+                     "%s is not a profmpi run; name a folder that ends in " RUN_FOLDER_SUFFIX
+                     ", or one with TAU's profiles",
                      path);
     return NULL;
 }
@@ -104,7 +106,9 @@ const char *locate_run_by_prefix(const char *prefix, struct pool *pool, struct m
 {
     if (is_folder(prefix))
         return locate_run(prefix, pool, messages);
-    const char *folder = folder_of(prefix, pool);
+    if (tau_is_at(prefix))
+        return prefix;
+    const char *folder = folder_part_of(prefix, pool);
     const char *newest = newest_run(folder, file_name_of(prefix), pool);
     if (newest)
         return newest;

@@ -31,6 +31,7 @@ void profile_reset(struct profile *profile)
     profile->flows.count = 0;
     profile->communicators.count = 0;
     profile->io.count = 0;
+    profile->stated_bytes.count = 0;
     profile->notes.count = 0;
     profile->has_callers = false;
     pool_free(&profile->pool);
@@ -44,6 +45,7 @@ void profile_free(struct profile *profile)
     free(profile->flows.items);
     free(profile->communicators.items);
     free(profile->io.items);
+    free(profile->stated_bytes.items);
     free(profile->notes.items);
     pool_free(&profile->pool);
 }

@@ -31,6 +31,7 @@ struct node {
     bool visible;               /* false if it was entered only while measuring was paused */
     bool outermost;             /* no ancestor has its name, so its inclusive values count */
     bool placed;                /* its name includes its place in the source */
+    bool assumed;               /* imported paths lead through it, but no values were recorded */
     bool in_mpi;                /* it or an ancestor is an MPI routine */
 };
 
@@ -53,7 +54,16 @@ struct thread {
     size_t event_count;
     /* A row of the profile's counters for each node, or NULL. */
     int64_t *exclusive_counts, *inclusive_counts;
+    /* NULL unless imported. The nodes above are then each timer's stated totals, as children of
+     * the root, and the call tree is this one. In neither need a node's values add up. */
+    const struct thread *paths;
 };
+
+/* For whatever depends on who called whom. */
+static inline const struct thread *thread_call_tree(const struct thread *thread)
+{
+    return thread->paths ? thread->paths : thread;
+}
 
 struct traffic {
     uint64_t messages, bytes, shortest, longest;
@@ -77,6 +87,13 @@ struct io_record {
     const char *file;
     uint32_t routine;
     uint64_t calls, ticks, bytes;
+};
+
+/* Imported calls have no `mpi`. These are the bytes that are known all the same. */
+struct stated_bytes {
+    uint32_t routine;
+    bool received;
+    uint64_t bytes;
 };
 
 struct attribute {
@@ -112,10 +129,11 @@ struct profile {
     struct process process;
     struct attributes attributes;
     LIST(uint32_t) counters;
-    LIST(struct thread) threads; /* in order, from thread 0 */
+    LIST(struct thread) threads; /* in order, from thread 0 unless an import lacks it */
     LIST(struct flow) flows;
     LIST(struct communicator) communicators;
     LIST(struct io_record) io;
+    LIST(struct stated_bytes) stated_bytes;
     LIST(const char *) notes;
     bool has_callers; /* some MPI call has more than one frame */
     struct pool pool;

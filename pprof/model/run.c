@@ -51,12 +51,43 @@ static const char *name_of_folder(const char *folder, struct pool *pool)
     return name;
 }
 
+static bool is_native(const char *folder, struct pool *pool)
+{
+    struct listing containers;
+    folder_list(folder, "", CONTAINER_SUFFIX, pool, &containers);
+    free(containers.paths.items);
+    return containers.paths.count || !tau_is_at(folder);
+}
+
+static struct cursor cursor_over(const struct buffer *buffer)
+{
+    const unsigned char *bytes = (const unsigned char *)buffer_text(buffer);
+    return (struct cursor){.at = bytes, .end = bytes + buffer->size};
+}
+
+static bool open_tau(struct run *run, struct messages *messages)
+{
+    run->tau = tau_open(run->folder, messages);
+    if (!run->tau)
+        return false;
+    run->tau_reader = tau_reader_new(run->tau);
+    struct cursor facts = cursor_over(tau_facts(run->tau));
+    attributes_decode(&run->index.facts, &facts, &run->index.pool);
+    for (size_t i = 0; i < tau_member_count(run->tau); i++)
+        LIST_APPEND(run->members,
+                    (struct member){tau_member_rank(run->tau, i), NO_INDEX, i, i + 1});
+    raise_size(run, chunk_index_number(&run->index, "ranks"));
+    return true;
+}
+
 bool run_open(struct run *run, const char *folder, struct messages *messages)
 {
-    *run = (struct run){.folder = folder, .index.messages = messages};
+    *run = (struct run){.folder = folder, .unsaved_file = -1, .index.messages = messages};
     run->name = name_of_folder(folder, &run->pool);
     run->decoder.catalog = &run->catalog;
     catalog_init(&run->catalog);
+    if (!is_native(folder, &run->pool))
+        return open_tau(run, messages);
 
     /* First, since it may add a file to the folder. */
     run->unsaved_file = leftovers_gather(folder, messages);
@@ -86,6 +117,10 @@ void run_close(struct run *run)
 {
     if (run->unsaved_file >= 0)
         close(run->unsaved_file);
+    if (run->tau) {
+        tau_reader_free(run->tau_reader);
+        tau_close(run->tau);
+    }
     free(run->members.items);
     profile_free(&run->profile);
     decoder_free(&run->decoder);
@@ -104,14 +139,18 @@ static const char *read_chunk(struct run *run, const struct chunk_place *place)
     return decoder_read(&run->decoder, payload, &run->profile) ? NULL : "is malformed";
 }
 
-const struct profile *run_read(struct run *run, struct member *member)
+static bool read_from_tau(struct run *run, struct member *member)
 {
-    if (run->loaded && run->loaded == member)
-        return &run->profile;
-    run->loaded = NULL;
-    if (member->next_chunk == member->end_chunk)
-        return NULL;
+    const struct buffer *payload =
+        tau_read(run->tau_reader, member->next_chunk, run->index.messages);
+    if (payload && decoder_read(&run->decoder, cursor_over(payload), &run->profile))
+        return true;
+    member->next_chunk = member->end_chunk;
+    return false;
+}
 
+static bool read_latest_chunk(struct run *run, struct member *member)
+{
     const struct chunk_place *chunks = run->index.profiles.items;
     const struct chunk_place *latest = &chunks[member->next_chunk];
     const char *problem = read_chunk(run, latest);
@@ -123,7 +162,16 @@ const struct profile *run_read(struct run *run, struct member *member)
                      latest->path, member->rank, problem,
                      found ? "using an earlier one, which lacks the rank's last moments"
                            : "the rank is left out");
-    if (!found)
+    return found;
+}
+
+const struct profile *run_read(struct run *run, struct member *member)
+{
+    if (run->loaded && run->loaded == member)
+        return &run->profile;
+    run->loaded = NULL;
+    if (member->next_chunk == member->end_chunk ||
+        !(run->tau ? read_from_tau(run, member) : read_latest_chunk(run, member)))
         return NULL;
 
     run->loaded = member;

@@ -2,6 +2,7 @@
 #ifndef PPROF_MODEL_RUN_H
 #define PPROF_MODEL_RUN_H
 
+#include "pprof/import/tau.h"
 #include "pprof/model/chunk_index.h"
 #include "pprof/model/decoder.h"
 
@@ -20,6 +21,8 @@ struct run {
     struct catalog catalog;
     int unsaved_file; /* chunks that are not in the folder, or -1 */
     struct chunk_index index;
+    struct tau_source *tau; /* NULL unless the run is TAU's; each member then has one "chunk" */
+    struct tau_reader *tau_reader;
     struct decoder decoder;
     struct profile profile;
     const struct member *loaded;
@@ -35,6 +38,12 @@ const struct profile *run_read(struct run *run, struct member *member);
 
 /* Reads each member that has not been read, so that the catalog and the hosts are complete. */
 void run_read_remaining(struct run *run);
+
+/* Another tool wrote it: it has no call sites, tags or exit codes, and its folder is not ours. */
+static inline bool run_is_imported(const struct run *run)
+{
+    return run->tau != NULL;
+}
 
 /* NO_INDEX if the rank has not been read. */
 uint32_t run_host_of(const struct run *run, int64_t rank);

@@ -73,6 +73,20 @@ void tree_derive(struct thread *thread, size_t counter_count, const struct catal
     mark_outermost(thread, catalog, scratch);
 }
 
+void tree_derive_shape(struct thread *thread, const struct catalog *catalog,
+                       struct tree_scratch *scratch)
+{
+    struct tree_place *places = LIST_RESERVE(scratch->places, thread->node_count);
+    LIST_RESERVE(scratch->open_until, catalog->names.count);
+    memset(places, 0, thread->node_count * sizeof *places);
+    for (size_t i = thread->node_count - 1; i > 0; i--)
+        places[thread->nodes[i].parent].descendants += places[i].descendants + 1;
+    order_depth_first(thread, places);
+    uint64_t stated = thread->mpi_ticks;
+    mark_outermost(thread, catalog, scratch);
+    thread->mpi_ticks = stated;
+}
+
 void tree_scratch_free(struct tree_scratch *scratch)
 {
     free(scratch->places.items);

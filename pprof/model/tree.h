@@ -21,6 +21,10 @@ struct tree_scratch {
  * ones. Fills in the rest. */
 void tree_derive(struct thread *thread, size_t counter_count, const struct catalog *catalog,
                  struct tree_scratch *scratch);
+
+/* For an imported tree, whose values are all given: fills in only what follows from its shape. */
+void tree_derive_shape(struct thread *thread, const struct catalog *catalog,
+                       struct tree_scratch *scratch);
 void tree_scratch_free(struct tree_scratch *scratch);
 
 /* Wraps round, since a file may hold any values. */

@@ -53,3 +53,9 @@ const char *file_name_of(const char *path)
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+const char *folder_part_of(const char *path, struct pool *pool)
+{
+    size_t length = (size_t)(file_name_of(path) - path);
+    return length ? pool_copy(pool, path, length) : ".";
+}

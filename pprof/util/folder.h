@@ -20,4 +20,7 @@ bool has_suffix(const char *text, const char *suffix);
 /* What follows the last slash. */
 const char *file_name_of(const char *path);
 
+/* What precedes the file's name, or ".". */
+const char *folder_part_of(const char *path, struct pool *pool);
+
 #endif

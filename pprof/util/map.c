@@ -44,6 +44,13 @@ uint32_t map_index(struct map *map, const void *key, size_t size)
     return *slot - 1;
 }
 
+uint32_t map_find(const struct map *map, const void *key, size_t size)
+{
+    if (map->count == 0)
+        return NO_INDEX;
+    return *slot_for(map, &(struct map_entry){key, size, hash_bytes(key, size)}) - 1;
+}
+
 void map_clear(struct map *map)
 {
     free(map->entries);

@@ -31,6 +31,9 @@ struct map {
 /* The key's number. A new key gets a value of zeros. */
 uint32_t map_index(struct map *map, const void *key, size_t size);
 
+/* NO_INDEX if the key is not there. */
+uint32_t map_find(const struct map *map, const void *key, size_t size);
+
 /* Values move when a key is added. */
 static inline void *map_value(const struct map *map, size_t index)
 {
