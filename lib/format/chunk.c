@@ -5,6 +5,9 @@
 static const unsigned char magic[CHUNK_ALIGNMENT] = {0x89, 'P', 'R', 'O', 'F', 'M', 'P', 'I'};
 static const unsigned char zeros[CHUNK_ALIGNMENT];
 
+/* A larger payload of a stream stays unread if a header follows it where one should. */
+#define LARGEST_ALWAYS_SEARCHED ((size_t)64 << 10)
+
 enum header_offset {
     AT_VERSION = 8,
     AT_KIND = 10,
@@ -78,41 +81,104 @@ static struct chunk_header parse_header(const unsigned char *bytes)
     };
 }
 
-static bool starts_with(const struct cursor *file, const unsigned char word[CHUNK_ALIGNMENT])
+static bool starts_with(const unsigned char *at, const unsigned char *end,
+                        const unsigned char word[CHUNK_ALIGNMENT])
 {
-    return cursor_left(file) >= CHUNK_ALIGNMENT && memcmp(file->at, word, CHUNK_ALIGNMENT) == 0;
+    return end - at >= CHUNK_ALIGNMENT && memcmp(at, word, CHUNK_ALIGNMENT) == 0;
 }
 
-static void skip(struct cursor *file, size_t size)
+static bool is_sound_header(const unsigned char *at, const unsigned char *end)
 {
-    file->at += size < cursor_left(file) ? size : cursor_left(file);
+    return end - at >= CHUNK_HEADER_SIZE && starts_with(at, end, magic) &&
+           load(at + AT_VERSION, 2) == FORMAT_VERSION &&
+           load(at + AT_HEADER_CHECKSUM, 8) == hash_bytes(at, AT_HEADER_CHECKSUM);
+}
+
+static const unsigned char *after_zeros(const unsigned char *at, const unsigned char *end)
+{
+    while (starts_with(at, end, zeros))
+        at += CHUNK_ALIGNMENT;
+    while (at < end && *at == 0)
+        at++;
+    return at;
+}
+
+/* The first magic that starts before `limit`, at any byte; or else `limit`. */
+static const unsigned char *next_magic(const unsigned char *at, const unsigned char *limit,
+                                       const unsigned char *end)
+{
+    for (; (at = memchr(at, magic[0], (size_t)(limit - at))); at++)
+        if (starts_with(at, end, magic))
+            return at;
+    return limit;
+}
+
+/* Do chunks follow each other from `at` up to `limit`, and one more or the file's end there? */
+static bool chunks_lead_to(const unsigned char *at, const unsigned char *limit,
+                           const unsigned char *end)
+{
+    while ((at = after_zeros(at, end)) < limit && is_sound_header(at, end)) {
+        size_t size = CHUNK_HEADER_SIZE + load(at + AT_SIZE, 4);
+        at += size < (size_t)(end - at) ? size : (size_t)(end - at);
+    }
+    return at == end || is_sound_header(at, end);
+}
+
+/* A writer that is killed in mid-append leaves a short payload, and the next writer's chunks lie
+ * where the rest should be. This gives the first of them, or NULL. */
+static const unsigned char *intruder_in(const struct chunk *chunk, const unsigned char *end)
+{
+    const unsigned char *at = chunk->payload.at, *limit = chunk->payload.end;
+    bool has_room = cursor_left(&chunk->payload) == chunk->header.size;
+    bool ends_well = has_room && chunks_lead_to(limit, limit, end);
+    if (ends_well && chunk->header.kind != CHUNK_PROFILE &&
+        chunk->header.size > LARGEST_ALWAYS_SEARCHED)
+        return NULL;
+    while ((at = next_magic(at, limit, end)) < limit && !is_sound_header(at, end))
+        at++;
+    if (at == limit)
+        return NULL;
+    if (chunk->header.kind == CHUNK_FILLER)
+        return !ends_well || chunks_lead_to(at, limit, end) ? at : NULL;
+    bool is_content = has_room && limit - at >= CHUNK_HEADER_SIZE && chunk_is_intact(chunk);
+    return is_content ? NULL : at;
+}
+
+static enum scan_result take_chunk(struct cursor *file, struct chunk *chunk)
+{
+    chunk->header = parse_header(file->at);
+    file->at += CHUNK_HEADER_SIZE;
+    size_t size = chunk->header.size < cursor_left(file) ? chunk->header.size : cursor_left(file);
+    chunk->payload = (struct cursor){.at = file->at, .end = file->at + size};
+    const unsigned char *intruder = intruder_in(chunk, file->end);
+    if (intruder)
+        chunk->payload.end = intruder;
+    file->at = chunk->payload.end;
+    /* The padding may be missing too, and no checksum covers it. */
+    for (size_t left = intruder ? 0 : padding_after(size);
+         left && cursor_left(file) && !starts_with(file->at, file->end, magic); left--)
+        file->at++;
+    return cursor_left(&chunk->payload) == chunk->header.size ? SCAN_CHUNK : SCAN_TRUNCATED;
 }
 
 enum scan_result chunk_scan(struct cursor *file, struct chunk *chunk)
 {
-    *chunk = (struct chunk){0};
-    while (starts_with(file, zeros))
-        skip(file, CHUNK_ALIGNMENT);
-    if (cursor_left(file) == 0)
-        return SCAN_END;
-
-    const unsigned char *start = file->at;
-    if (cursor_left(file) >= CHUNK_HEADER_SIZE && starts_with(file, magic))
-        chunk->header = parse_header(start);
-    if (chunk->header.version == FORMAT_VERSION &&
-        load(start + AT_HEADER_CHECKSUM, 8) == hash_bytes(start, AT_HEADER_CHECKSUM)) {
-        skip(file, CHUNK_HEADER_SIZE);
-        chunk->payload.at = file->at;
-        skip(file, chunk->header.size);
-        chunk->payload.end = file->at;
-        skip(file, padding_after(chunk->header.size));
-        return cursor_left(&chunk->payload) == chunk->header.size ? SCAN_CHUNK : SCAN_TRUNCATED;
+    for (;;) {
+        *chunk = (struct chunk){0};
+        file->at = after_zeros(file->at, file->end);
+        if (cursor_left(file) == 0)
+            return SCAN_END;
+        if (!is_sound_header(file->at, file->end))
+            break;
+        enum scan_result result = take_chunk(file, chunk);
+        if (chunk->header.kind != CHUNK_FILLER)
+            return result;
     }
-
-    do
-        skip(file, CHUNK_ALIGNMENT);
-    while (cursor_left(file) > 0 && !starts_with(file, magic));
+    const unsigned char *start = file->at;
+    file->at = next_magic(start + 1, file->end, file->end);
     chunk->payload = (struct cursor){.at = start, .end = file->at};
+    if (cursor_left(&chunk->payload) >= CHUNK_HEADER_SIZE && starts_with(start, file->end, magic))
+        chunk->header = parse_header(start);
     return chunk->header.version > FORMAT_VERSION ? SCAN_NEWER : SCAN_DAMAGED;
 }
 

@@ -35,11 +35,12 @@ enum scan_result {
     SCAN_END,
     SCAN_CHUNK,     /* the header is sound; chunk_is_intact() checks the payload */
     SCAN_NEWER,     /* a later format version, given in header.version, was skipped */
-    SCAN_TRUNCATED, /* the file ends inside the chunk that the header describes */
+    SCAN_TRUNCATED, /* the file ends, or another chunk starts, inside the payload */
     SCAN_DAMAGED,   /* `payload` spans bytes that belong to no chunk */
 };
 
-/* Steps through a file's bytes. After damage it carries on at the next chunk. */
+/* Steps through a file's bytes. After damage it carries on at the next chunk, which may start at
+ * any byte. It passes over fillers. */
 enum scan_result chunk_scan(struct cursor *file, struct chunk *chunk);
 bool chunk_is_intact(const struct chunk *chunk);
 

@@ -111,7 +111,10 @@ static int by_rank_latest_first(const void *first, const void *second)
     const struct chunk_header *b = &((const struct chunk_place *)second)->header;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
-    return (a->sequence < b->sequence) - (a->sequence > b->sequence);
+    if (a->sequence != b->sequence)
+        return a->sequence > b->sequence ? -1 : 1;
+    return ((const struct chunk_place *)first)->truncated -
+           ((const struct chunk_place *)second)->truncated;
 }
 
 void chunk_index_sort(struct chunk_index *index)

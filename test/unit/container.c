@@ -69,6 +69,47 @@ TEST(a_cut_file_keeps_its_whole_chunks)
     buffer_free(&file);
 }
 
+static void append_chunk(struct buffer *file, enum chunk_kind kind, uint32_t rank, size_t size)
+{
+    struct buffer payload = {0};
+    for (size_t i = 0; i < size; i++)
+        buffer_append_text(&payload, i % 7 == 4 ? "\x89" : "x");
+    chunk_append(file, (struct chunk_header){.kind = kind, .rank = rank}, &payload);
+    buffer_free(&payload);
+}
+
+/* Some cuts leave the stated end just on a later header, or on the end of the file. */
+TEST(chunks_after_an_interrupted_append_are_found)
+{
+    const size_t sizes[] = {96, 173, 1000};
+    const enum chunk_kind kinds[] = {CHUNK_PROFILE, CHUNK_HEAP};
+    struct buffer others = three_chunks();
+    for (size_t i = 0; i < LENGTH_OF(sizes) * LENGTH_OF(kinds); i++) {
+        size_t size = sizes[i % LENGTH_OF(sizes)];
+        struct buffer victim = {0}, file = {0};
+        append_chunk(&victim, kinds[i / LENGTH_OF(sizes)], 3, size);
+        for (size_t cut = 0; cut <= victim.size; cut++) {
+            buffer_clear(&file);
+            buffer_append(&file, victim.bytes, cut);
+            buffer_append(&file, others.bytes, others.size);
+            assert_int_equal(intact_ranks(cursor_over(&file, file.size)),
+                             cut < CHUNK_HEADER_SIZE + size ? 7 : 15);
+        }
+        buffer_free(&victim);
+        buffer_free(&file);
+    }
+    buffer_free(&others);
+}
+
+TEST(a_payload_may_hold_chunks)
+{
+    struct buffer inner = three_chunks(), file = {0};
+    chunk_append(&file, (struct chunk_header){.kind = CHUNK_SOURCE, .rank = 3}, &inner);
+    assert_int_equal(intact_ranks(cursor_over(&file, file.size)), 8);
+    buffer_free(&inner);
+    buffer_free(&file);
+}
+
 TEST(a_duration_lies_within_its_bucket)
 {
     for (uint64_t ticks = 1; ticks < UINT64_C(1) << 47; ticks += ticks / 7 + 1) {
@@ -86,6 +127,8 @@ int main(void)
         cmocka_unit_test(numbers_survive_a_round_trip),
         cmocka_unit_test(a_flipped_bit_costs_exactly_its_chunk),
         cmocka_unit_test(a_cut_file_keeps_its_whole_chunks),
+        cmocka_unit_test(chunks_after_an_interrupted_append_are_found),
+        cmocka_unit_test(a_payload_may_hold_chunks),
         cmocka_unit_test(a_duration_lies_within_its_bucket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
