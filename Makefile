@@ -23,7 +23,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CFLAGS) -fPIC -pthread -MMD -MP $(OBJECT_FLAG
 announce = mkdir -p $(@D) && echo '  $1 $(@:$(BUILD)/%=%)'
 objects = $(patsubst %.c,$(OBJ)/%.o,$1)
 
-BASE_SOURCES := $(wildcard lib/base/*.c lib/format/*.c)
+BASE_SOURCES := $(wildcard lib/base/*.c lib/format/*.c lib/image/*.c)
 
 all:
 

@@ -2,10 +2,8 @@
 #include <stdio.h>
 
 #include "api/prof.h"
-#include "lib/base/launcher.h"
 #include "lib/core/handover.h"
 #include "lib/core/metadata.h"
-#include "lib/core/notes.h"
 #include "lib/core/paths.h"
 #include "lib/core/process.h"
 #include "lib/core/selection.h"
@@ -185,10 +183,10 @@ void prof_dump(void)
     HAND_OVER(prof_dump, );
     if (!measured_thread())
         return;
-    if (launcher()->ranks > 1 && !run_is_described())
-        note("PROF_DUMP is ignored before MPI_Init, when the job has no folder yet");
-    else
-        run_write(STATUS_RUNNING, 0);
+    struct aside aside = step_aside();
+    process_note_measurement();
+    step_back(aside);
+    run_checkpoint(CHECKPOINT_BY_PROGRAM);
 }
 
 static bool is_named(const struct node *node, const char *name)

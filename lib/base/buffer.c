@@ -6,7 +6,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define PAGED_STEP ((size_t)64 * 1024)
+
+static char *grow_pages(const struct buffer *buffer, size_t capacity)
+{
+    void *pages = buffer->bytes ? mremap(buffer->bytes, buffer->capacity, capacity, MREMAP_MAYMOVE)
+                                : mmap(NULL, capacity, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
 
 static bool make_room(struct buffer *buffer, size_t extra)
 {
@@ -16,7 +27,9 @@ static bool make_room(struct buffer *buffer, size_t extra)
     if (buffer->bytes && needed <= buffer->capacity)
         return true;
     size_t capacity = needed + needed / 2 + 64;
-    char *grown = realloc(buffer->bytes, capacity);
+    if (buffer->paged)
+        capacity += -capacity % PAGED_STEP;
+    char *grown = buffer->paged ? grow_pages(buffer, capacity) : realloc(buffer->bytes, capacity);
     if (!grown) {
         buffer->failed = true;
         return false;
@@ -33,6 +46,14 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t size)
     memcpy(buffer->bytes + buffer->size, bytes, size);
     buffer->size += size;
     buffer->bytes[buffer->size] = '\0';
+}
+
+void *buffer_extend(struct buffer *buffer, size_t size)
+{
+    if (!make_room(buffer, size))
+        return NULL;
+    buffer->size += size;
+    return memset(buffer->bytes + buffer->size - size, 0, size + 1);
 }
 
 void buffer_append_text(struct buffer *buffer, const char *text)
@@ -97,6 +118,9 @@ void buffer_clear(struct buffer *buffer)
 
 void buffer_free(struct buffer *buffer)
 {
-    free(buffer->bytes);
-    *buffer = (struct buffer){0};
+    if (!buffer->paged)
+        free(buffer->bytes);
+    else if (buffer->bytes)
+        munmap(buffer->bytes, buffer->capacity);
+    *buffer = (struct buffer){.paged = buffer->paged};
 }

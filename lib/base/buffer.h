@@ -11,9 +11,14 @@ struct buffer {
     size_t size;
     size_t capacity;
     bool failed;
+    bool paged; /* its memory comes from mmap, so a crashed or busy malloc cannot hold it up */
 };
 
+#define PAGED_BUFFER ((struct buffer){.paged = true})
+
 void buffer_append(struct buffer *buffer, const void *bytes, size_t size);
+/* Adds `size` zeros and returns where they start, or NULL. */
+void *buffer_extend(struct buffer *buffer, size_t size);
 void buffer_append_text(struct buffer *buffer, const char *text);
 void buffer_printf(struct buffer *buffer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

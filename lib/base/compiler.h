@@ -2,6 +2,7 @@
 #define BASE_COMPILER_H
 
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -21,6 +22,16 @@
  * loads and stores. */
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define STORE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
+
+/* Copies a text that another thread may be changing, cut to fit. */
+static inline void copy_shared_text(char *to, const char *from, size_t size)
+{
+    size_t at = 0;
+    for (char letter; at + 1 < size && (letter = __atomic_load_n(from + at, __ATOMIC_RELAXED));
+         at++)
+        __atomic_store_n(to + at, letter, __ATOMIC_RELAXED);
+    __atomic_store_n(to + at, '\0', __ATOMIC_RELAXED);
+}
 
 /* For 64 bits. The compiler would not make one instruction of an atomic load and store. */
 #ifdef __x86_64__

@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define FIRST_DESCRIPTOR_ASIDE 201
+
 static int write_until_done(int file, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -50,6 +52,24 @@ bool write_file_at(const char *path, int flags, off_t offset, const void *bytes,
     if (!written)
         errno = write_error;
     return written && closed;
+}
+
+void read_start_of_file(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+    text[length > 0 ? length : 0] = '\0';
+    if (file >= 0)
+        close(file);
+}
+
+int set_descriptor_aside(int file)
+{
+    int moved = file < 0 ? -1 : fcntl(file, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR_ASIDE);
+    if (moved < 0)
+        return file;
+    close(file);
+    return moved;
 }
 
 bool make_folders(const char *path)

@@ -14,6 +14,12 @@ bool write_all(int file, const void *bytes, size_t size);
 /* Writes at `offset`, creating the file if needed. `flags` are added to those of open(). */
 bool write_file_at(const char *path, int flags, off_t offset, const void *bytes, size_t size);
 
+/* As much as fits before a NUL; empty if it cannot be read. */
+void read_start_of_file(const char *path, char *text, size_t size);
+
+/* Moves a descriptor that we keep above the numbers that programs assume to be theirs. */
+int set_descriptor_aside(int file);
+
 /* As `mkdir -p`. */
 bool make_folders(const char *path);
 

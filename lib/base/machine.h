@@ -11,4 +11,7 @@ uint64_t machine_identity(void);
  * there is none, or it has ended. */
 uint64_t process_birth(uint64_t pid);
 
+/* How many threads this process has left, if its main thread has ended; otherwise -1. */
+int threads_beyond_ended_main(void);
+
 #endif

@@ -34,6 +34,13 @@ const struct setting setting_table[] = {
      "frames recorded above each MPI call"},
     {"max-paths", 0, SETTING_NUMBER, FIELD(max_paths), 100000000, "2000000",
      "call paths kept in a process"},
+    {"monitor", 0, SETTING_SWITCH, FIELD(monitor), 0, "off", "let pprof watch from other hosts"},
+    {"monitor-address", 0, SETTING_WORD, TEXT_FIELD(monitor_address), "127.0.0.1",
+     "an IP address, an interface, or all"},
+    {"checkpoint", 0, SETTING_NUMBER, FIELD(checkpoint), 86400, "30",
+     "seconds between checkpoints"},
+    {"live-dir", 0, SETTING_PATH, TEXT_FIELD(live_dir), "/dev/shm", "the host's own storage"},
+    {"recovery", 0, SETTING_SWITCH, FIELD(recovery), 0, "on", "off loses a killed job's profile"},
     {"enable", 0, SETTING_SWITCH, FIELD(enable), 0, "on", "off measures and writes nothing"},
     {"collectives", 0, SETTING_SWITCH, FIELD(collectives), 0, "on",
      "off is for jobs with unprofiled ranks"},
@@ -97,7 +104,7 @@ static bool parse_text(const struct setting *setting, const char *text, char *va
     else
         home = "";
     size_t length = strlen(home) + strlen(text);
-    if (length >= setting->limit || (length == 0 && setting->kind == SETTING_PATH))
+    if (length >= setting->limit || (length == 0 && setting->kind != SETTING_LIST))
         return false;
     snprintf(value, setting->limit, "%s%s", home, text);
     return true;
@@ -160,7 +167,10 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
         if (parse_text(setting, text, field))
             return true;
         buffer_printf(expected, "a %s of fewer than %zu bytes",
-                      setting->kind == SETTING_PATH ? "path" : "list", setting->limit);
+                      setting->kind == SETTING_PATH   ? "path"
+                      : setting->kind == SETTING_WORD ? "word"
+                                                      : "list",
+                      setting->limit);
         return false;
     }
 }

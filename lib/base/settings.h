@@ -30,6 +30,9 @@ struct settings {
     char groups[1024];
     char include[2048];
     char exclude[2048];
+    char live_dir[PATH_MAX];
+    char monitor_address[64];
+    unsigned checkpoint;
     unsigned stack_depth;
     unsigned max_paths;
     unsigned heap_threshold;
@@ -39,6 +42,8 @@ struct settings {
     bool files;
     bool openmp;
     bool llvm_openmp;
+    bool monitor;
+    bool recovery;
     bool enable;
     bool collectives;
     bool cycle_counter;
@@ -48,6 +53,7 @@ enum setting_kind {
     SETTING_SWITCH,
     SETTING_NUMBER,
     SETTING_PATH,
+    SETTING_WORD,
     SETTING_LIST,
     SETTING_PAIRS, /* a list of NAME=VALUE, to which each value that is parsed adds */
 };

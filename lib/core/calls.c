@@ -4,6 +4,7 @@
 
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/root.h"
 #include "lib/core/selection.h"
 #include "lib/core/sites.h"
 #include "lib/core/threads.h"
@@ -14,7 +15,6 @@
 
 struct mpi_node uncounted_call = {.last.flow = &no_flow};
 
-_Atomic bool calls_were_left_out;
 static _Atomic bool fortran_is_wrapped;
 
 /* Bindings, ROMIO and other tools call MPI too. The program's callbacks inside MPI do count. */
@@ -112,7 +112,7 @@ static struct node *node_for_call(struct thread *thread, const char *routine, co
         return NULL;
     if (LOAD(selection_hides_timers) &&
         selection_is_off(thread, routine, hash_text(routine), GROUP_MPI)) {
-        STORE(calls_were_left_out, true);
+        STORE(database()->span.lacks_calls, true);
         return &uncounted_call.node;
     }
     if (depth > 1)

@@ -36,9 +36,6 @@ struct mpi_node {
 /* Takes the bytes of calls that are not counted, such as those during a pause. */
 extern struct mpi_node uncounted_call SHARED(uncounted_call);
 
-/* Whether the selection of timers has passed over any MPI call. */
-extern _Atomic bool calls_were_left_out;
-
 struct call {
     struct mpi_node *node; /* NULL if the call is not the program's, or nothing is measured */
     uint64_t started;      /* 0 if it is not to be counted */

@@ -5,9 +5,11 @@
 #include "lib/base/clock.h"
 #include "lib/core/lookup.h"
 #include "lib/core/names.h"
+#include "lib/core/root.h"
 
 #define DEEPEST_PATH 16384
 #define OFF_NAME_BITS 6
+#define THREAD_NAME_SIZE 16
 
 enum node_kind {
     NODE_TIMER,
@@ -43,6 +45,29 @@ struct node {
     struct counter_values *_Atomic counters;
     struct software_values *_Atomic software_counters;
 };
+
+/* Exclusive values only; pprof adds them up. */
+struct counter_values {
+    const void *plan;
+    _Atomic int64_t values[];
+};
+
+struct software_values {
+    _Atomic int64_t values[MOST_SOFTWARE_COUNTERS];
+};
+
+/* Cores whose counters disagree can leave a closed node slightly below zero. */
+static inline bool ticks_are_open(uint64_t ticks, uint64_t origin)
+{
+    return (int64_t)ticks < -(int64_t)(origin / 2);
+}
+
+/* Inclusive ticks, given the value of a node's `ticks` and a time read after it. */
+static inline uint64_t ticks_settled(uint64_t ticks, uint64_t origin, uint64_t now)
+{
+    int64_t settled = (int64_t)(ticks_are_open(ticks, origin) ? ticks + now : ticks);
+    return settled > 0 ? (uint64_t)settled : 0;
+}
 
 /* Reasons to leave the fast path. One test covers them all. */
 enum detour {
@@ -83,7 +108,8 @@ struct thread {
     struct thread_counters *_Atomic counters;
     _Atomic int system_id;
     struct thread *_Atomic next;
-    _Atomic(const char *) name;
+    char name[THREAD_NAME_SIZE];
+    _Atomic(const void *) counter_plan; /* that its counters follow; NULL if they do not work */
 };
 
 /* Never NULL. Initial-exec makes each access a single load. */

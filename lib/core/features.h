@@ -2,7 +2,6 @@
 #ifndef CORE_FEATURES_H
 #define CORE_FEATURES_H
 
-#include "lib/base/buffer.h"
 #include "lib/base/settings.h"
 #include "lib/core/database.h"
 
@@ -13,9 +12,6 @@ struct feature {
     /* On the thread itself, just before its current node changes or its profile is taken. */
     void (*step)(struct thread *thread, bool paused);
     void (*thread_ends)(struct thread *thread);
-    /* These append whole sections to a profile, the process first. */
-    void (*encode_process)(struct buffer *profile);
-    void (*encode_thread)(struct buffer *profile, struct thread *thread, uint32_t node_count);
 };
 
 /* Ends with NULL. */

@@ -14,6 +14,7 @@
 #include "lib/base/files.h"
 #include "lib/base/loaded.h"
 #include "lib/core/arena.h"
+#include "lib/core/root.h"
 
 #define MOST_CONSTANT_RANGES 512
 #define DELETED_MARK " (deleted)"
@@ -26,7 +27,6 @@ static size_t constant_range_count;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
-static struct module *_Atomic first;
 
 /* The loader lists itself among the modules of start-up. If we come before it we are one of them,
  * and so is all that is loaded now. Otherwise those after it may have come by dlopen. */
@@ -168,7 +168,7 @@ static bool is_same(const struct module *known, const struct search *search)
 
 static struct module *find_or_add(const struct search *search)
 {
-    struct module *_Atomic *end = &first;
+    struct module *_Atomic *end = &database()->modules;
     uint32_t row = 0;
     for (; *end; end = &(*end)->next, row++)
         if (is_same(*end, search))
@@ -228,9 +228,4 @@ void modules_set_role(const void *address, enum module_role role)
         role = MODULE_MPI_WHEN_NESTED;
     if (module && role > module->role)
         module->role = role;
-}
-
-const struct module *modules_first(void)
-{
-    return first;
 }

@@ -41,17 +41,14 @@ struct location {
 void modules_note_permanent(void);
 
 /* Whether the address is in read-only memory that will always hold the same bytes. */
-bool modules_is_constant(const void *address);
+bool modules_is_constant(const void *address) SHARED(modules_is_constant);
 
-struct location modules_locate(const void *address);
+struct location modules_locate(const void *address) SHARED(modules_locate);
 
 /* Changes whenever a module is unloaded. */
-uint64_t modules_generation(void);
+uint64_t modules_generation(void) SHARED(modules_generation);
 
 /* Gives a role to the module at this address. The executable is MODULE_MPI_WHEN_NESTED at most. */
 void modules_set_role(const void *address, enum module_role role) SHARED(modules_set_role);
-
-/* In order of row. Any thread may follow the list. */
-const struct module *modules_first(void);
 
 #endif

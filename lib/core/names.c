@@ -5,12 +5,12 @@
 
 #include "lib/base/hash.h"
 #include "lib/core/lookup.h"
+#include "lib/core/root.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct lookup by_text;
-static struct name *_Atomic first;
-static struct name *_Atomic *end = &first;
+static struct name *last;
 
 static struct name *find_or_add(const char *text, const char *group, uint64_t hash)
 {
@@ -19,16 +19,15 @@ static struct name *find_or_add(const char *text, const char *group, uint64_t ha
         if (strcmp(name->text, text) == 0 && strcmp(name->group, group) == 0)
             return name;
 
-    size_t size = strlen(text) + 1;
-    name = arena_allocate(&arena, sizeof *name + size);
+    size_t size = strlen(text) + 1, group_size = strlen(group) + 1;
+    name = arena_allocate(&arena, sizeof *name + size + group_size);
     if (!name || !lookup_add(&by_text, &arena, hash, name))
         return NULL;
     memcpy(name->text, text, size);
-    name->group = group;
+    name->group = memcpy(name->text + size, group, group_size);
     name->row = by_text.count - 1;
-    *end = name;
-    end = &name->next;
-    return name;
+    *(last ? &last->next : &database()->names) = name;
+    return last = name;
 }
 
 const struct name *name_intern(const char *text, const char *group)
@@ -38,9 +37,4 @@ const struct name *name_intern(const char *text, const char *group)
     const struct name *name = find_or_add(text, group, hash);
     pthread_mutex_unlock(&lock);
     return name;
-}
-
-const struct name *names_first(void)
-{
-    return first;
 }

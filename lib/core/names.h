@@ -13,10 +13,7 @@ struct name {
     char text[];
 };
 
-/* `group` must be a literal. NULL when memory has run out. */
+/* NULL when memory has run out. */
 const struct name *name_intern(const char *text, const char *group);
-
-/* In order of row. Any thread may follow the list. */
-const struct name *names_first(void);
 
 #endif

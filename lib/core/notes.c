@@ -10,11 +10,10 @@
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
 #include "lib/base/message.h"
+#include "lib/core/blob.h"
 #include "lib/core/threads.h"
-#include "lib/format/encode.h"
 
 #define MOST_NOTES 32
-#define BOARD_FILE "warnings.txt"
 #define FULL_BOARD ((size_t)16 * 1024)
 
 /* Recursive, for a signal handler that interrupts us and calls exit. */
@@ -33,7 +32,7 @@ static struct {
 /* The rank of the board's first line with this text; -1 if there is none, INT_MAX if it is full. */
 static long first_to_post(const char *text)
 {
-    struct buffer board = {0};
+    struct buffer board = PAGED_BUFFER;
     long rank = -1;
     bool full = !buffer_append_file(&board, job.board, FULL_BOARD) && errno == EFBIG;
     for (const char *line = buffer_text(&board); rank < 0 && (line = strstr(line, "rank "));) {
@@ -77,6 +76,20 @@ static void print_waiting_notes(void)
     }
 }
 
+static void record(const char *text)
+{
+    static struct arena arena;
+    static struct blob *last;
+    if (strcmp(text, OUT_OF_MEMORY_NOTE) == 0)
+        return;
+    struct blob *blob =
+        blob_copy(&arena, &(struct buffer){.bytes = (char *)text, .size = strlen(text)});
+    if (blob) {
+        *(last ? &last->next : &database()->notes) = blob;
+        last = blob;
+    }
+}
+
 static void keep(const char *text)
 {
     for (size_t i = 0; i < note_count; i++)
@@ -87,6 +100,7 @@ static void keep(const char *text)
     if (note_count == MOST_NOTES - 1)
         text = "there are more warnings, which are left out";
     memcpy(notes[note_count++], text, strlen(text) + 1);
+    record(text);
     print_waiting_notes();
 }
 
@@ -107,7 +121,8 @@ void note(const char *format, ...)
 
 void note_out_of_memory(void)
 {
-    note("memory ran out, so some calls or their bytes are missing from the profile");
+    database()->ran_out_of_memory = true;
+    note(OUT_OF_MEMORY_NOTE);
 }
 
 void notes_release(const char *run_folder, int rank, int ranks)
@@ -119,13 +134,5 @@ void notes_release(const char *run_folder, int rank, int ranks)
     if (!run_folder || !join_path(job.board, run_folder, BOARD_FILE))
         job.board[0] = '\0';
     print_waiting_notes();
-    pthread_mutex_unlock(&lock);
-}
-
-void notes_encode(struct buffer *rows)
-{
-    pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < note_count; i++)
-        encode_text(rows, notes[i]);
     pthread_mutex_unlock(&lock);
 }

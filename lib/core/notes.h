@@ -2,8 +2,9 @@
 #ifndef CORE_NOTES_H
 #define CORE_NOTES_H
 
-#include "lib/base/buffer.h"
 #include "lib/base/compiler.h"
+
+#define BOARD_FILE "warnings.txt"
 
 /* Repeats are dropped. Keeps errno. */
 void note(const char *format, ...) SHARED(note) PRINTF_LIKE(1);
@@ -12,8 +13,5 @@ void note_out_of_memory(void) SHARED(note_out_of_memory);
 /* Ranks learn from a file in the run's folder what has been printed, so the notes of a parallel job
  * wait for this call. With no folder, rank 0 alone prints. */
 void notes_release(const char *run_folder, int rank, int ranks) SHARED(notes_release);
-
-/* Appends the rows of the notes section. */
-void notes_encode(struct buffer *rows);
 
 #endif

@@ -4,12 +4,6 @@
 #include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/tree.h"
-#include "lib/format/encode.h"
-
-struct placed_node {
-    struct node node;
-    struct location site;
-};
 
 static struct location site_of(const struct node *node)
 {
@@ -101,14 +95,4 @@ const struct node *path_move_to(struct thread *thread, const struct node *target
         tree_resume(thread, node);
     }
     return before;
-}
-
-void paths_encode_sites(struct buffer *rows, const struct thread *thread, uint32_t node_count)
-{
-    for (const struct node *node = thread->root; node && node_count-- > 0; node = node->next) {
-        if (!node->has_site)
-            continue;
-        encode_uint(rows, node->number);
-        location_encode(rows, site_of(node));
-    }
 }

@@ -2,7 +2,6 @@
 #ifndef CORE_PATHS_H
 #define CORE_PATHS_H
 
-#include "lib/base/buffer.h"
 #include "lib/core/database.h"
 
 /* Suspends the timers that are not on the path to `target`, and opens the rest of that path without
@@ -13,8 +12,5 @@ const struct node *path_move_to(struct thread *thread, const struct node *target
  * may be NULL. NULL if that timer is off or there is no room. */
 struct node *path_child_at(struct thread *thread, struct node *parent, const char *groups,
                            const char *name, const void *site);
-
-/* Appends the rows of the timer sites section, for the first `node_count` nodes. */
-void paths_encode_sites(struct buffer *rows, const struct thread *thread, uint32_t node_count);
 
 #endif

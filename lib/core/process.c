@@ -9,9 +9,11 @@
 #include "lib/base/loaded.h"
 #include "lib/core/features.h"
 #include "lib/core/handover.h"
+#include "lib/core/hooks.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
 #include "lib/core/selection.h"
+#include "lib/core/storage.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
@@ -29,6 +31,7 @@ static const struct settings *_Atomic settings = &own_settings;
 static void leave_child_alone(void)
 {
     this_thread = &ignored_thread;
+    storage_make_private();
 }
 
 static void note_beginnings(void)
@@ -73,15 +76,24 @@ static void apply_settings(struct thread *thread)
     threads_set_detour(DETOUR_OFF, !process_is_enabled());
 }
 
+static void make_absolute(char path[PATH_MAX])
+{
+    char absolute[PATH_MAX];
+    if (join_path(absolute, start_directory, path))
+        memcpy(path, absolute, strlen(absolute) + 1);
+}
+
 static void start(void)
 {
-    char folder[PATH_MAX];
     settings_load(&own_settings, note);
-    if (join_path(folder, start_directory, own_settings.dir))
-        memcpy(own_settings.dir, folder, strlen(folder) + 1);
+    make_absolute(own_settings.dir);
+    make_absolute(own_settings.live_dir);
     timebase_choose(own_settings.cycle_counter);
+    hook_process_starts();
     apply_settings(NULL);
     started = threads_start();
+    if (started)
+        hook_process_started();
 }
 
 bool process_start(void)
@@ -122,6 +134,7 @@ void process_adopt_settings(const struct settings *adopted)
     job_settings = *adopted;
     settings = &job_settings;
     apply_settings(aside.thread);
+    hook_settings_changed();
     step_back(aside);
     struct thread *thread = measured_thread();
     if (thread)
@@ -131,7 +144,11 @@ void process_adopt_settings(const struct settings *adopted)
 void process_give_up(void)
 {
     given_up = true;
+    struct aside aside = step_aside();
     threads_set_detour(DETOUR_OFF, true);
+    if (threads_first() && !process_is_forked_child())
+        hook_settings_changed();
+    step_back(aside);
 }
 
 bool process_has_given_up(void)
@@ -144,11 +161,16 @@ bool process_is_enabled(void)
     return settings->enable && !given_up;
 }
 
+void process_note_measurement(void)
+{
+    _Atomic bool *noted = &database()->process.has_measurements;
+    if (!LOAD(*noted) && !atomic_exchange(noted, true))
+        hook_first_measurement();
+}
+
 bool process_has_measurements(void)
 {
-    const struct thread *main_thread = threads_first();
-    return main_thread && (main_thread->node_count > 1 || main_thread->next ||
-                           main_thread->events || main_thread->root->software_counters);
+    return threads_first() && (database()->process.has_measurements || threads_first()->next);
 }
 
 void process_pause(bool paused)

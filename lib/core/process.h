@@ -10,12 +10,12 @@
 void process_loaded(void);
 
 /* Reads the settings and starts measuring, once. False in a forked child and without memory. */
-bool process_start(void);
+bool process_start(void) SHARED(process_start);
 
 bool process_is_forked_child(void) SHARED(process_is_forked_child);
 const char *process_start_directory(void);
 
-/* Valid after process_start(). The folder in it is absolute. */
+/* Valid after process_start(). The folders in it are absolute. */
 const struct settings *process_settings(void) SHARED(process_settings);
 
 /* Measures from here on, even if the settings say not to, until process_adopt_settings(). */
@@ -27,7 +27,10 @@ void process_adopt_settings(const struct settings *adopted) SHARED(process_adopt
 /* Turns measuring and writing off for good. */
 void process_give_up(void) SHARED(process_give_up);
 bool process_has_given_up(void);
-bool process_is_enabled(void);
+bool process_is_enabled(void) SHARED(process_is_enabled);
+
+/* Inside step_aside. */
+void process_note_measurement(void);
 
 /* Whether the program has used a timer or MPI. */
 bool process_has_measurements(void) SHARED(process_has_measurements);

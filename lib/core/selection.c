@@ -1,6 +1,5 @@
 #include "lib/core/selection.h"
 
-#include <fnmatch.h>
 #include <pthread.h>
 #include <string.h>
 #include <strings.h>
@@ -10,91 +9,34 @@
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/format/format.h"
+#include "lib/format/groups.h"
 
 #define OFF_HASHES 256
-#define SEPARATORS ",|"
-
-struct rule {
-    const char *subject; /* a pattern of names, or a group */
-    const char *groups;  /* for a pattern */
-    bool on;             /* for a group */
-    struct rule *next;
-};
 
 _Atomic bool selection_hides_timers;
 
 /* Recursive, for a signal handler that interrupts us and calls exit. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct arena arena;
-static struct rule *assignments, *switches;
-
-struct item {
-    const char *start;
-    size_t length;
-};
-
-/* Steps through a list, without blanks around its items. */
-static bool next_item(const char **list, const char *separators, struct item *item)
-{
-    while (**list && (**list == ' ' || strchr(separators, **list)))
-        ++*list;
-    *item = (struct item){*list, strcspn(*list, separators)};
-    *list += item->length;
-    while (item->length > 0 && item->start[item->length - 1] == ' ')
-        item->length--;
-    return item->length > 0;
-}
-
-static bool has_group(const char *groups, struct item wanted)
-{
-    for (struct item group; next_item(&groups, SEPARATORS, &group);)
-        if (group.length == wanted.length &&
-            strncasecmp(group.start, wanted.start, group.length) == 0)
-            return true;
-    return false;
-}
-
-/* Brackets are common in C++ names, so a pattern that is the very name matches too. */
-static bool matches(const char *pattern, const char *name)
-{
-    return strcmp(pattern, name) == 0 || fnmatch(pattern, name, 0) == 0;
-}
+static struct rule *_Atomic switches;
 
 static bool matches_any(const char *patterns, const char *name)
 {
     char pattern[sizeof((struct settings *)0)->include];
     for (struct item item; next_item(&patterns, ",", &item);) {
         *(char *)mempcpy(pattern, item.start, item.length) = '\0';
-        if (matches(pattern, name))
+        if (pattern_matches(pattern, name))
             return true;
     }
     return false;
 }
 
-static void append_new_groups(struct buffer *all, const char *groups)
+static void append_groups(struct buffer *all, const char *name, const char *groups)
 {
-    for (struct item group; next_item(&groups, SEPARATORS, &group);) {
-        if (has_group(buffer_text(all), group))
-            continue;
-        buffer_append(all, (char[]){GROUP_SEPARATOR}, all->size > 0);
-        buffer_append(all, group.start, group.length);
-    }
-}
-
-void selection_append_groups(struct buffer *all, const char *name, const char *groups)
-{
-    bool is_plain = strcmp(groups, GROUP_USER) == 0;
-    if (!is_plain)
-        buffer_append_text(all, groups);
-    if (strcmp(groups, GROUP_MPI) == 0 || strcmp(groups, GROUP_DEFAULT) == 0)
-        return;
-    pthread_mutex_lock(&lock);
-    for (const struct rule *rule = assignments; rule; rule = rule->next)
-        if (matches(rule->subject, name))
-            append_new_groups(all, rule->groups);
-    pthread_mutex_unlock(&lock);
-    if (all->size == 0)
-        buffer_append_text(all, groups);
+    if (groups_begin(all, groups))
+        for (const struct rule *rule = database()->assignments; rule; rule = rule->next)
+            groups_add_if_matching(all, name, rule->subject, rule->groups);
+    groups_end(all, groups);
 }
 
 static const struct rule *switch_for(struct item group)
@@ -138,7 +80,7 @@ static bool is_on(const char *name, const char *groups)
         return false;
     struct buffer all = {0};
     pthread_mutex_lock(&lock);
-    selection_append_groups(&all, name, groups);
+    append_groups(&all, name, groups);
     bool on = groups_are_on(buffer_text(&all));
     pthread_mutex_unlock(&lock);
     buffer_free(&all);
@@ -190,7 +132,7 @@ void selection_configure(const struct settings *settings)
 }
 
 /* Returns whether anything changed; programs repeat these calls in loops. */
-static bool set_rule(struct rule **list, struct rule wanted)
+static bool set_rule(struct rule *_Atomic *list, struct rule wanted)
 {
     pthread_mutex_lock(&lock);
     while (*list && ((wanted.groups ? strcmp : strcasecmp)((*list)->subject, wanted.subject) != 0 ||
@@ -203,10 +145,12 @@ static bool set_rule(struct rule **list, struct rule wanted)
         struct rule *rule = arena_allocate(&arena, sizeof *rule);
         wanted.subject = arena_copy_text(&arena, wanted.subject);
         wanted.groups = arena_copy_text(&arena, wanted.groups ? wanted.groups : "");
-        if (rule && wanted.subject && wanted.groups)
-            *(*list = rule) = wanted;
-        else
+        if (rule && wanted.subject && wanted.groups) {
+            *rule = wanted;
+            *list = rule;
+        } else {
             note_out_of_memory();
+        }
     }
     pthread_mutex_unlock(&lock);
     return changed;
@@ -214,7 +158,7 @@ static bool set_rule(struct rule **list, struct rule wanted)
 
 void selection_assign(const char *pattern, const char *groups)
 {
-    if (set_rule(&assignments, (struct rule){.subject = pattern, .groups = groups}))
+    if (set_rule(&database()->assignments, (struct rule){.subject = pattern, .groups = groups}))
         announce_change(false);
 }
 

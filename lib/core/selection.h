@@ -17,7 +17,6 @@ void selection_switch(const char *group, bool on);
 extern HIDDEN _Atomic bool selection_hides_timers;
 
 /* `groups` are those that the timer starts out with. */
-void selection_append_groups(struct buffer *all, const char *name, const char *groups);
 bool selection_is_off(struct thread *thread, const char *name, uint64_t name_hash,
                       const char *groups);
 

@@ -4,14 +4,13 @@
 
 #include "lib/core/database.h"
 #include "lib/core/modules.h"
-#include "lib/format/encode.h"
+
+/* A timer that has a site. */
+struct placed_node {
+    struct node node;
+    struct location site;
+};
 
 struct location site_locate(struct thread *thread, const void *address);
-
-static inline void location_encode(struct buffer *rows, struct location location)
-{
-    encode_uint(rows, location.module ? location.module->row + 1 : 0);
-    encode_uint(rows, location.offset);
-}
 
 #endif

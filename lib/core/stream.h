@@ -18,6 +18,15 @@ struct stream {
     unsigned char bytes[];
 };
 
+/* A full block that waits until the run has a folder and the process a rank. */
+struct held_block {
+    struct held_block *_Atomic next;
+    uint32_t kind, number, sequence, encoding;
+    uint64_t first_tick, last_tick;
+    size_t size;
+    char bytes[];
+};
+
 /* Where the next record goes. */
 ALWAYS_INLINE unsigned char *stream_end(struct stream *stream)
 {

@@ -53,10 +53,18 @@ static struct thread *new_thread(uint64_t started, int system_id)
     thread->detour = common_detour;
     thread->paused_ticks = timebase_paused_ticks();
     thread->number = last ? last->number + 1 : 0;
-    *(last ? &last->next : &first) = thread;
+    *(last ? &last->next : &database()->threads) = thread;
+    first = database()->threads;
     last = thread;
     pthread_mutex_unlock(&lock);
     return thread;
+}
+
+static void note_own_name(struct thread *thread)
+{
+    char name[THREAD_NAME_SIZE] = "";
+    prctl(PR_GET_NAME, name);
+    copy_shared_text(thread->name, name, sizeof name);
 }
 
 static void end_thread(void *value)
@@ -65,9 +73,7 @@ static void end_thread(void *value)
     if (process_is_forked_child())
         return;
     struct aside aside = step_aside();
-    char name[16] = "";
-    prctl(PR_GET_NAME, name);
-    thread->name = arena_copy_text(&thread->arena, name);
+    note_own_name(thread);
     timers_warn_if_open(thread, "its thread ended");
     thread->overflow_depth = 0;
     tree_leave_to(thread, NULL);
@@ -89,7 +95,7 @@ static struct thread *claim_tree(struct thread *thread)
         return NULL;
     if (thread == &unattached_thread) {
         int system_id = (int)syscall(SYS_gettid);
-        return system_id == getpid() ? first : new_thread(timebase_now(), system_id);
+        return system_id == getpid() ? threads_first() : new_thread(timebase_now(), system_id);
     }
     /* A thread-local destructor that runs after ours has more to time. */
     node_enter(thread, thread->root, timebase_now());
@@ -103,6 +109,8 @@ struct thread *thread_catch_up(void)
     bool is_attached = !(LOAD(aside.thread->detour) & DETOUR_UNATTACHED);
     struct thread *thread = is_attached ? aside.thread : claim_tree(aside.thread);
     if (thread) {
+        if (!is_attached)
+            note_own_name(thread);
         if (LOAD(thread->detour) & DETOUR_SELECTION)
             selection_catch_up(thread);
         aside.thread = thread;
@@ -129,7 +137,7 @@ void threads_set_detour(enum detour detour, bool on)
     if (detour == DETOUR_PAUSED)
         (on ? timebase_pause : timebase_resume)();
     common_detour = on ? common_detour | detour : common_detour & ~detour;
-    for (struct thread *thread = first; thread; thread = thread->next) {
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         thread->paused_ticks = timebase_paused_ticks();
         if (on)
             thread->detour |= detour;
@@ -139,18 +147,17 @@ void threads_set_detour(enum detour detour, bool on)
     pthread_mutex_unlock(&lock);
 }
 
-const char *thread_name(struct thread *thread, char scratch[16])
+void threads_note_names(void)
 {
-    const char *name = thread->name;
-    if (name)
-        return name;
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->system_id);
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return "";
-    ssize_t size = read(file, scratch, 16);
-    close(file);
-    scratch[size > 0 ? size - 1 : 0] = '\0';
-    return scratch;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        char path[64], name[THREAD_NAME_SIZE];
+        snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->system_id);
+        int file = LOAD(thread->current) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        if (file < 0)
+            continue;
+        ssize_t size = read(file, name, sizeof name);
+        close(file);
+        if (size > 0)
+            copy_shared_text(thread->name, name, (size_t)size);
+    }
 }

@@ -53,11 +53,10 @@ bool threads_start(void);
 /* The main thread; the others follow in order of number. NULL before threads_start(). */
 struct thread *threads_first(void) SHARED(threads_first);
 
-/* Sets or clears a detour in all threads, present and future.
- */
+/* Sets or clears a detour in all threads, present and future. */
 void threads_set_detour(enum detour detour, bool on);
 
-/* The kernel's name for the thread, which is looked up while it lives. */
-const char *thread_name(struct thread *thread, char scratch[16]);
+/* Looks up what the living threads are called by now. */
+void threads_note_names(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "lib/base/clock.h"
+#include "lib/core/root.h"
 
 #define SHORTEST_CALIBRATION_NS 200000
 
@@ -27,6 +28,11 @@ void timebase_start(void)
 void timebase_choose(bool allow_cycle_counter)
 {
     uses_cycle_counter = allow_cycle_counter && cycle_counter_is_steady();
+    struct clock_record *record = &database()->clock;
+    record->uses_cycle_counter = uses_cycle_counter;
+    record->origin = timebase_origin();
+    record->started_ns = started_ns;
+    timebase_beat();
 }
 
 bool timebase_uses_cycle_counter(void)
@@ -68,17 +74,26 @@ uint64_t timebase_ticks_per_second(void)
                       (now.nanoseconds - origin.nanoseconds));
 }
 
+void timebase_beat(void)
+{
+    struct clock_record *record = &database()->clock;
+    record->ticks_per_second = timebase_ticks_per_second();
+    record->last_beat = timebase_wall_now();
+}
+
 void timebase_pause(void)
 {
-    frozen_at = timebase_now();
+    database()->clock.frozen_at = frozen_at = timebase_now();
 }
 
 void timebase_resume(void)
 {
     if (!frozen_at)
         return;
-    paused_ticks = timebase_wall_now() - frozen_at;
-    frozen_at = 0;
+    struct clock_record *record = &database()->clock;
+    record->last_beat = timebase_wall_now();
+    record->paused_ticks = paused_ticks = timebase_wall_now() - frozen_at;
+    record->frozen_at = frozen_at = 0;
 }
 
 uint64_t timebase_paused_ticks(void)

@@ -1,6 +1,7 @@
 /* What a timer costs here and now, so that reports can say when it matters. */
 #include "api/prof.h"
 #include "lib/core/features.h"
+#include "lib/core/root.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
 #include "lib/core/tree.h"
@@ -8,8 +9,6 @@
 
 #define BATCHES 7
 #define PAIRS_IN_BATCH 50
-
-static _Atomic uint64_t cost;
 
 static uint64_t median_batch(const char *name)
 {
@@ -50,7 +49,7 @@ void timers_measure_cost(struct thread *thread)
     struct node *current = LOAD(thread->current), **guess = thread->guess;
     STORE(thread->current, parent);
     thread->guess = &timer->next_guess;
-    cost = median_batch(name) * 1000 / PAIRS_IN_BATCH;
+    database()->clock.timer_cost = median_batch(name) * 1000 / PAIRS_IN_BATCH;
     features_step(thread);
     STORE(thread->current, current);
     thread->guess = guess;
@@ -58,5 +57,5 @@ void timers_measure_cost(struct thread *thread)
 
 uint64_t timers_cost_milliticks(void)
 {
-    return cost;
+    return database()->clock.timer_cost;
 }

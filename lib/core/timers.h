@@ -4,7 +4,7 @@
 
 #include "lib/core/database.h"
 
-/* As PROF_START, for our own timers, which PROF_STOP ends. `groups` must be a literal. */
+/* As PROF_START, for our own timers, which PROF_STOP ends. */
 void timer_start_in(const char *groups, const char *name) SHARED(timer_start_in);
 
 /* Warns about the innermost timer that is still open. `occasion` completes "... when". */

@@ -1,29 +1,22 @@
 #include "lib/core/traffic.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "lib/base/hash.h"
 #include "lib/core/notes.h"
+#include "lib/core/root.h"
 #include "lib/core/threads.h"
-#include "lib/format/encode.h"
-
-struct thread_traffic {
-    struct lookup flows;
-    struct flow *_Atomic newest;
-};
+#include "lib/format/format.h"
 
 static struct communicator no_communicator;
 struct flow no_flow = {.key = {.communicator = &no_communicator, .rank = INT32_MIN}};
 
-/* Recursive, for a signal handler that interrupts us and calls exit. */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct arena arena;
 static struct communicator *spare_communicators;
-static struct communicator *listed_communicators, *last_listed;
+static struct communicator *last_listed;
 static struct lookup file_operations;
-static struct file_operation *newest_file_operation;
 
 struct communicator *communicator_new(void)
 {
@@ -65,7 +58,7 @@ void communicator_release(struct communicator *communicator)
 void communicator_rename(struct communicator *communicator, const char *name)
 {
     pthread_mutex_lock(&lock);
-    snprintf(communicator->name, sizeof communicator->name, "%s", name);
+    copy_shared_text(communicator->name, name, sizeof communicator->name);
     pthread_mutex_unlock(&lock);
 }
 
@@ -75,7 +68,7 @@ static void list_communicator(struct communicator *communicator)
     pthread_mutex_lock(&lock);
     if (!communicator->row_plus_one) {
         communicator->row_plus_one = last_listed ? last_listed->row_plus_one + 1 : 1;
-        *(last_listed ? &last_listed->next : &listed_communicators) = communicator;
+        *(last_listed ? &last_listed->next : &database()->communicators) = communicator;
         last_listed = communicator;
     }
     pthread_mutex_unlock(&lock);
@@ -170,8 +163,8 @@ static struct file_operation *find_or_add_operation(const char *file, const stru
         return NULL;
     operation->file = copy;
     operation->routine = routine;
-    operation->next = newest_file_operation;
-    return newest_file_operation = operation;
+    operation->next = database()->file_operations;
+    return database()->file_operations = operation;
 }
 
 struct file_operation *file_operation_for(const char *file, const struct name *routine)
@@ -182,48 +175,4 @@ struct file_operation *file_operation_for(const char *file, const struct name *r
     if (!operation)
         note_out_of_memory();
     return operation;
-}
-
-void traffic_encode_flows(struct buffer *rows, const struct thread *thread)
-{
-    const struct thread_traffic *traffic = thread->traffic;
-    for (const struct flow *flow = traffic ? traffic->newest : NULL; flow; flow = flow->next) {
-        uint64_t messages = LOAD(flow->messages);
-        if (messages == 0)
-            continue;
-        encode_int(rows, flow->world_rank);
-        encode_int(rows, flow->key.tag);
-        encode_uint(rows, flow->key.communicator->row_plus_one);
-        encode_uint(rows, messages);
-        encode_uint(rows, LOAD(flow->bytes));
-        encode_uint(rows, LOAD(flow->shortest));
-        encode_uint(rows, LOAD(flow->longest));
-    }
-}
-
-void traffic_encode_communicators(struct buffer *rows)
-{
-    pthread_mutex_lock(&lock);
-    for (const struct communicator *listed = listed_communicators; listed; listed = listed->next) {
-        encode_uint(rows, listed->identity);
-        encode_text(rows, listed->name);
-        encode_text(rows, listed->creator);
-        encode_uint(rows, (uint64_t)listed->size);
-        encode_uint(rows, (uint64_t)listed->remote_size);
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-void traffic_encode_files(struct buffer *rows)
-{
-    pthread_mutex_lock(&lock);
-    for (const struct file_operation *operation = newest_file_operation; operation;
-         operation = operation->next) {
-        encode_text(rows, operation->file);
-        encode_uint(rows, operation->routine->row);
-        encode_uint(rows, operation->calls);
-        encode_uint(rows, operation->ticks);
-        encode_uint(rows, operation->bytes);
-    }
-    pthread_mutex_unlock(&lock);
 }

@@ -2,18 +2,18 @@
 #ifndef CORE_TRAFFIC_H
 #define CORE_TRAFFIC_H
 
-#include "lib/base/buffer.h"
 #include "lib/core/database.h"
 
 /* Past this many flows a thread stops telling tags apart, and past twice as many, communicators. */
 #define MOST_DETAILED_FLOWS 16384
 #define COMMUNICATOR_NAME_SIZE 128
+#define ROUTINE_NAME_SIZE 48
 
 struct communicator {
     _Atomic uintptr_t handle; /* 0 once freed */
     uint64_t identity;
     _Atomic uint64_t children; /* communicators made from it so far */
-    const char *creator;
+    char creator[ROUTINE_NAME_SIZE];
     int rank;
     int size;
     int remote_size;
@@ -23,7 +23,7 @@ struct communicator {
     char name[COMMUNICATOR_NAME_SIZE];
     unsigned references;
     uint32_t row_plus_one;
-    struct communicator *next;
+    struct communicator *_Atomic next;
 };
 
 /* Records are reused but stay readable, so a stale pointer is caught by its handle. */
@@ -49,6 +49,11 @@ struct flow {
     _Atomic uint64_t longest;
     struct flow *follower; /* the one that its call site used next last time, or NULL */
     struct flow *_Atomic next;
+};
+
+struct thread_traffic {
+    struct lookup flows;
+    struct flow *_Atomic newest;
 };
 
 /* Matches no message, and takes those that cannot be kept. */
@@ -86,10 +91,5 @@ struct file_operation {
 /* NULL when memory has run out. */
 struct file_operation *file_operation_for(const char *file, const struct name *routine)
     SHARED(file_operation_for);
-
-/* These append the rows of their sections. Flows must be encoded before communicators. */
-void traffic_encode_flows(struct buffer *rows, const struct thread *thread);
-void traffic_encode_communicators(struct buffer *rows);
-void traffic_encode_files(struct buffer *rows);
 
 #endif

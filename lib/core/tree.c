@@ -31,10 +31,20 @@ struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind ki
     return node;
 }
 
+/* A script around the real program reads files and waits for threads too. */
+static bool is_incidental(const struct node *node)
+{
+    const char *group = node->name->group;
+    return strcmp(group, GROUP_IO) == 0 ||
+           strncmp(group, GROUP_THREADS, strlen(GROUP_THREADS)) == 0;
+}
+
 bool tree_add(struct thread *thread, struct node *parent, struct node *node, uint64_t content,
               const void *key)
 {
     if (parent) {
+        if (!is_incidental(node))
+            process_note_measurement();
         if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, content), node)) {
             note_out_of_memory();
             return false;
@@ -111,8 +121,5 @@ void tree_leave_to(struct thread *thread, const struct node *ancestor)
 
 uint64_t tree_settle_ticks(uint64_t ticks, uint64_t now)
 {
-    /* Cores whose counters disagree can leave a closed node slightly below zero. */
-    bool open = (int64_t)ticks < -(int64_t)(timebase_origin() / 2);
-    int64_t settled = (int64_t)(open ? ticks + now : ticks);
-    return settled > 0 ? (uint64_t)settled : 0;
+    return ticks_settled(ticks, timebase_origin(), now);
 }

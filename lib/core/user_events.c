@@ -1,26 +1,12 @@
 #include "lib/core/user_events.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "lib/core/notes.h"
+#include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/core/tree.h"
-#include "lib/format/encode.h"
-
-struct user_event {
-    const char *name;
-    const struct node *node;
-    struct user_event *_Atomic next;
-    _Atomic uint64_t count;
-    _Atomic double min, max, mean;
-    _Atomic double squares; /* of distances from the mean */
-};
-
-struct thread_events {
-    struct lookup by_name;
-    struct user_event *_Atomic first;
-    struct user_event *last;
-};
 
 static struct user_event *find(const struct thread_events *events, const char *name,
                                const struct node *node, uint64_t hash)
@@ -35,6 +21,7 @@ static struct user_event *find(const struct thread_events *events, const char *n
 static struct user_event *create(struct thread *thread, const char *name, const struct node *node,
                                  uint64_t hash)
 {
+    process_note_measurement();
     if (!thread->events)
         thread->events = arena_allocate(&thread->arena, sizeof(struct thread_events));
     struct thread_events *events = thread->events;
@@ -82,21 +69,4 @@ void user_event_add(struct thread *thread, const char *name, const struct node *
     if (count == 1 || value > LOAD(event->max))
         STORE(event->max, value);
     STORE(event->count, count);
-}
-
-void user_events_encode(struct buffer *rows, const struct thread *thread, uint32_t node_count)
-{
-    const struct thread_events *events = thread->events;
-    for (const struct user_event *event = events->first; event; event = event->next) {
-        uint64_t count = LOAD(event->count);
-        if (count == 0 || (event->node && event->node->number >= node_count))
-            continue;
-        encode_text(rows, event->name);
-        encode_uint(rows, event->node ? event->node->number + 1 : 0);
-        encode_uint(rows, count);
-        encode_real(rows, LOAD(event->min));
-        encode_real(rows, LOAD(event->max));
-        encode_real(rows, LOAD(event->mean));
-        encode_real(rows, LOAD(event->squares));
-    }
 }

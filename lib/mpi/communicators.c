@@ -111,7 +111,7 @@ static struct communicator *describe(const char *creator, MPI_Comm comm)
     if (!communicator)
         return NULL;
     int is_inter = 0;
-    communicator->creator = creator;
+    copy_shared_text(communicator->creator, creator, sizeof communicator->creator);
     communicator->has_world_order = comm == MPI_COMM_WORLD;
     communicator->remote_size = 0;
     PMPI_Comm_rank(comm, &communicator->rank);

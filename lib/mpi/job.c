@@ -15,6 +15,7 @@
 #include "lib/mpi/presence.h"
 #include "lib/mpi/spawn.h"
 #include "lib/output/run.h"
+#include "lib/output/span.h"
 
 #define PATIENCE_S 10
 #define LONGEST_STAGGER_S 600
@@ -56,6 +57,7 @@ void job_will_start(void)
     if (world_state != WORLD_UNUSED)
         return;
     int saved_errno = errno;
+    run_await_mpi();
     /* Rank 0 may turn measuring on, and then this call belongs to the profile. */
     process_measure_provisionally();
     modules_set_role((const void *)PMPI_Init, MODULE_MPI);
@@ -93,7 +95,7 @@ static void stop_if_unused(void)
 {
     if (world_state == WORLD_RUNNING || session_count > 0)
         return;
-    run_span_ends();
+    span_ends();
     communicators_stop();
 }
 
@@ -173,14 +175,14 @@ void job_started(int result)
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, world_ends, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
-    run_span_begins();
+    span_begins();
     errno = saved_errno;
 }
 
 void job_will_end(void)
 {
     if (session_count == 0)
-        run_span_ends();
+        span_ends();
 }
 
 void job_will_abort(int code)
@@ -239,7 +241,8 @@ void session_started(MPI_Session session)
     }
     modules_set_role((const void *)PMPI_Init, MODULE_MPI);
     describe(&job);
-    run_span_begins();
+    run_join();
+    span_begins();
 }
 
 void session_will_end(struct handles session)

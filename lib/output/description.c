@@ -8,19 +8,24 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "lib/base/launcher.h"
+#include "lib/base/machine.h"
 #include "lib/base/message.h"
 #include "lib/base/version.h"
-#include "lib/core/metadata.h"
+#include "lib/core/blob.h"
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
 #include "lib/format/encode.h"
+#include "lib/output/lineage.h"
 
 #define MOST_CPUS 8192
 #define LONGEST_COMMAND ((size_t)64 * 1024)
 #define NODES_FOLDER "/sys/devices/system/node"
+
+static struct arena arena;
 
 /* A set of CPUs or of NUMA nodes, laid out as the kernel has them. */
 struct number_set {
@@ -160,7 +165,7 @@ static void describe_parameters(struct buffer *rows)
     }
 }
 
-void describe_run(struct buffer *rows, const struct job_description *job)
+static void describe_run(struct buffer *rows, const struct job_description *job)
 {
     struct buffer value = {0};
     encode_pair(rows, "program", program_name());
@@ -191,7 +196,7 @@ void describe_run(struct buffer *rows, const struct job_description *job)
     }
 }
 
-void describe_process(struct buffer *rows)
+static void describe_process(struct buffer *rows)
 {
     struct buffer value = {0};
     format_command(&value);
@@ -207,5 +212,44 @@ void describe_process(struct buffer *rows)
     format_memory_policy(&value);
     add_row(rows, "memory_policy", &value);
     encode_pair(rows, "clock", timebase_uses_cycle_counter() ? "cycle counter" : "clock_gettime");
-    metadata_encode(rows);
+}
+
+void record_identity(void)
+{
+    struct process_record *process = &database()->process;
+    struct utsname system = {0};
+    uname(&system);
+    process->pid = (uint64_t)getpid();
+    process->machine = machine_identity();
+    process->birth = process_birth(process->pid);
+    process->job = launcher()->job;
+    process->host = arena_copy_text(&arena, system.nodename);
+    process->program = arena_copy_text(&arena, program_name());
+    process->place = arena_copy_text(&arena, process_settings()->dir);
+    process->wants_run = lineage() == LINEAGE_STARTED;
+    process->status = STATUS_RUNNING;
+}
+
+void record_job(const struct job_description *job)
+{
+    struct process_record *process = &database()->process;
+    struct buffer rows = {0};
+    process->rank = job->rank;
+    process->ranks = job->ranks;
+    describe_run(&rows, job);
+    blob_update(&process->description, &arena, &rows);
+    buffer_free(&rows);
+}
+
+void record_binding(void)
+{
+    struct buffer rows = {0};
+    describe_process(&rows);
+    blob_update(&database()->process.attributes, &arena, &rows);
+    buffer_free(&rows);
+}
+
+void record_folder(const char *folder)
+{
+    database()->process.folder = *folder ? arena_copy_text(&arena, folder) : NULL;
 }

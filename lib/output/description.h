@@ -1,15 +1,17 @@
-/* What a run records about itself, as rows of key and value. */
+/* What the database records about its process and its run. One thread at a time. */
 #ifndef OUTPUT_DESCRIPTION_H
 #define OUTPUT_DESCRIPTION_H
 
-#include "lib/base/buffer.h"
 #include "lib/output/folder.h"
 
-/* The payload of the run chunk. */
-void describe_run(struct buffer *rows, const struct job_description *job);
+void record_identity(void);
 
-/* The attributes section: this process's command and binding. */
-void describe_process(struct buffer *rows);
+/* With the settings, as the rows of the run chunk. */
+void record_job(const struct job_description *job);
+
+/* This process's command, CPUs and memory policy. */
+void record_binding(void);
+void record_folder(const char *folder);
 
 /* Fit to start a folder's name. */
 const char *program_name(void);

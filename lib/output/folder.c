@@ -3,25 +3,29 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "lib/base/clock.h"
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/base/launcher.h"
+#include "lib/base/machine.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/root.h"
 #include "lib/core/timebase.h"
-#include "lib/format/chunk.h"
+#include "lib/format/format.h"
+#include "lib/format/monitor.h"
+#include "lib/format/run_folder.h"
 #include "lib/output/description.h"
-#include "lib/output/lineage.h"
 
 #define FALLBACK_PLACES 4
+#define CLAIMS_PREFIX "ranks"
 #define MOST_ATTEMPTS 10000
 #define LOCK_WAIT_MS 5000
 #define LOCK_POLL_MS 5
@@ -33,54 +37,23 @@ static const char *fallback_place(unsigned number)
     return places[number] && places[number][0] == '/' ? places[number] : NULL;
 }
 
-/* Makes the folder and its run file, or leaves nothing. */
-static bool make_run(const char *path, const struct job_description *job)
+static bool make_run(const char *path)
 {
-    if (mkdir(path, 0777) != 0)
-        return false;
-    char file[PATH_MAX];
-    struct buffer payload = {0}, chunk = {0};
-    describe_run(&payload, job);
-    chunk_append(&chunk,
-                 (struct chunk_header){.kind = CHUNK_RUN, .rank = CHUNK_ALL, .thread = CHUNK_ALL},
-                 &payload);
-    errno = ENOMEM;
-    bool made = !chunk.failed && join_path(file, path, RUN_FILE);
-    bool written = made && write_file_at(file, O_EXCL, 0, chunk.bytes, chunk.size);
-    int error = errno;
-    if (made && !written)
-        unlink(file);
-    if (!written)
-        rmdir(path);
-    buffer_free(&payload);
-    buffer_free(&chunk);
-    errno = error;
-    return written;
+    const struct blob *rows = database()->process.description;
+    return rows ? run_make(path, rows->bytes, rows->size) : run_make(path, "", 0);
 }
 
-static void name_ending(char ending[32], uint32_t id)
+static bool make_named_run(char path[PATH_MAX], const char *place, uint32_t id)
 {
-    snprintf(ending, 32, ".%08x" RUN_FOLDER_SUFFIX, id);
-}
-
-static bool make_named_run(char path[PATH_MAX], const char *place, uint32_t id,
-                           const struct job_description *job)
-{
-    char name[NAME_MAX + 1], ending[32];
-    struct tm moment = {0};
-    localtime_r(&(time_t){(time_t)(timebase_started_ns() / 1000000000)}, &moment);
-    name_ending(ending, id);
-    snprintf(name, sizeof name, "%.128s.%04d%02d%02d-%02d%02d%02d%s", program_name(),
-             moment.tm_year + 1900, moment.tm_mon + 1, moment.tm_mday, moment.tm_hour,
-             moment.tm_min, moment.tm_sec, ending);
-    return join_path(path, place, name) && make_run(path, job);
+    return run_path(path, place, program_name(), timebase_started_ns(), id) && make_run(path);
 }
 
 static bool create_in(char path[PATH_MAX], const char *place, const struct job_description *job)
 {
+    (void)job;
     uint64_t seed = hash_mix(timebase_started_ns(), (uint64_t)getpid());
     for (uint64_t attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        if (make_named_run(path, place, (uint32_t)hash_mix(seed, attempt), job))
+        if (make_named_run(path, place, (uint32_t)hash_mix(seed, attempt)))
             return true;
         if (errno != EEXIST)
             break;
@@ -90,8 +63,8 @@ static bool create_in(char path[PATH_MAX], const char *place, const struct job_d
 
 static bool find_run(char path[PATH_MAX], const char *place, uint32_t id)
 {
-    char ending[32];
-    name_ending(ending, id);
+    char ending[NAME_ENDING_SIZE];
+    run_name_ending(ending, id);
     DIR *listing = opendir(place);
     bool found = false;
     for (const struct dirent *entry; listing && !found && (entry = readdir(listing));) {
@@ -105,8 +78,7 @@ static bool find_run(char path[PATH_MAX], const char *place, uint32_t id)
 
 /* The name has the first comer's start time in it, so the ranks take turns to look and make. A
  * folder serves as the lock because mkdir is atomic on every file system. */
-static bool find_or_make_run(char path[PATH_MAX], const char *place, uint32_t id,
-                             const struct job_description *job)
+static bool find_or_make_run(char path[PATH_MAX], const char *place, uint32_t id)
 {
     char name[32], lock[PATH_MAX];
     snprintf(name, sizeof name, ".%08x.lock", id);
@@ -121,23 +93,45 @@ static bool find_or_make_run(char path[PATH_MAX], const char *place, uint32_t id
             return false;
         sleep_milliseconds(LOCK_POLL_MS);
     }
-    bool ready = find_run(path, place, id) || make_named_run(path, place, id, job);
+    bool ready = find_run(path, place, id) || make_named_run(path, place, id);
     int error = errno;
     rmdir(lock);
     errno = error;
     return ready;
 }
 
+/* Of the lines for one rank in the host's list, the first counts. Fails with EEXIST if that is
+ * another process's. */
+static bool claim_rank(const char *folder, int rank)
+{
+    char path[PATH_MAX], line[96];
+    int prefix = snprintf(line, sizeof line, "\n%d ", rank);
+    int length = prefix + snprintf(line + prefix, sizeof line - (size_t)prefix, "%d %" PRIu64 ";",
+                                   (int)getpid(), timebase_started_ns());
+    struct buffer list = PAGED_BUFFER;
+    bool posted = run_host_file(path, folder, CLAIMS_PREFIX, ".txt") &&
+                  write_file_at(path, O_APPEND, 0, line, (size_t)length) &&
+                  buffer_append_file(&list, path, SIZE_MAX - 1);
+    int error = posted ? EEXIST : errno;
+    const char *first = memmem(buffer_text(&list), list.size, line, (size_t)prefix);
+    bool claimed = posted && first && strncmp(first, line, (size_t)length) == 0;
+    buffer_free(&list);
+    errno = error;
+    return claimed;
+}
+
 /* A script may start several programs in turn on each rank. Each takes the next free run. */
 static bool join_in(char path[PATH_MAX], const char *place, const struct job_description *job)
 {
     for (uint64_t attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-        char claim[PATH_MAX];
         uint32_t id = (uint32_t)hash_mix(hash_mix(launcher()->job, (uint64_t)job->ranks), attempt);
-        if (!find_or_make_run(path, place, id, job) ||
-            !run_folder_rank_file(claim, path, job->rank))
+        char finished[PATH_MAX];
+        if (!find_or_make_run(path, place, id) || !join_path(finished, path, PROFILE_FILE))
             return false;
-        if (write_file_at(claim, O_EXCL, 0, "", 0))
+        /* Ranks that were told of it by rank 0 have made no claim. */
+        if (access(finished, F_OK) == 0)
+            continue;
+        if (claim_rank(path, job->rank))
             return true;
         if (errno != EEXIST)
             break;
@@ -150,7 +144,6 @@ typedef bool run_maker(char path[PATH_MAX], const char *place, const struct job_
 static bool make_somewhere(char path[PATH_MAX], run_maker *make, const struct job_description *job)
 {
     const char *wanted = process_settings()->dir;
-    lineage_report_run();
     if (make_folders(wanted) && make(path, wanted, job))
         return true;
     int error = errno;
@@ -176,25 +169,51 @@ bool run_folder_join(char path[PATH_MAX], const struct job_description *job)
 {
     if (job->ranks > 1 && !launcher()->job)
         note("the launcher does not name the job, so each rank writes a run of its own; copy their "
-             "rank-*" CONTAINER_SUFFIX " files into one of them");
+             "host-*" CONTAINER_SUFFIX " files into one of them");
     return make_somewhere(path, job->ranks > 1 && launcher()->job ? join_in : create_in, job);
 }
 
-bool run_folder_fall_back(char path[PATH_MAX], const char *original, unsigned number,
-                          const struct job_description *job)
+bool run_folder_write_elsewhere(char path[PATH_MAX], const char *original,
+                                bool (*write)(const char *folder, const struct buffer *chunks),
+                                const struct buffer *chunks)
 {
-    if (number >= FALLBACK_PLACES)
-        return false;
-    const char *place = fallback_place(number);
-    if (!place || !join_path(path, place, base_name(original)) || strcmp(path, original) == 0 ||
-        (!make_run(path, job) && errno != EEXIST))
-        path[0] = '\0';
-    return true;
+    for (unsigned number = 0; number < FALLBACK_PLACES; number++) {
+        const char *place = fallback_place(number);
+        if (!place || !join_path(path, place, base_name(original)) || strcmp(path, original) == 0 ||
+            (!make_run(path) && errno != EEXIST))
+            continue;
+        if (write(path, chunks))
+            return true;
+        run_folder_remove_if_unused(path);
+    }
+    return false;
 }
 
-bool run_folder_rank_file(char path[PATH_MAX], const char *folder, int rank)
+static bool is_measurement(const char *name)
 {
-    char name[32];
-    snprintf(name, sizeof name, "rank-%d" CONTAINER_SUFFIX, rank);
-    return join_path(path, folder, name);
+    return strstr(name, CONTAINER_SUFFIX) && strcmp(name, RUN_FILE) != 0;
+}
+
+static bool is_bookkeeping(const char *name)
+{
+    return strcmp(name, RUN_FILE) == 0 || strcmp(name, BOARD_FILE) == 0 ||
+           strcmp(name, TOKEN_FILE) == 0 ||
+           strncmp(name, CLAIMS_PREFIX "-", strlen(CLAIMS_PREFIX "-")) == 0;
+}
+
+void run_folder_remove_if_unused(const char *path)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return;
+    const struct dirent *entry;
+    while ((entry = readdir(listing)) && !is_measurement(entry->d_name))
+        continue;
+    if (!entry) {
+        for (rewinddir(listing); (entry = readdir(listing));)
+            if (is_bookkeeping(entry->d_name))
+                unlinkat(dirfd(listing), entry->d_name, 0);
+        rmdir(path);
+    }
+    closedir(listing);
 }

@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "lib/base/buffer.h"
+
 struct job_description {
     int rank;
     int ranks;
@@ -17,14 +19,15 @@ struct job_description {
 bool run_folder_create(char path[PATH_MAX], const struct job_description *job);
 
 /* For ranks that cannot talk: finds or makes the folder whose id follows from the launcher's
- * variables, and claims the rank's file in it. */
+ * variables, and claims the rank in it. */
 bool run_folder_join(char path[PATH_MAX], const struct job_description *job);
 
-/* Makes a folder of the same name in fallback place `number`, from 0. False past the last place;
- * an empty `path` if that place is no use. */
-bool run_folder_fall_back(char path[PATH_MAX], const char *original, unsigned number,
-                          const struct job_description *job);
+/* Tries a folder of the same name in each fallback place, and gives the one that worked. */
+bool run_folder_write_elsewhere(char path[PATH_MAX], const char *original,
+                                bool (*write)(const char *folder, const struct buffer *chunks),
+                                const struct buffer *chunks);
 
-bool run_folder_rank_file(char path[PATH_MAX], const char *folder, int rank);
+/* Removes a run that holds no measurement. */
+void run_folder_remove_if_unused(const char *path);
 
 #endif

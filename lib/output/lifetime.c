@@ -3,8 +3,10 @@
 
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/output/guard.h"
 #include "lib/output/lineage.h"
 #include "lib/output/run.h"
+#include "lib/output/signals.h"
 
 /* Priority 101 matters in a static link, where the program's own constructors stand beside ours. */
 __attribute__((constructor(101))) static void at_load(void)
@@ -21,6 +23,8 @@ __attribute__((constructor(101))) static void at_load(void)
 static void after_everything(int exit_status, void *unused)
 {
     (void)unused;
+    signals_let_death_come_first();
+    guard_forgo();
     run_finish(exit_status);
 }
 

@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "lib/base/settings.h"
+#include "lib/core/process.h"
+#include "lib/image/files.h"
 
 #define LINK_SIZE 64
 
@@ -52,8 +53,25 @@ static int pin_started_file(char path[LINK_SIZE])
     return -1;
 }
 
+/* A shell that waits for the real program would leave it behind, as shells end by _exit. */
+static void remove_image_of_starter(void)
+{
+    const char *folders[] = {process_settings()->live_dir, SPARE_IMAGE_FOLDER};
+    long pid, file;
+    for (size_t i = 0; i < LENGTH_OF(folders) && read_mark(&pid, &file) && pid != getpid(); i++) {
+        char path[PATH_MAX];
+        struct image image;
+        if (!image_path(path, folders[i], (uint64_t)pid, 0) || !image_open(&image, path))
+            continue;
+        if (image.view.root && !view_flag(&image.view.root->process.has_measurements))
+            unlink(path);
+        image_close(&image);
+    }
+}
+
 void lineage_report_run(void)
 {
+    remove_image_of_starter();
     char path[LINK_SIZE];
     int pin = pin_started_file(path);
     if (pin < 0)

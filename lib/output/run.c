@@ -1,5 +1,6 @@
 #include "lib/output/run.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,107 +9,58 @@
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
 #include "lib/base/message.h"
-#include "lib/core/calls.h"
+#include "lib/base/signal_mask.h"
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/storage.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/format/run_folder.h"
+#include "lib/image/snapshot.h"
+#include "lib/output/checkpoints.h"
+#include "lib/output/description.h"
 #include "lib/output/lineage.h"
-#include "lib/output/profile.h"
+#include "lib/output/span.h"
+#include "lib/output/streams.h"
 
 /* Hosts that write to a network file system must not share a page. */
 #define SLOT_ALIGNMENT 4096
 #define ROOM_TO_GROW 2048
 
-/* Recursive, for a signal handler that interrupts us and calls exit. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct job_description job;
 static char folder[PATH_MAX];
-static uint32_t sequence;
-static struct buffer prepared;
-static uint64_t slot_next, slot_end, rank_file_size;
+static _Atomic bool is_settled, awaits_mpi;
+static bool is_shared_by_launch; /* the folder was joined under the launcher's name for the job */
+static struct buffer prepared = {.paged = true};
+static uint64_t slot_next, slot_end;
 static bool (*exit_check)(bool saw_mpi_start);
-static _Atomic bool aborted;
+static _Atomic bool has_ended;
 
-static struct {
-    bool exists;
-    bool open;
-    uint64_t ticks; /* while open, less the value at its start */
-    uint64_t mpi_ticks;
-    const struct thread *thread; /* that started MPI */
-} span;
+/* A signal waits until the write is whole. */
+struct turn {
+    struct aside aside;
+    sigset_t signals;
+};
 
-void run_describe(const struct job_description *description)
+static struct turn take_turn(void)
 {
-    job = *description;
-}
-
-bool run_is_described(void)
-{
-    return job.ranks > 0;
-}
-
-static void release_notes(void)
-{
-    notes_release(folder[0] ? folder : NULL, job.rank, job.ranks);
-}
-
-void run_create(void)
-{
-    /* An early PROF_DUMP has made one already. */
-    if (process_is_enabled() && !folder[0])
-        run_folder_create(folder, &job);
-    release_notes();
-}
-
-void run_adopt(const char *adopted)
-{
-    snprintf(folder, sizeof folder, "%s", adopted);
-    rank_file_size = 0;
-    lineage_report_run();
-    release_notes();
-}
-
-void run_join(void)
-{
+    struct turn turn = {step_aside(), block_signals()};
+    pthread_mutex_lock(&lock);
     if (job.ranks == 0) {
         job.rank = launcher()->rank;
         job.ranks = launcher()->ranks;
     }
-    if (process_is_enabled() && !folder[0])
-        run_folder_join(folder, &job);
-    release_notes();
+    return turn;
 }
 
-const char *run_folder(void)
+static void end_turn(const struct turn *turn)
 {
-    return folder;
-}
-
-static uint64_t mpi_ticks_so_far(void)
-{
-    return span.thread ? calls_total_ticks(span.thread) : 0;
-}
-
-void run_span_begins(void)
-{
-    if (span.open)
-        return;
-    span.exists = span.open = true;
-    span.thread = measured_thread();
-    span.ticks -= timebase_now();
-    span.mpi_ticks -= mpi_ticks_so_far();
-}
-
-void run_span_ends(void)
-{
-    if (!span.open)
-        return;
-    span.open = false;
-    span.mpi_ticks += mpi_ticks_so_far();
-    span.ticks += timebase_now();
+    pthread_mutex_unlock(&lock);
+    step_back(turn->aside);
+    restore_signals(&turn->signals);
 }
 
 static bool has_something_to_write(void)
@@ -116,21 +68,152 @@ static bool has_something_to_write(void)
     return process_start() && process_is_enabled();
 }
 
-static void take_profile(struct buffer *chunk, struct thread *caller, enum process_status status,
-                         int code)
+static bool is_worth_a_run(void)
+{
+    return database()->process.has_measurements ||
+           (lineage() == LINEAGE_STARTED && !lineage_has_run());
+}
+
+static void announce_folder(void)
+{
+    if (database()->process.has_measurements)
+        lineage_report_run();
+    record_folder(folder);
+    notes_release(folder[0] ? folder : NULL, job.rank, job.ranks);
+}
+
+static void join_provisionally(void)
+{
+    if (folder[0] || !process_is_enabled())
+        return;
+    record_job(&job);
+    run_folder_join(folder, &job);
+    is_shared_by_launch = job.ranks > 1 && launcher()->job;
+    announce_folder();
+}
+
+static void leave_folder(void)
+{
+    checkpoints_discard();
+    if (folder[0] && is_settled)
+        note("the start of a stream is in %s; copy its host-* files into the job's run", folder);
+    else if (folder[0])
+        run_folder_remove_if_unused(folder);
+    folder[0] = '\0';
+    record_folder(folder);
+}
+
+static void settle(void)
+{
+    announce_folder();
+    awaits_mpi = false;
+    is_settled = true;
+    streams_release_held_blocks();
+}
+
+/* A folder from before MPI_Init is kept, unless the launcher's idea of the job was wrong. */
+static void review_folder(void)
+{
+    if (is_shared_by_launch && (job.rank != launcher()->rank || job.ranks != launcher()->ranks))
+        leave_folder();
+    const struct blob *rows = database()->process.description;
+    if (folder[0] && job.rank == 0 && rows)
+        run_rewrite(folder, rows->bytes, rows->size);
+}
+
+void run_begin(void)
+{
+    struct turn turn = take_turn();
+    record_job(&job);
+    record_binding();
+    if (job.ranks == 1 && !awaits_mpi && database()->process.has_measurements)
+        join_provisionally();
+    else if (job.rank == 0 && !awaits_mpi)
+        make_folders(process_settings()->dir);
+    end_turn(&turn);
+}
+
+void run_note_settings(void)
+{
+    struct turn turn = take_turn();
+    record_job(&job);
+    record_binding();
+    if (!process_is_enabled())
+        leave_folder();
+    end_turn(&turn);
+}
+
+void run_await_mpi(void)
+{
+    awaits_mpi = true;
+}
+
+void run_describe(const struct job_description *description)
+{
+    struct turn turn = take_turn();
+    job = *description;
+    record_job(&job);
+    end_turn(&turn);
+}
+
+void run_create(void)
+{
+    struct turn turn = take_turn();
+    review_folder();
+    if (process_is_enabled() && !folder[0])
+        run_folder_create(folder, &job);
+    settle();
+    end_turn(&turn);
+}
+
+void run_adopt(const char *adopted)
+{
+    struct turn turn = take_turn();
+    if (strcmp(folder, adopted) != 0)
+        leave_folder();
+    snprintf(folder, sizeof folder, "%s", adopted);
+    settle();
+    end_turn(&turn);
+}
+
+void run_join(void)
+{
+    struct turn turn = take_turn();
+    review_folder();
+    join_provisionally();
+    settle();
+    end_turn(&turn);
+}
+
+const char *run_folder(void)
+{
+    return folder;
+}
+
+const char *run_settled_folder(void)
+{
+    return is_settled ? database()->process.folder : NULL;
+}
+
+void run_settle(void)
+{
+    if (is_settled || awaits_mpi || !is_worth_a_run())
+        return;
+    struct turn turn = take_turn();
+    join_provisionally();
+    settle();
+    end_turn(&turn);
+}
+
+static void take_profile(struct buffer *chunks, struct thread *caller, int status, int code)
 {
     if (!(LOAD(caller->detour) & (DETOUR_UNATTACHED | DETOUR_OFF)))
         features_step(caller);
-    struct process_state state = {job.rank, job.ranks,  ++sequence,    status,
-                                  code,     span.ticks, span.mpi_ticks};
-    if (span.open) {
-        state.span_mpi_ticks += mpi_ticks_so_far();
-        state.span_ticks += timebase_now();
-    }
-    /* No efficiency is better than a flattering one. */
-    if (calls_were_left_out)
-        state.span_ticks = state.span_mpi_ticks = 0;
-    profile_encode(chunk, &state);
+    struct view view = view_of_own(database());
+    threads_note_names();
+    timebase_beat();
+    snapshot_profile(chunks, &view, (struct stamp){++database()->process.sequence, status, code});
+    timebase_beat();
 }
 
 static bool write_in_slot(const struct buffer *chunk)
@@ -143,47 +226,43 @@ static bool write_in_slot(const struct buffer *chunk)
     return true;
 }
 
-static bool write_in_rank_file(const char *run, const struct buffer *chunk)
+static bool append(const char *run, const struct buffer *chunks)
 {
-    char path[PATH_MAX];
-    if (!make_folders(run) || !run_folder_rank_file(path, run, job.rank) ||
-        !write_file_at(path, 0, (off_t)rank_file_size, chunk->bytes, chunk->size))
-        return false;
-    rank_file_size += chunk->size;
-    return true;
+    return make_folders(run) && run_append(run, chunks, 0);
 }
 
 /* Returns whether the chunk is safe. Later writes then go to the same place. */
 static bool write_elsewhere(const struct buffer *chunk, int error)
 {
     char other[PATH_MAX];
-    rank_file_size = slot_end = 0;
-    for (unsigned number = 0; run_folder_fall_back(other, folder, number, &job); number++) {
-        if (!other[0] || !write_in_rank_file(other, chunk))
-            continue;
-        notes_release(other, job.rank, job.ranks);
-        note("cannot write in %s (%s), so profiles go to %s; copy any that are missing there "
-             "into it",
-             folder, strerror(error), other);
-        memcpy(folder, other, sizeof folder);
-        return true;
-    }
-    return false;
+    slot_end = 0;
+    if (!run_folder_write_elsewhere(other, folder, append, chunk))
+        return false;
+    notes_release(other, job.rank, job.ranks);
+    note("cannot write in %s (%s), so profiles go to %s; copy any that are missing there into it",
+         folder, strerror(error), other);
+    memcpy(folder, other, sizeof folder);
+    record_folder(folder);
+    return true;
 }
 
-static void store(const struct buffer *chunk)
+static bool store(const struct buffer *chunk)
 {
     static bool reported_loss;
     if (!folder[0])
-        return;
-    if (!chunk->failed && (write_in_slot(chunk) || write_in_rank_file(folder, chunk)))
-        return;
+        return false;
+    bool stored = !chunk->failed && (write_in_slot(chunk) || append(folder, chunk));
     int error = chunk->failed ? ENOMEM : errno;
-    if ((chunk->failed || !write_elsewhere(chunk, error)) && !reported_loss) {
+    stored = stored || (!chunk->failed && write_elsewhere(chunk, error));
+    if (stored) {
+        checkpoints_discard();
+    } else if (!reported_loss) {
         reported_loss = true;
-        message("rank %d cannot write its profile in %s (%s) or in any fallback folder", job.rank,
-                folder, strerror(error));
+        message("rank %d cannot write its profile in %s (%s) or in any fallback folder%s", job.rank,
+                folder, strerror(error),
+                storage_has_file() ? "; make room, then run pprof on this host to recover it" : "");
     }
+    return stored;
 }
 
 /* Each host would make a shared file of its own, and those could not be copied together. */
@@ -199,20 +278,28 @@ static bool folder_is_shared(void)
     return false;
 }
 
+/* The streams come before the profile, which must have all the nodes and modules that they name. */
+static void prepare_to_write(void)
+{
+    if (!is_settled || !folder[0]) {
+        join_provisionally();
+        settle();
+    }
+    record_binding();
+    streams_write_open_blocks();
+}
+
 uint64_t run_prepare_slot(void)
 {
     if (!has_something_to_write())
         return 0;
-    struct aside aside = step_aside();
-    pthread_mutex_lock(&lock);
-    if (!folder[0])
-        run_join();
+    struct turn turn = take_turn();
+    prepare_to_write();
     bool shared = folder[0] && folder_is_shared();
-    take_profile(&prepared, aside.thread, STATUS_FINALIZING, 0);
+    take_profile(&prepared, turn.aside.thread, STATUS_FINALIZING, 0);
     uint64_t room = 2 * prepared.size + ROOM_TO_GROW;
     slot_end = shared ? (room + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT : 0;
-    pthread_mutex_unlock(&lock);
-    step_back(aside);
+    end_turn(&turn);
     return slot_end;
 }
 
@@ -220,32 +307,62 @@ void run_fill_slot(uint64_t offset)
 {
     if (!has_something_to_write())
         return;
-    struct aside aside = step_aside();
-    pthread_mutex_lock(&lock);
+    struct turn turn = take_turn();
     slot_next = offset;
     slot_end += offset;
     store(&prepared);
     buffer_free(&prepared);
-    pthread_mutex_unlock(&lock);
-    step_back(aside);
+    end_turn(&turn);
 }
 
 void run_write(enum process_status status, int code)
 {
     if (!has_something_to_write())
         return;
-    struct aside aside = step_aside();
-    struct buffer chunk = {0};
-    if (status == STATUS_ABORTED)
-        aborted = true;
-    pthread_mutex_lock(&lock);
-    if (!folder[0])
-        run_join();
-    take_profile(&chunk, aside.thread, status, code);
-    store(&chunk);
-    pthread_mutex_unlock(&lock);
+    struct turn turn = take_turn();
+    struct buffer chunk = PAGED_BUFFER;
+    if (status != STATUS_FINALIZING) {
+        has_ended = true;
+        database()->process.code = code;
+        database()->process.status = (int)status;
+    }
+    prepare_to_write();
+    take_profile(&chunk, turn.aside.thread, (int)status, code);
+    if (store(&chunk) && has_ended)
+        storage_remove_file();
     buffer_free(&chunk);
-    step_back(aside);
+    end_turn(&turn);
+}
+
+static int write_checkpoint(struct thread *caller)
+{
+    const struct process_record *process = &database()->process;
+    struct buffer chunks = PAGED_BUFFER;
+    struct view view = view_of_own(database());
+    snapshot_streams(&chunks, &view);
+    take_profile(&chunks, caller, process->status, process->code);
+    int file = checkpoint_write(folder, &chunks);
+    buffer_free(&chunks);
+    return file;
+}
+
+bool run_checkpoint(enum checkpoint_reason reason)
+{
+    struct turn turn = take_turn();
+    bool may_join = reason == CHECKPOINT_DUE ? !awaits_mpi : reason != CHECKPOINT_IF_FOLDER;
+    if (!has_ended && !folder[0] && may_join && is_worth_a_run())
+        join_provisionally();
+    int file =
+        !has_ended && folder[0] && process_is_enabled() ? write_checkpoint(turn.aside.thread) : -1;
+    /* The program does not wait for the disk, even if it wants the lock meanwhile. */
+    pthread_mutex_unlock(&lock);
+    if (file >= 0 && reason != CHECKPOINT_BY_PROGRAM)
+        fdatasync(file);
+    if (file >= 0)
+        close(file);
+    pthread_mutex_lock(&lock);
+    end_turn(&turn);
+    return file >= 0;
 }
 
 void run_check_at_exit(bool (*check)(bool saw_mpi_start))
@@ -253,21 +370,33 @@ void run_check_at_exit(bool (*check)(bool saw_mpi_start))
     exit_check = check;
 }
 
+static void finish_without_run(void)
+{
+    struct turn turn = take_turn();
+    has_ended = true;
+    leave_folder();
+    storage_remove_file();
+    end_turn(&turn);
+}
+
 void run_finish(int exit_status)
 {
     bool interrupted_start_up = this_thread == &ignored_thread && !threads_first();
-    if (process_is_forked_child() || process_has_given_up() || aborted || interrupted_start_up)
+    if (process_is_forked_child() || process_has_given_up() || has_ended || interrupted_start_up)
         return;
     bool is_off = threads_first() && !process_is_enabled();
-    bool has_warning = !is_off && exit_check && exit_check(span.exists);
-    bool is_empty = !has_warning && !span.exists && !process_has_measurements();
-    if (is_empty && (lineage() != LINEAGE_STARTED || lineage_has_run()))
+    bool has_warning = !is_off && exit_check && exit_check(span_has_begun());
+    bool is_empty = !has_warning && !span_has_begun() && !process_has_measurements();
+    if (is_empty && !is_settled && !is_worth_a_run()) {
+        if (threads_first())
+            finish_without_run();
         return;
+    }
     if (is_empty && launcher()->ranks > 1)
         note("no MPI call was seen; if the program has MPI linked into it statically, link it with "
              "libprofmpi.a");
     if (!threads_first())
         measured_thread();
     timers_warn_if_open(this_thread, "the program exited");
-    run_write(span.open ? STATUS_NO_FINALIZE : STATUS_COMPLETE, exit_status);
+    run_write(span_is_open() ? STATUS_NO_FINALIZE : STATUS_COMPLETE, exit_status);
 }

@@ -6,10 +6,16 @@
 #include "lib/format/format.h"
 #include "lib/output/folder.h"
 
+/* Describes the process in the database. With no launcher in the way it also makes a folder, which
+ * is provisional until MPI has told the process its rank. */
+void run_begin(void);
+void run_note_settings(void);
+
+/* MPI_Init has begun, so rank 0 will soon say where the folder is. */
+void run_await_mpi(void) SHARED(run_await_mpi);
+
 /* Without this, the launcher's variables describe the job. */
 void run_describe(const struct job_description *description) SHARED(run_describe);
-
-bool run_is_described(void);
 
 /* Rank 0 creates the folder and the others adopt it. Ranks that cannot talk each join instead,
  * which is also what a write does when there is no folder yet. */
@@ -20,10 +26,11 @@ void run_join(void) SHARED(run_join);
 /* Empty if there is none. */
 const char *run_folder(void) SHARED(run_folder);
 
-/* From the end of MPI_Init to the start of MPI_Finalize. A process that exits inside it has not
- * finalised MPI. */
-void run_span_begins(void) SHARED(run_span_begins);
-void run_span_ends(void) SHARED(run_span_ends);
+/* The folder once it and the rank are final, or else NULL. Takes no lock. */
+const char *run_settled_folder(void);
+
+/* Gives up waiting for MPI, if there is anything to write a run for. */
+void run_settle(void);
 
 /* The parallel write. The first takes a profile and returns the size of the slot that it needs in
  * the shared file; the second writes it there. */
@@ -32,6 +39,16 @@ void run_fill_slot(uint64_t offset) SHARED(run_fill_slot);
 
 /* Writes the profile as it stands, with no help from other ranks. */
 void run_write(enum process_status status, int code) SHARED(run_write);
+
+enum checkpoint_reason {
+    CHECKPOINT_IF_FOLDER, /* only if there is a folder already */
+    CHECKPOINT_DUE,       /* unless MPI_Init is about to bring one */
+    CHECKPOINT_FORCED,
+    CHECKPOINT_BY_PROGRAM, /* which does not wait for the disk */
+};
+
+/* Returns whether it was written. */
+bool run_checkpoint(enum checkpoint_reason reason);
 
 /* `check` runs before the last write, and returns whether to write even if nothing was measured. */
 void run_check_at_exit(bool (*check)(bool saw_mpi_start)) SHARED(run_check_at_exit);

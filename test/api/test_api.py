@@ -154,13 +154,13 @@ def test_software_counters(case, tmp_path, flags):
 
 
 def test_query_pause_dump_and_metadata(case, tmp_path):
-    result = case("control", "--param", "n=8000", "--param=grid = 4x4,n=9000")
+    result = case("control", "--no-recovery", "--param", "n=8000", "--param=grid = 4x4,n=9000")
     calls, inclusive, exclusive, slept, inner = map(float, result.stdout.split())
     assert calls == 2
     assert (inclusive, exclusive) == pytest.approx((slept + inner, slept), abs=0.01)
     assert calls_by_name(tmp_path) == {"outer": 2, "inner": 1}
     assert table("events", tmp_path) == []
-    assert only(table("nodes", tmp_path))["status"] == "running"
+    assert only(table("nodes", tmp_path))["status"] == "killed after its last checkpoint"
     facts = {row["key"]: row["value"] for row in table("info", tmp_path)}
     assert (facts["metadata.mesh"], facts["param.n"], facts["param.grid"]) == ("fine", 9000, "4x4")
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import xxhash
 
 HEADER = struct.Struct("<8sHHHHIIIIQQQQ")
-RUN, PROFILE = 1, 2
+RUN, PROFILE, FILLER = 1, 2, 5
 
 
 class Values:
@@ -63,11 +63,12 @@ def chunks(path):
             continue
         (magic, version, kind, encoding, _, rank, _, sequence, size, _, _, checksum,
          header_checksum) = HEADER.unpack_from(data, at)
-        assert (magic, version, encoding) == (b"\x89PROFMPI", 1, 0)
+        assert (magic, version) == (b"\x89PROFMPI", 1)
         assert header_checksum == xxhash.xxh64_intdigest(data[at:at + 56])
         payload = data[at + 64:at + 64 + size]
-        assert checksum == xxhash.xxh64_intdigest(payload)
-        yield SimpleNamespace(kind=kind, rank=rank, sequence=sequence, payload=payload, offset=at)
+        assert kind == FILLER or checksum == xxhash.xxh64_intdigest(payload)
+        yield SimpleNamespace(kind=kind, rank=rank, sequence=sequence, encoding=encoding,
+                              payload=payload, offset=at)
         at += 64 + (size + 7) // 8 * 8
 
 
@@ -106,6 +107,8 @@ def read_profile(payload):
             vars(process).update(vars(values.record(
                 "host:text pid ranks status code:int started ticks_per_second wall paused span "
                 "span_mpi timer_cost_ps")))
+            if values.at < len(values.data):
+                vars(process).update(vars(values.record("checkpoint_s machine birth")))
         elif section.kind == 2:
             process.attributes = values.pairs()
         elif section.kind in tables:

@@ -138,8 +138,7 @@ def test_an_unusable_folder_falls_back(tmp_path):
 def test_a_file_size_limit_does_not_end_the_job(tmp_path):
     result = run("bash", "-c", 'ulimit -f 0; exec "$@"', "bash", *program(), cwd=tmp_path,
                  env={"HOME": tmp_path})
-    [warning] = messages(result)
-    assert "File too large" in warning
+    assert ["File too large" in warning for warning in messages(result)] == [True, True]
     assert runs_in(tmp_path) == []
 
 

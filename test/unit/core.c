@@ -7,7 +7,7 @@
 #include "lib/core/threads.h"
 #include "lib/core/traffic.h"
 #include "lib/format/chunk.h"
-#include "lib/output/profile.h"
+#include "lib/image/snapshot.h"
 #include "test/support/unit.h"
 
 #define WORKERS 3
@@ -56,7 +56,8 @@ static void *work(void *communicator)
 static void assert_profile_is_sound(void)
 {
     struct buffer bytes = {0};
-    profile_encode(&bytes, &(struct process_state){.ranks = 1});
+    struct view view = view_of_own(database());
+    snapshot_profile(&bytes, &view, (struct stamp){0});
     const unsigned char *start = (const unsigned char *)bytes.bytes;
     struct cursor file = {start, start + bytes.size, false};
     struct chunk chunk;
@@ -69,7 +70,6 @@ TEST(counts_are_exact_while_profiles_are_taken)
 {
     assert_non_null(measured_thread());
     struct communicator *communicator = communicator_new();
-    communicator->creator = "";
     pthread_t workers[WORKERS];
     for (int i = 0; i < WORKERS; i++)
         pthread_create(&workers[i], NULL, work, communicator);

@@ -3,20 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/core/blob.h"
 #include "lib/core/notes.h"
 #include "lib/features/counters/events.h"
-#include "lib/features/counters/software.h"
 #include "lib/format/encode.h"
 
-/* Exclusive values only; pprof adds them up. */
-struct counter_values {
-    const struct event_plan *plan;
-    _Atomic int64_t values[];
-};
-
 struct thread_counters {
-    const struct event_plan *_Atomic plan;
-    _Atomic bool failed;
+    bool failed;
     bool running;
     struct event_reader reader;
     int64_t last[MOST_EVENTS];
@@ -31,6 +24,27 @@ static void stop_reading(struct thread_counters *counters, bool thread_ends)
 {
     events_stop(&counters->reader, thread_ends);
     counters->running = false;
+}
+
+static void record_plan(const struct event_plan *plan)
+{
+    static struct arena arena;
+    struct buffer rows = {0};
+    for (const struct event *event = plan->events; event < plan->events + plan->event_count;
+         event++) {
+        encode_text(&rows, event->name);
+        if (event->set < 0)
+            encode_uint(&rows, COUNTER_NANOSECONDS);
+        else
+            encode_uint(&rows, plan->sets[event->set].multiplexed ? COUNTER_ESTIMATED : 0);
+    }
+    struct counter_list *list = arena_allocate(&arena, sizeof *list);
+    if (list)
+        *list = (struct counter_list){plan, (uint32_t)plan->event_count, blob_copy(&arena, &rows)};
+    if (!list || !list->rows)
+        note_out_of_memory();
+    database()->counters = list;
+    buffer_free(&rows);
 }
 
 static bool configure(const struct settings *settings, struct thread *thread)
@@ -55,24 +69,27 @@ static bool configure(const struct settings *settings, struct thread *thread)
     }
     *plan = trial;
     current_plan = plan;
+    record_plan(plan);
     return plan->event_count > 0;
 }
 
-static void give_up(struct thread_counters *counters, const char *problem)
+static void give_up(struct thread *thread, const char *problem)
 {
     note("a thread has no counters: %s", problem);
-    stop_reading(counters, false);
-    counters->failed = true;
+    stop_reading(thread->counters, false);
+    thread->counters->failed = true;
+    thread->counter_plan = NULL;
 }
 
-static void start_reading(struct thread_counters *counters, const struct event_plan *plan)
+static void start_reading(struct thread *thread, const struct event_plan *plan)
 {
+    struct thread_counters *counters = thread->counters;
     stop_reading(counters, false);
-    counters->plan = plan;
+    thread->counter_plan = plan;
     const char *problem = events_start(plan, &counters->reader);
     counters->running = !problem && events_read(plan, &counters->reader, counters->last);
     if (!counters->running)
-        give_up(counters, problem ? problem : "PAPI cannot read them");
+        give_up(thread, problem ? problem : "PAPI cannot read them");
 }
 
 static struct counter_values *values_of(struct thread *thread, struct node *node,
@@ -98,16 +115,16 @@ static void step(struct thread *thread, bool paused)
     if (!LOAD(thread->counters))
         thread->counters = arena_allocate(&thread->arena, sizeof(struct thread_counters));
     struct thread_counters *counters = LOAD(thread->counters);
-    if (!counters || LOAD(counters->failed))
+    if (!counters || counters->failed)
         return;
-    if (!counters->running || LOAD(counters->plan) != plan) {
-        start_reading(counters, plan);
+    if (!counters->running || LOAD(thread->counter_plan) != plan) {
+        start_reading(thread, plan);
         return;
     }
 
     int64_t now[MOST_EVENTS];
     if (!events_read(plan, &counters->reader, now)) {
-        give_up(counters, "PAPI cannot read them");
+        give_up(thread, "PAPI cannot read them");
         return;
     }
     struct counter_values *values = paused ? NULL : values_of(thread, LOAD(thread->current), plan);
@@ -124,50 +141,4 @@ static void thread_ends(struct thread *thread)
         stop_reading(thread->counters, true);
 }
 
-/* Fixed for one profile, although other threads may be adding more. */
-static int software_in_profile;
-
-static void encode_process(struct buffer *profile)
-{
-    const struct event_plan *plan = current_plan;
-    struct buffer rows = {0};
-    for (const struct event *event = plan->events; event < plan->events + plan->event_count;
-         event++) {
-        encode_text(&rows, event->name);
-        if (event->set < 0)
-            encode_uint(&rows, COUNTER_NANOSECONDS);
-        else
-            encode_uint(&rows, plan->sets[event->set].multiplexed ? COUNTER_ESTIMATED : 0);
-    }
-    software_in_profile = software_counter_count();
-    for (int i = 0; i < software_in_profile; i++) {
-        encode_text(&rows, software_counter_name(i));
-        encode_uint(&rows, 0);
-    }
-    if (rows.size > 0)
-        encode_section(profile, SECTION_COUNTERS, &rows);
-    buffer_free(&rows);
-}
-
-static void encode_thread(struct buffer *profile, struct thread *thread, uint32_t node_count)
-{
-    const struct event_plan *plan = current_plan;
-    const struct thread_counters *counters = thread->counters;
-    if (plan->event_count > 0 ? !counters || counters->failed || counters->plan != plan
-                              : software_in_profile == 0)
-        return;
-    struct buffer rows = {0};
-    encode_uint(&rows, thread->number);
-    for (const struct node *node = thread->root; node_count-- > 0; node = node->next) {
-        const struct counter_values *values = node->counters;
-        for (int i = 0; i < plan->event_count; i++)
-            encode_int(&rows, values && values->plan == plan ? LOAD(values->values[i]) : 0);
-        for (int i = 0; i < software_in_profile; i++)
-            encode_int(&rows, software_counter_value(node, i));
-    }
-    encode_section(profile, SECTION_COUNTER_VALUES, &rows);
-    buffer_free(&rows);
-}
-
-const struct feature counters_feature = {configure, step, thread_ends, encode_process,
-                                         encode_thread};
+const struct feature counters_feature = {configure, step, thread_ends};

@@ -4,15 +4,13 @@
 #include <string.h>
 
 #include "lib/core/notes.h"
+#include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/features/counters/events.h"
 
-struct software_values {
-    _Atomic int64_t values[MOST_SOFTWARE_COUNTERS];
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char names[MOST_SOFTWARE_COUNTERS][EVENT_NAME_SIZE];
+static struct arena arena;
+static const char *names[MOST_SOFTWARE_COUNTERS];
 static _Atomic int count;
 
 static int find(const char *name)
@@ -36,11 +34,14 @@ static int find_or_add(const char *name)
     struct aside aside = step_aside();
     pthread_mutex_lock(&lock);
     int counter = find(name);
-    if (counter < 0 && count < MOST_SOFTWARE_COUNTERS && is_usable(name)) {
-        memcpy(names[count], name, strlen(name) + 1);
+    if (counter < 0 && count < MOST_SOFTWARE_COUNTERS && is_usable(name) &&
+        (names[count] = arena_copy_text(&arena, name))) {
+        database()->software_counters[count] = names[count];
         counter = count++;
+        database()->software_counter_count++;
     }
     pthread_mutex_unlock(&lock);
+    process_note_measurement();
     if (counter < 0)
         note("PROF_COUNT(\"%.200s\") is ignored: there may be %d such counters, with names of 1 to "
              "255 bytes unlike those of measured ones",
@@ -62,20 +63,4 @@ void software_counter_add(struct thread *thread, const char *name, int64_t amoun
         ADD(values->values[counter], amount);
     else
         note_out_of_memory();
-}
-
-int software_counter_count(void)
-{
-    return count;
-}
-
-const char *software_counter_name(int counter)
-{
-    return names[counter];
-}
-
-int64_t software_counter_value(const struct node *node, int counter)
-{
-    const struct software_values *values = node->software_counters;
-    return values ? LOAD(values->values[counter]) : 0;
 }

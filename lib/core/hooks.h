@@ -1,0 +1,17 @@
+/* What the core tells lib/output. Each is called inside step_aside. */
+#ifndef CORE_HOOKS_H
+#define CORE_HOOKS_H
+
+/* Once, with the settings read and before any thread has a tree. */
+void hook_process_starts(void);
+
+/* Once, when the main thread has its tree. */
+void hook_process_started(void);
+
+/* Once, when the program first starts a timer or calls MPI. */
+void hook_first_measurement(void);
+
+/* Rank 0's settings have arrived, or measuring has been given up. */
+void hook_settings_changed(void);
+
+#endif

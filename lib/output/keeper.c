@@ -1,0 +1,178 @@
+#include "lib/output/keeper.h"
+
+#include <linux/futex.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/base/machine.h"
+#include "lib/base/signal_mask.h"
+#include "lib/base/signal_names.h"
+#include "lib/core/notes.h"
+#include "lib/core/process.h"
+#include "lib/core/storage.h"
+#include "lib/core/threads.h"
+#include "lib/core/timebase.h"
+#include "lib/image/files.h"
+#include "lib/output/agent.h"
+#include "lib/output/control.h"
+#include "lib/output/run.h"
+#include "lib/output/streams.h"
+
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND (1000 * MILLISECOND)
+/* SIGKILL loses the time since the last beat, which is kept below this share of the run. */
+#define BEATS_IN_A_RUN 100
+#define SHORTEST_BEAT (8 * MILLISECOND)
+#define LONGEST_BEAT (256 * MILLISECOND)
+#define FIRST_CHECKPOINT SECOND
+#define LONGEST_WAIT (5 * SECOND)
+#define CRASH_SURVIVED_AFTER (10 * SECOND)
+
+static _Atomic bool is_wanted, is_running;
+static _Atomic uint32_t requested, served;
+static sigset_t programs_mask;
+
+/* Times are of CLOCK_MONOTONIC. */
+struct schedule {
+    uint64_t started, last_checkpoint, last_look_around, crashed;
+    bool has_checkpoint, has_tidied;
+};
+
+static void wait_for_change(_Atomic uint32_t *word, uint32_t value, uint64_t nanoseconds)
+{
+    struct timespec limit = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, NULL, 0);
+}
+
+static void wake(_Atomic uint32_t *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+/* On round times of day, so that all ranks are disturbed together rather than one after another. */
+static uint64_t until_next_beat(uint64_t age)
+{
+    uint64_t beat = SHORTEST_BEAT;
+    while (beat < LONGEST_BEAT && 2 * beat <= age / BEATS_IN_A_RUN)
+        beat *= 2;
+    return beat - clock_nanoseconds(CLOCK_REALTIME) % beat;
+}
+
+/* Some programs, such as a JVM, handle their faults and go on. Returns whether that has happened.
+ */
+static bool forget_survived_crash(struct schedule *schedule, uint64_t now)
+{
+    struct process_record *process = &database()->process;
+    int signal = process->code;
+    if (process->status != STATUS_RUNNING || !signal_is_crash(signal))
+        schedule->crashed = 0;
+    else if (!schedule->crashed)
+        schedule->crashed = now;
+    return schedule->crashed && now - schedule->crashed > CRASH_SURVIVED_AFTER &&
+           atomic_compare_exchange_strong(&process->code, &signal, 0);
+}
+
+static void keep_checkpoints(struct schedule *schedule, uint64_t now)
+{
+    uint64_t interval = database()->process.checkpoint_s * SECOND;
+    uint32_t request = requested;
+    enum checkpoint_reason reason;
+    if (request != served || forget_survived_crash(schedule, now))
+        reason = CHECKPOINT_FORCED;
+    else if (interval && now - schedule->last_checkpoint + LONGEST_BEAT >= interval)
+        reason = CHECKPOINT_DUE;
+    else if (interval && !schedule->has_checkpoint && now - schedule->started >= FIRST_CHECKPOINT &&
+             database()->process.folder)
+        reason = CHECKPOINT_IF_FOLDER;
+    else
+        return;
+    run_checkpoint(reason);
+    schedule->has_checkpoint = database()->process.folder != NULL;
+    schedule->last_checkpoint = now;
+    served = request;
+    wake(&served);
+}
+
+/* A program whose main thread calls pthread_exit ends with its last thread, which must not be ours.
+ */
+static bool program_has_ended(struct schedule *schedule, uint64_t now)
+{
+    bool main_has_ended = threads_first() && !LOAD(threads_first()->current);
+    if (!main_has_ended && now - schedule->last_look_around < SECOND)
+        return false;
+    schedule->last_look_around = now;
+    int others = threads_beyond_ended_main();
+    return others < 0 ? main_has_ended && machine_identity() == 0
+                      : others <= 1 + agent_is_running();
+}
+
+static void do_chores(struct schedule *schedule, uint64_t now)
+{
+    if (streams_hold_too_much())
+        run_settle();
+    if (agent_keep_up())
+        run_checkpoint(CHECKPOINT_IF_FOLDER);
+    control_answer_mailbox();
+    if (storage_failure())
+        note("the profile outgrew this host's own storage (%s), so SIGKILL would lose what follows "
+             "the last checkpoint; give --live-dir a local folder with room",
+             strerror(storage_failure()));
+    /* What killed jobs left here goes to their runs, in case pprof never runs on this host. */
+    if (!schedule->has_tidied && now - schedule->started >= 2 * FIRST_CHECKPOINT) {
+        schedule->has_tidied = true;
+        images_visit(process_settings()->live_dir, image_tidy, NULL);
+    }
+}
+
+static void *keep(void *unused)
+{
+    struct aside aside = step_aside();
+    uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+    struct schedule schedule = {now, now, now, 0, false, false};
+    prctl(PR_SET_NAME, "profmpi");
+    for (; is_wanted && !program_has_ended(&schedule, now);
+         now = clock_nanoseconds(CLOCK_MONOTONIC)) {
+        timebase_beat();
+        keep_checkpoints(&schedule, now);
+        if (requested == served)
+            do_chores(&schedule, now);
+        wait_for_change(&requested, served, until_next_beat(now - schedule.started));
+    }
+    agent_stop();
+    is_running = false;
+    /* As the last thread, it goes on to run the program's exit handlers. */
+    if (is_wanted) {
+        step_back(aside);
+        restore_signals(&programs_mask);
+    }
+    return unused;
+}
+
+void keeper_set_running(bool running)
+{
+    is_wanted = running;
+    if (!running || atomic_exchange(&is_running, true))
+        return;
+    pthread_t thread;
+    programs_mask = block_signals();
+    int error = pthread_create(&thread, NULL, keep, NULL);
+    restore_signals(&programs_mask);
+    if (!error) {
+        pthread_detach(thread);
+        return;
+    }
+    is_running = false;
+    database()->process.checkpoint_s = 0;
+    note("cannot start a thread (%s), so there are no checkpoints", strerror(error));
+}
+
+void keeper_force_checkpoint(void)
+{
+    uint64_t deadline = clock_nanoseconds(CLOCK_MONOTONIC) + LONGEST_WAIT;
+    uint32_t request = ++requested;
+    wake(&requested);
+    for (uint32_t done; is_running && (int32_t)((done = served) - request) < 0 &&
+                        clock_nanoseconds(CLOCK_MONOTONIC) < deadline;)
+        wait_for_change(&served, done, LONGEST_BEAT);
+}
