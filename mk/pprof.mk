@@ -12,3 +12,11 @@ $(BUILD)/bin/pprof: $(call objects,$(PPROF_SOURCES)) $(OBJ)/libbase.a
 
 $(BUILD)/bin/profmpi: $(BUILD)/bin/pprof
 	ln -sf pprof $@
+
+# A plug-in for each MPI, which pprof loads under that MPI's mpiexec. It names no library.
+all: $(MPI_SETS:%=$(LIB)/profmpi/pprof-%.so)
+
+$(LIB)/profmpi/pprof-%.so: pprof/parallel/mpi/link.c pprof/parallel/link.h lib/base/version.h \
+		$(CONFIG)
+	$(call announce,LD)
+	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -isystem $(MPI_$*_INCLUDE) -fPIC -shared $(LDFLAGS) $< -o $@

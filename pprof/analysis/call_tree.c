@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pprof/analysis/pass.h"
+
 #define ABOVE_TOP (NO_INDEX - 1)
 
 static uint32_t branch_to(struct call_tree *tree, uint32_t parent, uint32_t name)
@@ -81,6 +83,73 @@ void call_tree_add_thread(struct call_tree *tree, struct study *study, const cha
     }
     tree->root_s += profile_seconds(profile, thread->nodes[0].ticks);
     free(branch_of);
+}
+
+void call_tree_add_timers(struct call_tree *tree, struct study *study,
+                          const struct profile *profile, const struct thread *thread)
+{
+    struct profile without_callers = *profile;
+    without_callers.has_callers = false;
+    call_tree_add_thread(tree, study, NULL, &without_callers, thread);
+}
+
+void call_tree_encode(const struct call_tree *tree, struct buffer *out)
+{
+    encode_real(out, tree->root_s);
+    encode_uint(out, tree->branches.count);
+    for (size_t i = 0; i < tree->branches.count; i++) {
+        WIRE_PUT(out, *call_tree_branch(tree, i));
+        encode_uint(out, tree->flat_parts.items[i]);
+    }
+    tallies_encode(&tree->tallies, out);
+}
+
+void call_tree_merge(struct call_tree *tree, struct cursor *in, const struct renumbering *numbers)
+{
+    tree->root_s += decode_real(in);
+    size_t count = decode_count(in);
+    uint32_t *branch_of = allocate(count, sizeof *branch_of);
+    for (size_t i = 0; i < count; i++) {
+        struct branch branch;
+        WIRE_TAKE(in, branch);
+        branch_of[i] = branch_to(tree, branch.parent < i ? branch_of[branch.parent] : NO_INDEX,
+                                 numbers->names.items[branch.name]);
+        LIST_RESERVE(tree->flat_parts, tree->branches.count)
+        [branch_of[i]] = (unsigned)decode_uint(in);
+    }
+    tallies_merge(&tree->tallies, in, branch_of, numbers);
+    free(branch_of);
+}
+
+static void gather_tree(struct study *part, struct cursor setup, struct buffer *out)
+{
+    struct call_tree tree = {0};
+    call_tree_add_all(&tree, part, decode_uint(&setup));
+    call_tree_encode(&tree, out);
+    call_tree_free(&tree);
+}
+
+const struct pass call_tree_pass = {.name = "call tree", .gather = gather_tree};
+
+static bool merge_tree(void *tree, struct block_result *result)
+{
+    call_tree_merge(tree, &result->content, result->numbers);
+    return true;
+}
+
+void call_tree_add_all(struct call_tree *tree, struct study *study, bool timers_alone)
+{
+    struct buffer setup = {0};
+    encode_uint(&setup, timers_alone);
+    bool shared = study_share(study, &call_tree_pass, &setup, merge_tree, tree);
+    buffer_free(&setup);
+    size_t position = 0;
+    for (const struct profile *profile; !shared && (profile = study_next(study, &position));)
+        for (size_t i = 0; i < profile->threads.count; i++)
+            if (timers_alone)
+                call_tree_add_timers(tree, study, profile, &profile->threads.items[i]);
+            else
+                call_tree_add_thread(tree, study, NULL, profile, &profile->threads.items[i]);
 }
 
 /* One timer's way up the tree, which is its way down the inverted one. */

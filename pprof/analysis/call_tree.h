@@ -33,6 +33,16 @@ static inline const struct branch *call_tree_branch(const struct call_tree *tree
 void call_tree_add_thread(struct call_tree *tree, struct study *study, const char *top,
                           const struct profile *profile, const struct thread *thread);
 
+/* The same without the functions that --stack-depth found, and so with timers alone. */
+void call_tree_add_timers(struct call_tree *tree, struct study *study,
+                          const struct profile *profile, const struct thread *thread);
+
+/* Adds every thread of the selected ranks. */
+void call_tree_add_all(struct call_tree *tree, struct study *study, bool timers_alone);
+
+void call_tree_encode(const struct call_tree *tree, struct buffer *out);
+void call_tree_merge(struct call_tree *tree, struct cursor *in, const struct renumbering *numbers);
+
 /* Builds the tree that leads from each timer, or only from `top`, up to its callers. A branch has
  * the values of its timer when called that way. False if callers lie beyond `depth` levels, or had
  * to be left out because their number grows with the square of the depth. */

@@ -143,6 +143,16 @@ static void add_thread(void *state, const struct profile *profile, const struct 
                          profile, thread);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    call_tree_encode(&((const struct callpath *)state)->tree, out);
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    call_tree_merge(&((struct callpath *)state)->tree, in, numbers);
+}
+
 static void emit(void *state, const struct origin *origin)
 {
     struct callpath *report = state;
@@ -189,8 +199,13 @@ bool report_callpath(struct study *study)
     report.table.sorted = false; /* only siblings are */
     report.table.upward_paths = query->invert;
 
-    study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &report);
-    if (table_finish(&report.table) == 0 && query->subtree)
+    const struct gatherer gatherer = {.add_thread = add_thread,
+                                      .emit = emit,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
+    study_gather(study, &gatherer, &report);
+    if (study_finish_empty(study, &report.table) && query->subtree)
         explain_empty_subtree(study);
     if (report.tree.has_gaps)
         messages_add(study->messages, SEVERITY_NOTE,

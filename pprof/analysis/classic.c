@@ -3,8 +3,6 @@
 #include "pprof/analysis/reports.h"
 #include "pprof/analysis/timers.h"
 
-#define MOST_RANKS_IN_FULL 8
-
 struct classic {
     struct study *study;
     struct table table;

@@ -1,6 +1,7 @@
 /* Point-to-point messages, grouped by pair of ranks or in another way. */
 #include <inttypes.h>
 
+#include "pprof/analysis/pass.h"
 #include "pprof/analysis/reports.h"
 #include "pprof/analysis/traffic.h"
 #include "pprof/util/units.h"
@@ -274,7 +275,7 @@ static void list_pairs(struct comm_report *report, const struct grouping *groupi
 static void list_groups(struct comm_report *report, const struct grouping *grouping)
 {
     if (grouping->key == host_key)
-        run_read_remaining(&report->study->run);
+        study_read_remaining(report->study);
     size_t position = 0;
     for (const struct profile *profile; (profile = study_next(report->study, &position));)
         add_rank(report, grouping, profile);

@@ -49,6 +49,26 @@ void event_sums_add(struct map *sums, const struct study *study, const struct th
     buffer_free(&key);
 }
 
+void event_sums_encode(const struct map *sums, struct buffer *out)
+{
+    encode_uint(out, sums->count);
+    for (size_t i = 0; i < sums->count; i++) {
+        wire_put_key(out, sums, i);
+        buffer_append(out, map_value(sums, i), sizeof(struct user_event));
+    }
+}
+
+void event_sums_merge(struct map *sums, struct cursor *in)
+{
+    for (size_t left = decode_count(in); left > 0; left--) {
+        uint32_t index = wire_take_key(in, sums);
+        struct user_event event;
+        WIRE_TAKE(in, event);
+        event.name = NULL;
+        merge(map_value(sums, index), &event);
+    }
+}
+
 /* Huge values can overflow in their squares. */
 static struct cell finite_cell(double value)
 {

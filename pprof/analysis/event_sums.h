@@ -15,6 +15,9 @@ struct event_cells {
 
 void event_sums_add(struct map *sums, const struct study *study, const struct thread *thread);
 
+void event_sums_encode(const struct map *sums, struct buffer *out);
+void event_sums_merge(struct map *sums, struct cursor *in);
+
 /* The texts lie in the sums and the pool. */
 struct event_cells event_sums_cells(const struct map *sums, size_t index, struct pool *pool);
 

@@ -29,6 +29,17 @@ static void add_thread(void *state, const struct profile *profile, const struct 
     event_sums_add(&report->events, report->study, thread);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    event_sums_encode(&((const struct events_report *)state)->events, out);
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    (void)numbers;
+    event_sums_merge(&((struct events_report *)state)->events, in);
+}
+
 static void emit(void *state, const struct origin *origin)
 {
     struct events_report *report = state;
@@ -51,9 +62,15 @@ bool report_events(struct study *study)
     };
     if (!table_choose_order(&report.table, "name", study->messages))
         return false;
-    study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &report);
-    if (table_finish(&report.table) == 0)
+    const struct gatherer gatherer = {.add_thread = add_thread,
+                                      .emit = emit,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
+    study_gather(study, &gatherer, &report);
+    if (study_finish_empty(study, &report.table))
         messages_add(study->messages, SEVERITY_NOTE,
                      "no events were recorded; PROF_EVENT(name, value) records one");
+    map_clear(&report.events);
     return true;
 }

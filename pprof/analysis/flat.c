@@ -35,6 +35,20 @@ static void add_thread(void *state, const struct profile *profile, const struct 
     flat->root_s += profile_seconds(profile, thread->nodes[0].ticks);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    const struct flat *flat = state;
+    encode_real(out, flat->root_s);
+    tallies_encode(&flat->tallies, out);
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct flat *flat = state;
+    flat->root_s += decode_real(in);
+    tallies_merge(&flat->tallies, in, numbers->names.items, numbers);
+}
+
 static void emit(void *state, const struct origin *origin)
 {
     struct flat *flat = state;
@@ -64,10 +78,15 @@ bool report_flat_sorted(struct study *study, const char *usual_order)
     sort_keys_add(&flat.table);
     if (!table_choose_order(&flat.table, usual_order, study->messages))
         return false;
-    if (table_is_sorted_by(&flat.table, "stddev_s"))
+    struct gatherer gatherer = {.add_thread = add_thread, .emit = emit};
+    if (table_is_sorted_by(&flat.table, "stddev_s")) {
         timer_totals_compute(&flat.totals, study, PART_THREAD);
-
-    study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &flat);
+    } else {
+        gatherer.table = &flat.table;
+        gatherer.encode = encode;
+        gatherer.merge = merge;
+    }
+    study_gather(study, &gatherer, &flat);
     table_finish(&flat.table);
     tallies_free(&flat.tallies);
     timer_totals_free(&flat.totals);

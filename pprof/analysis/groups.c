@@ -32,6 +32,20 @@ static void add_thread(void *state, const struct profile *profile, const struct 
     report->root_s += profile_seconds(profile, thread->nodes[0].ticks);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    const struct groups_report *report = state;
+    encode_real(out, report->root_s);
+    tallies_encode(&report->timers, out);
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct groups_report *report = state;
+    report->root_s += decode_real(in);
+    tallies_merge(&report->timers, in, numbers->names.items, numbers);
+}
+
 static void add_timer(struct groups_report *report, struct map *sums, uint32_t name)
 {
     const struct tally *tally = &report->timers.rows.items[name];
@@ -71,8 +85,12 @@ bool report_groups(struct study *study)
                                    .table = study_table(study, columns, COUNT_OF(columns))};
     if (!table_choose_order(&report.table, "excl_s", study->messages))
         return false;
-    const struct gatherer gatherer = {
-        .add_thread = add_thread, .emit = emit, .usually_by_rank = true};
+    const struct gatherer gatherer = {.add_thread = add_thread,
+                                      .emit = emit,
+                                      .usually_by_rank = true,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
     study_gather(study, &gatherer, &report);
     table_finish(&report.table);
     tallies_free(&report.timers);

@@ -36,17 +36,47 @@ static bool times_whole_transfer(const char *routine)
            !strstr(routine, "_begin") && !has_suffix(routine, "_end");
 }
 
+static void add_sum(struct io_report *report, struct operation key, struct operation_sum added)
+{
+    struct operation_sum *sum = map_get(&report->operations, &key, sizeof key);
+    sum->calls += added.calls;
+    sum->bytes += added.bytes;
+    sum->time_s += added.time_s;
+}
+
 static void add_rank(void *state, const struct profile *profile)
 {
     struct io_report *report = state;
     for (size_t i = 0; i < profile->io.count; i++) {
         const struct io_record *record = &profile->io.items[i];
-        struct operation key = {map_index(&report->files, record->file, strlen(record->file)),
-                                record->routine};
-        struct operation_sum *sum = map_get(&report->operations, &key, sizeof key);
-        sum->calls += record->calls;
-        sum->bytes += record->bytes;
-        sum->time_s += profile_seconds(profile, record->ticks);
+        uint32_t file = map_index(&report->files, record->file, strlen(record->file));
+        add_sum(report, (struct operation){file, record->routine},
+                (struct operation_sum){record->calls, record->bytes,
+                                       profile_seconds(profile, record->ticks)});
+    }
+}
+
+static void encode(void *state, struct buffer *out)
+{
+    const struct io_report *report = state;
+    encode_uint(out, report->operations.count);
+    for (size_t i = 0; i < report->operations.count; i++) {
+        const struct operation *key = map_key(&report->operations, i);
+        wire_put_key(out, &report->files, key->file);
+        encode_uint(out, key->routine);
+        buffer_append(out, map_value(&report->operations, i), sizeof(struct operation_sum));
+    }
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct io_report *report = state;
+    for (size_t left = decode_count(in); left > 0; left--) {
+        struct operation key = {.file = wire_take_key(in, &report->files)};
+        key.routine = numbers->names.items[decode_uint(in)];
+        struct operation_sum sum;
+        WIRE_TAKE(in, sum);
+        add_sum(report, key, sum);
     }
 }
 
@@ -78,11 +108,18 @@ bool report_io(struct study *study)
     };
     if (!table_choose_order(&report.table, "time_s", study->messages))
         return false;
-    study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
-    if (table_finish(&report.table) == 0)
+    const struct gatherer gatherer = {.add_rank = add_rank,
+                                      .emit = emit,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
+    study_gather(study, &gatherer, &report);
+    if (study_finish_empty(study, &report.table))
         messages_add(study->messages, SEVERITY_NOTE, "no I/O was recorded; %s",
                      run_is_imported(&study->run)
                          ? "TAU records it by file with `tau_exec -io`"
                          : "`profrun --files` adds POSIX and stdio calls to MPI-IO");
+    map_clear(&report.operations);
+    map_clear(&report.files);
     return true;
 }

@@ -177,8 +177,9 @@ bool report_mpi(struct study *study)
     if (!table_choose_order(&report.table, "time_s", study->messages))
         return false;
 
-    study_gather(study, &(struct gatherer){.add_rank = add_rank, .emit = emit}, &report);
-    if (table_finish(&report.table) == 0)
+    const struct gatherer gatherer = {.add_rank = add_rank, .emit = emit, .table = &report.table};
+    study_gather(study, &gatherer, &report);
+    if (study_finish_empty(study, &report.table))
         messages_add(study->messages, SEVERITY_NOTE, "no MPI calls were recorded");
     else if (run_is_imported(&study->run))
         messages_add(study->messages, SEVERITY_NOTE,

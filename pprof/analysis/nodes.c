@@ -2,6 +2,8 @@
 #include "pprof/analysis/reports.h"
 #include "pprof/model/status.h"
 
+#define MOST_RANKS_LISTED 64
+
 #define TIME_COLUMNS                                                                               \
     COLUMN("threads", "Threads", UNIT_COUNT, .spare = SPARE_DETAIL),                               \
         COLUMN("wall_s", "Run time", UNIT_SECONDS), COLUMN("mpi_s", "In MPI", UNIT_SECONDS),       \
@@ -60,28 +62,52 @@ static struct cell attribute_cell(struct table *table, const struct profile *pro
     return value ? text_cell(pool_copy(&table->pool, value, strlen(value))) : EMPTY_CELL;
 }
 
+struct rank_rows {
+    struct study *study;
+    struct table *table;
+    bool streams;
+};
+
+static void put_rank(void *state, const struct profile *profile)
+{
+    struct study *study = ((struct rank_rows *)state)->study;
+    struct table *table = ((struct rank_rows *)state)->table;
+    const struct process *process = &profile->process;
+    struct usage usage = {0};
+    add_usage(&usage, profile, &table->pool);
+    TABLE_PUT(table, count_cell(profile->rank), text_cell(study_host(study, process->host)));
+    put_usage(table, &usage);
+    TABLE_PUT(table, attribute_cell(table, profile, "cpus"),
+              attribute_cell(table, profile, "numa_nodes"),
+              attribute_cell(table, profile, "memory_policy"),
+              process->pid ? count_cell(process->pid) : EMPTY_CELL,
+              process_has_exit_code(process) && !run_is_imported(&study->run)
+                  ? integer_cell(process->code)
+                  : EMPTY_CELL,
+              real_cell(profile_seconds(profile, process->paused_ticks)),
+              text_cell(process->status == STATUS_COMPLETE
+                            ? NULL
+                            : thread_place(&profile->threads.items[0], &study->run.catalog,
+                                           &table->pool)));
+}
+
+static void emit_rank(void *state, const struct origin *origin)
+{
+    (void)origin;
+    const struct rank_rows *rows = state;
+    if (rows->streams)
+        table_flush(rows->table, NULL);
+}
+
+/* Aligning or sorting the rows needs them all at once. */
 static void put_ranks(struct study *study, struct table *table)
 {
-    size_t position = 0;
-    for (const struct profile *profile; (profile = study_next(study, &position));) {
-        const struct process *process = &profile->process;
-        struct usage usage = {0};
-        add_usage(&usage, profile, &table->pool);
-        TABLE_PUT(table, count_cell(profile->rank), text_cell(study_host(study, process->host)));
-        put_usage(table, &usage);
-        TABLE_PUT(table, attribute_cell(table, profile, "cpus"),
-                  attribute_cell(table, profile, "numa_nodes"),
-                  attribute_cell(table, profile, "memory_policy"),
-                  process->pid ? count_cell(process->pid) : EMPTY_CELL,
-                  process_has_exit_code(process) && !run_is_imported(&study->run)
-                      ? integer_cell(process->code)
-                      : EMPTY_CELL,
-                  real_cell(profile_seconds(profile, process->paused_ticks)),
-                  text_cell(process->status == STATUS_COMPLETE
-                                ? NULL
-                                : thread_place(&profile->threads.items[0], &study->run.catalog,
-                                               &table->pool)));
-    }
+    const struct query *query = study->query;
+    struct rank_rows rows = {
+        study, table, !study->sink->for_people && !query->sort && !query->reverse && !query->limit};
+    const struct gatherer gatherer = {
+        .add_rank = put_rank, .emit = emit_rank, .table = rows.streams ? table : NULL};
+    study_gather(study, &gatherer, &rows);
 }
 
 static void put_hosts(struct study *study, struct table *table)
@@ -103,9 +129,26 @@ static void put_hosts(struct study *study, struct table *table)
     map_clear(&usages);
 }
 
+static bool is_too_long_to_read(struct study *study)
+{
+    const struct query *query = study->query;
+    bool asks_for_rows =
+        query->by || query->sort || query->reverse || query->limit || query->ranks.ranges.count;
+    return study->sink->for_people && !asks_for_rows &&
+           study_survey(study)->rank_count > MOST_RANKS_LISTED;
+}
+
 bool report_nodes(struct study *study)
 {
-    bool by_host = study->query->by && strcmp(study->query->by, "host") == 0;
+    const char *by = study->query->by;
+    if (by && strcmp(by, "similarity") == 0)
+        return report_similar_ranks(study);
+    if (is_too_long_to_read(study)) {
+        similar_ranks_append(study,
+                             "`pprof nodes --by rank` lists each one, and `--by host` each host");
+        return true;
+    }
+    bool by_host = by && strcmp(by, "host") == 0;
     struct table table = by_host ? study_table(study, host_columns, COUNT_OF(host_columns))
                                  : study_table(study, rank_columns, COUNT_OF(rank_columns));
     if (!table_choose_order(&table, by_host ? NULL : "rank", study->messages))
@@ -115,5 +158,7 @@ bool report_nodes(struct study *study)
     else
         put_ranks(study, &table);
     table_finish(&table);
+    if (!by)
+        similar_ranks_append(study, NULL);
     return true;
 }

@@ -16,17 +16,10 @@ static void put_line(struct table *table, const char *key, const char *value)
     TABLE_PUT(table, text_cell(key), text_cell(value));
 }
 
-static const char *routine_of(const struct study *study, const uint32_t *frames)
+static const struct name *routine_of(const struct study *study, const uint32_t *frames)
 {
     const struct site *site = map_key(&study->run.catalog.sites, frames[0]);
-    return study_name(study, site->callee)->text;
-}
-
-/* These would head every short run, and nothing in the program can change them. */
-static bool starts_or_ends_mpi(const char *routine)
-{
-    return strcmp(routine, "MPI_Init") == 0 || strcmp(routine, "MPI_Init_thread") == 0 ||
-           strcmp(routine, "MPI_Finalize") == 0;
+    return study_name(study, site->callee);
 }
 
 /* Stacks that differ only further up share their call site, unless --skip looks there. */
@@ -36,7 +29,8 @@ static void add_up_sites(const struct study *study, struct map *sites)
     for (size_t i = 0; i < stacks->count; i++) {
         const uint32_t *frames = map_key(stacks, i);
         size_t size = study->query->skip.list.count ? stacks->entries[i].size : sizeof *frames;
-        if (!starts_or_ends_mpi(routine_of(study, frames)))
+        /* These would head every short run, and nothing in the program can change them. */
+        if (!routine_of(study, frames)->starts_or_ends_mpi)
             *(double *)map_get(sites, frames, size) += *(const double *)map_value(stacks, i);
     }
 }
@@ -55,7 +49,7 @@ static void put_costliest_site(struct study *study, struct table *table)
             place_of_call(study, frames, sites.entries[costliest].size / sizeof *frames);
         double mean_s = seconds[costliest] / (double)study->survey.rank_count;
         put_line(table, "Costliest site:",
-                 pool_printf(&table->pool, "%s in %s, %s per rank", routine_of(study, frames),
+                 pool_printf(&table->pool, "%s in %s, %s per rank", routine_of(study, frames)->text,
                              place_text(place.frame, &table->pool), readable_seconds(mean_s).text));
     }
     map_clear(&sites);
@@ -121,6 +115,7 @@ void report_overview(struct study *study, const char *hint)
                              readable_seconds(survey->paused_s.mean).text));
     put_endings(survey, &table);
     put_mpi_lines(study, &table);
+    similar_ranks_put(study, &table);
     if (hint)
         put_line(&table, "Ranks:", hint);
     table_finish(&table);

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "pprof/analysis/pass.h"
 #include "pprof/analysis/reports.h"
 #include "pprof/util/folder.h"
 
@@ -16,7 +17,7 @@ static const struct column columns[] = {
 /* `problems` may be NULL. */
 static void resolve_every_site(struct study *study, struct messages *problems)
 {
-    run_read_remaining(&study->run);
+    study_read_remaining(study);
     for (uint32_t site = 0; site < study->run.catalog.sites.count; site++) {
         const char *problem = study_resolve(study, site)->problem;
         if (problem && problems)

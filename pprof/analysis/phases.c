@@ -37,7 +37,6 @@ struct phases_report {
     struct map phases; /* a name to struct phase, in order of first appearance */
     struct map rows;   /* struct row_key; numbered like the tallies */
     struct tallies tallies;
-    bool found_phase;
 };
 
 static struct phase *phase_called(struct phases_report *report, uint32_t name)
@@ -121,11 +120,18 @@ static void emit(void *state, const struct origin *origin)
         struct phase *phase = map_value(&report->phases, i);
         emit_phase(report, origin, study_name(report->study, *name)->text, phase);
         free(phase->rows.items);
-        report->found_phase = true;
     }
     map_clear(&report->phases);
     map_clear(&report->rows);
     tallies_clear(&report->tallies);
+}
+
+static bool has_phases(const struct study *study)
+{
+    for (size_t i = 0; i < study->run.catalog.names.count; i++)
+        if (study_name(study, i)->is_phase)
+            return true;
+    return false;
 }
 
 bool report_phases(struct study *study)
@@ -139,10 +145,11 @@ bool report_phases(struct study *study)
     table_add_columns(&report.table, last_columns, COUNT_OF(last_columns));
     if (!table_choose_order(&report.table, "excl_s", study->messages))
         return false;
-    study_gather(study, &(struct gatherer){.add_thread = add_thread, .emit = emit}, &report);
-    table_finish(&report.table);
+    const struct gatherer gatherer = {
+        .add_thread = add_thread, .emit = emit, .table = &report.table};
+    study_gather(study, &gatherer, &report);
     tallies_free(&report.tallies);
-    if (!report.found_phase)
+    if (study_finish_empty(study, &report.table) && !has_phases(study))
         messages_add(study->messages, SEVERITY_NOTE,
                      "no phases were recorded; a phase is a timer in the group " GROUP_PHASE);
     return true;

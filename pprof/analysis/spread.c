@@ -25,6 +25,28 @@ void spread_add(struct spread *spread, double value, size_t source)
     add_equal_values(spread, value, 1, source);
 }
 
+/* Chan's rule. */
+void spread_merge(struct spread *spread, const struct spread *added, size_t source_offset)
+{
+    if (added->count == 0)
+        return;
+    if (spread->count == 0 || added->min < spread->min) {
+        spread->min = added->min;
+        spread->min_source = added->min_source + source_offset;
+    }
+    if (spread->count == 0 || added->max > spread->max) {
+        spread->max = added->max;
+        spread->max_source = added->max_source + source_offset;
+    }
+    double share = (double)added->count / (double)(spread->count + added->count);
+    double distance = added->mean - spread->mean;
+    spread->squared_deviations +=
+        added->squared_deviations + distance * distance * (double)spread->count * share;
+    spread->mean += distance * share;
+    spread->sum += added->sum;
+    spread->count += added->count;
+}
+
 void spread_pad(struct spread *spread, size_t count)
 {
     if (spread->count < count)

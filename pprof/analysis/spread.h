@@ -14,6 +14,9 @@ struct spread {
 
 void spread_add(struct spread *spread, double value, size_t source);
 
+/* Adds values that came later, with `source_offset` added to their sources. */
+void spread_merge(struct spread *spread, const struct spread *added, size_t source_offset);
+
 /* Adds zeros up to `count` values. Sources must be numbered from 0, with none left out. */
 void spread_pad(struct spread *spread, size_t count);
 

@@ -1,7 +1,11 @@
 #include "pprof/analysis/study.h"
 
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "pprof/analysis/pass.h"
 #include "pprof/analysis/sites.h"
-#include "pprof/util/units.h"
+#include "pprof/util/progress.h"
 
 static bool explain_lack_of_ranks(struct study *study)
 {
@@ -13,15 +17,20 @@ static bool explain_lack_of_ranks(struct study *study)
                               : "`pprof nodes` lists the ranks that wrote one");
 }
 
+void study_prepare_catalog(struct study *study)
+{
+    study->run.catalog.locator = (struct site_locator){place_of_timer, study};
+    const char *names = study->query->names;
+    if (names && strcmp(names, "full") != 0)
+        study->run.catalog.name_style = strcmp(names, "short") == 0 ? NAMES_SHORT : NAMES_MERGED;
+}
+
 bool study_open(struct study *study, const char *folder)
 {
     survey_init(&study->survey);
     if (!run_open(&study->run, folder, study->messages))
         return false;
-    study->run.catalog.locator = (struct site_locator){place_of_timer, study};
-    const char *names = study->query->names;
-    if (names && strcmp(names, "full") != 0)
-        study->run.catalog.name_style = strcmp(names, "short") == 0 ? NAMES_SHORT : NAMES_MERGED;
+    study_prepare_catalog(study);
     size_t position = 0;
     bool readable = study_next(study, &position) != NULL;
 
@@ -39,30 +48,42 @@ void study_close(struct study *study)
         symbols_close(study->symbols);
     survey_free(&study->survey);
     run_close(&study->run);
+    free(study->resolutions.items);
     pool_free(&study->pool);
+}
+
+bool study_selects(const struct study *study, uint32_t rank)
+{
+    const struct rank_set *selected = &study->query->ranks;
+    return study->whole || selected->ranges.count == 0 || rank_set_has(selected, rank);
 }
 
 const struct profile *study_next(struct study *study, size_t *position)
 {
-    const struct rank_set *selected = &study->query->ranks;
     while (*position < study->run.members.count) {
         struct member *member = &study->run.members.items[(*position)++];
-        if (selected->ranges.count && !rank_set_has(selected, member->rank))
+        if (!study_selects(study, member->rank))
             continue;
+        if (!study->whole)
+            progress_show(*position, study->run.members.count, "ranks");
         const struct profile *profile = run_read(&study->run, member);
         if (!profile)
             continue;
+        study->depends_on_host |= profile->process.status == STATUS_RUNNING;
         if (*position > study->members_surveyed) {
             study->members_surveyed = *position;
             survey_add(&study->survey, profile, &study->run.catalog);
         }
         return profile;
     }
+    study->members_surveyed = study->run.members.count;
     return NULL;
 }
 
 const struct survey *study_survey(struct study *study)
 {
+    if (study->members_surveyed < study->run.members.count)
+        study_share(study, &survey_pass, NULL, NULL, NULL);
     size_t position = study->members_surveyed;
     while (study_next(study, &position))
         continue;
@@ -82,7 +103,17 @@ struct symbols *study_symbols(struct study *study)
 
 const struct resolution *study_resolve(struct study *study, uint32_t site)
 {
-    return catalog_resolve(&study->run.catalog, study_symbols(study), site);
+    /* Parts share the symbols of the whole, which are costly to load. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const struct resolution **known = &LIST_RESERVE(study->resolutions, (size_t)site + 1)[site];
+    if (!*known) {
+        pthread_mutex_lock(&lock);
+        *known = catalog_resolve(&study->run.catalog,
+                                 study_symbols(study->whole ? study->whole : study), site);
+        pthread_mutex_unlock(&lock);
+        study->depends_on_host |= (*known)->problem != NULL;
+    }
+    return *known;
 }
 
 struct table study_table(struct study *study, const struct column *columns, size_t count)
@@ -90,52 +121,4 @@ struct table study_table(struct study *study, const struct column *columns, size
     struct table table = {.sink = study->sink, .query = study->query};
     table_add_columns(&table, columns, count);
     return table;
-}
-
-static void emit_part(struct study *study, const struct gatherer *gatherer, void *state,
-                      const struct profile *profile, const struct thread *thread)
-{
-    if (study->query->total)
-        return;
-    struct pool pool = {0};
-    struct origin origin = {
-        .rank = count_cell(profile->rank),
-        .thread = thread ? count_cell(thread->number) : EMPTY_CELL,
-        .thread_name = text_cell(thread && *thread->name ? thread->name : NULL),
-        .heading = pool_printf(&pool, "Rank %u on %s", profile->rank,
-                               study_host(study, profile->process.host)),
-    };
-    if (thread && profile->threads.count > 1)
-        origin.heading =
-            pool_printf(&pool, *thread->name ? "%s, thread %u (%s)" : "%s, thread %u%s",
-                        origin.heading, thread->number, thread->name);
-    else if (!thread && gatherer->add_thread && profile->threads.count > 1)
-        origin.heading =
-            pool_printf(&pool, "%s, total of %zu threads", origin.heading, profile->threads.count);
-    gatherer->emit(state, &origin);
-    pool_free(&pool);
-}
-
-void study_gather(struct study *study, const struct gatherer *gatherer, void *state)
-{
-    const char *by = study->query->by;
-    bool by_rank = gatherer->add_rank || (by ? strcmp(by, "rank") == 0 : gatherer->usually_by_rank);
-    size_t position = 0;
-    for (const struct profile *profile; (profile = study_next(study, &position));) {
-        if (gatherer->add_rank)
-            gatherer->add_rank(state, profile);
-        for (size_t i = 0; gatherer->add_thread && i < profile->threads.count; i++) {
-            gatherer->add_thread(state, profile, &profile->threads.items[i]);
-            if (!by_rank)
-                emit_part(study, gatherer, state, profile, &profile->threads.items[i]);
-        }
-        if (by_rank)
-            emit_part(study, gatherer, state, profile, NULL);
-    }
-    if (study->query->total) {
-        size_t ranks = study->survey.rank_count;
-        const char *heading =
-            pool_printf(&study->pool, "Total of %zu rank%s", ranks, plural(ranks));
-        gatherer->emit(state, &(struct origin){.heading = heading});
-    }
 }

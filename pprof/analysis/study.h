@@ -11,17 +11,30 @@ struct study {
     const struct query *query;
     struct sink *sink;
     struct messages *messages;
+    bool is_of_command; /* other processes have the same query, and so can share its passes */
+    bool (*remake)(struct study *part); /* the report, if study_gather() may share it; or NULL */
     struct run run;
     struct survey survey;
     size_t members_surveyed;
     struct symbols *symbols;         /* NULL until needed */
     const char *timer_place_problem; /* why some timer is named by an address, or NULL */
+    LIST(const struct resolution *) resolutions; /* for each site, once it has been asked for */
     struct pool pool;
+
+    /* Only in a part, which pass.h describes. */
+    struct study *whole;
+    struct buffer *gathered;
+    bool depends_on_host; /* a rank was running, or a binary did not answer */
 };
 
 /* False, with an error, if no selected rank can be read. Close the study either way. */
 bool study_open(struct study *study, const char *folder);
 void study_close(struct study *study);
+
+/* Applies the query to the names of a run that has just been opened. */
+void study_prepare_catalog(struct study *study);
+
+bool study_selects(const struct study *study, uint32_t rank);
 
 /* Gives the selected ranks in order and then NULL. Start with `position` at 0. */
 const struct profile *study_next(struct study *study, size_t *position);
@@ -57,8 +70,17 @@ struct gatherer {
     void (*add_rank)(void *state, const struct profile *profile);
     void (*emit)(void *state, const struct origin *origin);
     bool usually_by_rank; /* a rank's threads share a block unless --by says otherwise */
+
+    /* Optional, for threads and processes to share the work. All rows must then come from `emit`,
+     * and depend on no other rank. The two functions carry what was added, under --total. */
+    struct table *table;
+    void (*encode)(void *state, struct buffer *out);
+    void (*merge)(void *state, struct cursor *in, const struct renumbering *numbers);
 };
 
 void study_gather(struct study *study, const struct gatherer *gatherer, void *state);
+
+/* Finishes the table. True if the whole report turned out to have no rows. */
+bool study_finish_empty(const struct study *study, struct table *table);
 
 #endif

@@ -59,6 +59,7 @@ bool report_summary(struct study *study)
         table_flush(&table, pool_printf(&study->pool, "Exclusive time over %s",
                                         rank_set_phrase(&study->survey.ranks, &study->pool)));
         table_finish(&table);
+        similar_ranks_append(study, NULL);
     }
     timer_totals_free(&totals);
     return ordered;

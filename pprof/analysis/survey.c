@@ -143,6 +143,7 @@ static void judge_timers(struct survey *survey, const struct profile *profile,
 void survey_add(struct survey *survey, const struct profile *profile, const struct catalog *catalog)
 {
     add_process(survey, profile, catalog);
+    similarity_add(&survey->similarity, profile, catalog);
     if (profile->process.span_ticks)
         add_thread_use(&survey->thread_use, profile, catalog);
     LIST_RESERVE(survey->timers, catalog->names.count);
@@ -170,4 +171,5 @@ void survey_free(struct survey *survey)
     map_clear(&survey->notes);
     map_clear(&survey->stacks);
     free(survey->timers.items);
+    similarity_free(&survey->similarity);
 }

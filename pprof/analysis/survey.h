@@ -2,8 +2,9 @@
 #ifndef PPROF_ANALYSIS_SURVEY_H
 #define PPROF_ANALYSIS_SURVEY_H
 
+#include "pprof/analysis/similarity.h"
 #include "pprof/analysis/spread.h"
-#include "pprof/model/profile.h"
+#include "pprof/model/renumbering.h"
 #include "pprof/util/rank_set.h"
 
 /* A timer is distorted when measuring it takes more than this share of its time. */
@@ -42,11 +43,16 @@ struct survey {
     bool counter_moved[COUNTER_LIMIT];
     LIST(struct timer_survey) timers; /* for each name */
     struct map stacks;                /* the frames of an MPI call, to the seconds spent in it */
+    struct similarity similarity;
 };
 
 void survey_init(struct survey *survey);
 void survey_add(struct survey *survey, const struct profile *profile,
                 const struct catalog *catalog);
 void survey_free(struct survey *survey);
+
+/* The merged survey must be of later ranks. */
+void survey_encode(const struct survey *survey, struct buffer *out);
+void survey_merge(struct survey *survey, struct cursor *in, const struct renumbering *numbers);
 
 #endif

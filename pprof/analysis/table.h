@@ -3,7 +3,7 @@
 #define PPROF_ANALYSIS_TABLE_H
 
 #include "pprof/analysis/query.h"
-#include "pprof/util/messages.h"
+#include "pprof/util/wire.h"
 
 /* How text shows a column. CSV and JSON print the cell as it is. */
 enum unit {
@@ -118,6 +118,17 @@ struct matrix {
     enum unit unit;
 };
 
+/* Lets other threads and processes render some of a table's blocks, as fragments. */
+struct fragment_methods {
+    void (*describe)(const struct sink *sink, struct buffer *out);
+    /* `sink` may be another process's, of the same format. */
+    struct sink *(*open)(const struct sink *sink, struct cursor description,
+                         struct messages *messages);
+    void (*close)(struct sink *fragment, struct buffer *out);
+    /* False, with nothing written, if the fragment was too large to keep. */
+    bool (*splice)(struct sink *sink, const struct table *table, struct cursor fragment);
+};
+
 /* A renderer. It gets the blocks of a table in order, and then its end. */
 struct sink {
     void (*block)(struct sink *sink, const struct table *table, const char *heading);
@@ -125,6 +136,9 @@ struct sink {
     void (*matrix)(struct sink *sink, const struct matrix *matrix);
     bool for_people;    /* takes any number of tables, and matrices */
     size_t matrix_side; /* the most that fit */
+    /* Either may be NULL. */
+    bool (*is_closed)(const struct sink *sink); /* so that making more rows is pointless */
+    const struct fragment_methods *fragments;
 };
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count);

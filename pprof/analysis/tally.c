@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/model/tree.h"
+#include "pprof/util/wire.h"
 
 static inline void add_tally(struct tallies *tallies, uint32_t row, struct tally added,
                              unsigned parts)
@@ -67,6 +68,39 @@ struct counter_sum tallies_counter(const struct tallies *tallies, uint32_t row, 
 {
     return row < tallies->counters[counter].capacity ? tallies->counters[counter].items[row]
                                                      : (struct counter_sum){0};
+}
+
+void tallies_encode(const struct tallies *tallies, struct buffer *out)
+{
+    encode_uint(out, tallies->counter_count);
+    encode_uint(out, tallies->used.count);
+    for (size_t i = 0; i < tallies->used.count; i++) {
+        uint32_t row = tallies->used.items[i];
+        encode_uint(out, row);
+        WIRE_PUT(out, tallies->rows.items[row]);
+        for (size_t counter = 0; counter < tallies->counter_count; counter++) {
+            struct counter_sum sum = tallies_counter(tallies, row, counter);
+            WIRE_PUT(out, sum);
+        }
+    }
+}
+
+void tallies_merge(struct tallies *tallies, struct cursor *in, const uint32_t *row_of,
+                   const struct renumbering *numbers)
+{
+    const unsigned parts = TALLY_EXCLUSIVE | TALLY_INCLUSIVE;
+    size_t counter_count = decode_uint(in);
+    for (size_t left = decode_count(in); left > 0; left--) {
+        uint32_t row = row_of[decode_uint(in)];
+        struct tally tally;
+        WIRE_TAKE(in, tally);
+        add_tally(tallies, row, tally, parts);
+        for (size_t counter = 0; counter < counter_count; counter++) {
+            struct counter_sum sum;
+            WIRE_TAKE(in, sum);
+            add_counter(tallies, row, numbers->counters.items[counter], sum, parts);
+        }
+    }
 }
 
 void tallies_clear(struct tallies *tallies)

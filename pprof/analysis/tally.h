@@ -3,6 +3,7 @@
 #define PPROF_ANALYSIS_TALLY_H
 
 #include "pprof/model/profile.h"
+#include "pprof/model/renumbering.h"
 
 struct tally {
     uint64_t calls, child_calls;
@@ -42,6 +43,11 @@ static inline unsigned flat_parts(bool outermost)
 }
 
 struct counter_sum tallies_counter(const struct tallies *tallies, uint32_t row, size_t counter);
+
+/* `row_of` gives the row here for each of the encoded ones. */
+void tallies_encode(const struct tallies *tallies, struct buffer *out);
+void tallies_merge(struct tallies *tallies, struct cursor *in, const uint32_t *row_of,
+                   const struct renumbering *numbers);
 
 /* Takes time for the used rows only. */
 void tallies_clear(struct tallies *tallies);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/group_filter.h"
+#include "pprof/analysis/pass.h"
 #include "pprof/analysis/sites.h"
 
 static uint32_t name_with_location(struct study *study, const struct node *node)
@@ -43,7 +44,7 @@ static void add_part(struct timer_totals *totals, struct tallies *part, uint32_t
     tallies_clear(part);
 }
 
-void timer_totals_compute(struct timer_totals *totals, struct study *study, enum part_kind kind)
+static void add_ranks(struct timer_totals *totals, struct study *study, enum part_kind kind)
 {
     struct tallies part = {0};
     size_t position = 0;
@@ -56,10 +57,58 @@ void timer_totals_compute(struct timer_totals *totals, struct study *study, enum
                 add_part(totals, &part, profile->rank);
         }
     }
+    tallies_free(&part);
+}
+
+static void gather_totals(struct study *part, struct cursor setup, struct buffer *out)
+{
+    struct timer_totals totals = {0};
+    add_ranks(&totals, part, (enum part_kind)decode_uint(&setup));
+    WIRE_PUT(out, totals.root_s);
+    tallies_encode(&totals.sums, out);
+    encode_uint(out, totals.sums.used.count);
+    for (size_t i = 0; i < totals.sums.used.count; i++) {
+        encode_uint(out, totals.sums.used.items[i]);
+        WIRE_PUT(out, totals.exclusive_s.items[totals.sums.used.items[i]]);
+    }
+    for (size_t i = 0; i < totals.part_ranks.count; i++)
+        encode_uint(out, totals.part_ranks.items[i]);
+    timer_totals_free(&totals);
+}
+
+const struct pass timers_pass = {.name = "timers", .gather = gather_totals};
+
+static bool merge_totals(void *state, struct block_result *result)
+{
+    struct timer_totals *totals = state;
+    struct cursor *in = &result->content;
+    const uint32_t *names = result->numbers->names.items;
+    double root_s;
+    WIRE_TAKE(in, root_s);
+    totals->root_s += root_s;
+    tallies_merge(&totals->sums, in, names, result->numbers);
+    LIST_RESERVE(totals->exclusive_s, totals->sums.rows.capacity);
+    for (size_t left = decode_count(in); left > 0; left--) {
+        struct spread *spread = &totals->exclusive_s.items[names[decode_uint(in)]], added;
+        WIRE_TAKE(in, added);
+        spread_pad(spread, totals->part_ranks.count);
+        spread_merge(spread, &added, totals->part_ranks.count);
+    }
+    while (cursor_left(in))
+        LIST_APPEND(totals->part_ranks, (uint32_t)decode_uint(in));
+    return true;
+}
+
+void timer_totals_compute(struct timer_totals *totals, struct study *study, enum part_kind kind)
+{
+    struct buffer setup = {0};
+    encode_uint(&setup, kind);
+    if (!study_share(study, &timers_pass, &setup, merge_totals, totals))
+        add_ranks(totals, study, kind);
+    buffer_free(&setup);
     for (size_t i = 0; i < totals->sums.used.count; i++)
         spread_pad(&totals->exclusive_s.items[totals->sums.used.items[i]],
                    totals->part_ranks.count);
-    tallies_free(&part);
 }
 
 void timer_totals_free(struct timer_totals *totals)

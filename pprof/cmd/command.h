@@ -22,6 +22,8 @@ struct report {
     const char *options; /* the long names that it takes beside the common ones, with commas */
     const char *by;      /* what --by may be, with bars */
     bool times_timers;   /* so that their overhead matters */
+    bool shares_rows;    /* all its output comes from one study_gather() */
+    bool takes_one_run;
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);
     const char *takes; /* words that it takes beside runs and ranks, with bars; or NULL */
@@ -34,7 +36,9 @@ struct command {
     struct words words; /* if the report takes any */
     const char *prefix;
     const char *format;
-    bool dump, raw, strict, help, version;
+    size_t threads; /* 0 for all cores */
+    bool dump, raw, strict, help, version, alone, verbose;
+    bool output_is_relayed; /* by a launcher, through what only looks like a terminal */
     struct pool pool;
 };
 
@@ -96,6 +100,9 @@ void command_free(struct command *command);
 
 /* The folder of the command's run number `run`, or NULL with an error. */
 const char *command_locate(struct command *command, size_t run, struct messages *messages);
+
+/* A study for the command's report, yet to be opened. */
+struct study command_study(const struct command *command, struct renderer *renderer);
 
 /* Prints the messages on standard error, and clears them. */
 void print_messages(struct messages *messages);

@@ -34,6 +34,7 @@ static bool report_export(struct study *study)
 static const struct report family_reports[] = {
     {.name = "export",
      .make = report_export,
+     .takes_one_run = true,
      .by = "rank|thread",
      .help = "writes the run for other tools: TAU's, flame graphs, KCachegrind",
      .options = "to,output,force,counter,by,names,symbols"},

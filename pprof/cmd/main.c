@@ -5,10 +5,11 @@
 #include "lib/base/version.h"
 #include "pprof/analysis/caveats.h"
 #include "pprof/analysis/reports.h"
-#include "pprof/cmd/command.h"
+#include "pprof/cmd/processes.h"
 #include "pprof/model/locate.h"
 #include "pprof/render/render.h"
 #include "pprof/render/unicode.h"
+#include "pprof/util/progress.h"
 
 static const struct {
     const char *label;
@@ -37,6 +38,7 @@ static void print_texts(const struct map *texts, enum severity severity)
 /* They follow the report, where a terminal leaves them in view. */
 void print_messages(struct messages *messages)
 {
+    progress_clear();
     bool failed = messages->texts[SEVERITY_ERROR].count > 0;
     for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
         if (!failed || severity == SEVERITY_ERROR || severity == SEVERITY_HINT)
@@ -57,7 +59,7 @@ static enum exit_status report_on(const struct command *command, const char *fol
                                   struct renderer *renderer)
 {
     struct messages *messages = renderer->messages;
-    struct study study = {.query = &command->query, .sink = &renderer->sink, .messages = messages};
+    struct study study = command_study(command, renderer);
     bool opened = study_open(&study, folder);
     if (opened && command->runs.list.count > 1)
         renderer_start_section(renderer, pool_printf(&study.pool, "== %s ==", folder));
@@ -86,21 +88,27 @@ const char *command_locate(struct command *command, size_t run, struct messages 
                       &command->pool, messages);
 }
 
-static enum exit_status make_reports(struct command *command, struct messages *messages)
+static struct renderer renderer_for(const struct command *command, struct messages *messages)
 {
     struct renderer renderer = {
         .stream = stdout,
-        .terminal = terminal_of(stdout),
+        .terminal = command->output_is_relayed ? no_terminal() : terminal_of(stdout),
         .raw = command->raw,
         .messages = messages,
     };
-    if (strcmp(command->format, "csv") == 0)
+    const char *format = command->format ? command->format : "text";
+    if (strcmp(format, "csv") == 0)
         render_as_csv(&renderer);
-    else if (strcmp(command->format, "json") == 0)
+    else if (strcmp(format, "json") == 0)
         render_as_json(&renderer);
     else
         render_as_text(&renderer);
+    return renderer;
+}
 
+static enum exit_status make_reports(struct command *command, struct messages *messages)
+{
+    struct renderer renderer = renderer_for(command, messages);
     enum exit_status worst = EXIT_REPORTED;
     if (command->report->run)
         worst = command->report->run(command, &renderer);
@@ -115,22 +123,39 @@ static enum exit_status make_reports(struct command *command, struct messages *m
     return worst;
 }
 
+static enum exit_status lead(struct command *command, struct messages *messages)
+{
+    enum exit_status status = EXIT_REPORTED;
+    if (command->help)
+        print_help(stdout, command->report);
+    else if (command->version)
+        puts("pprof (profmpi) " PROFMPI_VERSION);
+    else
+        status = make_reports(command, messages);
+    command_describe_team(command, messages);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     /* Warnings and packing are still due after the reader has gone. */
     signal(SIGPIPE, SIG_IGN);
-    struct messages messages = {0};
+    struct messages messages = {0}, team_notes = {0};
     struct command command = {0};
+    bool valid = command_parse(&command, argc - 1, argv + 1, &messages);
+    enum team_role role = command_join_team(&command, argc, argv, &team_notes);
+    /* Only the lead fails, since a launcher may end it as soon as another process does. */
     enum exit_status status = EXIT_REPORTED;
-    if (!command_parse(&command, argc - 1, argv + 1, &messages))
-        status = EXIT_NO_REPORT;
-    else if (command.help)
-        print_help(stdout, command.report);
-    else if (command.version)
-        puts("pprof (profmpi) " PROFMPI_VERSION);
-    else
-        status = make_reports(&command, &messages);
-    print_messages(&messages);
+    if (role == ROLE_LEAD) {
+        status = valid ? lead(&command, &messages) : EXIT_NO_REPORT;
+        print_messages(&messages);
+    } else if (role == ROLE_SERVE) {
+        struct renderer renderer = renderer_for(&command, &messages);
+        command_serve(&command, &renderer);
+    }
+    print_messages(&team_notes);
+    messages_clear(&messages);
+    team_disband();
     command_free(&command);
     return (int)status;
 }

@@ -223,6 +223,8 @@ static bool check_combination(struct parser *parser)
                     command->query.by);
     if (command->prefix && command->runs.list.count)
         return FAIL(parser->messages, "name the run either with -f or by its folder, not both");
+    if (command->runs.list.count > 1 && report->takes_one_run)
+        return FAIL(parser->messages, "%s takes one run at a time", report->name);
     if (!command->format)
         command->format = command->dump ? "csv" : "text";
     if (command->runs.list.count > 1 && strcmp(command->format, "text") != 0)

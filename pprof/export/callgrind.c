@@ -177,10 +177,7 @@ bool export_callgrind(struct study *study)
     if (!output_file_open(&graph.output, study))
         return false;
     struct call_tree tree = {0};
-    size_t position = 0;
-    for (const struct profile *profile; (profile = study_next(study, &position));)
-        for (size_t i = 0; i < profile->threads.count; i++)
-            timer_tree_add_thread(&tree, study, profile, &profile->threads.items[i]);
+    call_tree_add_all(&tree, study, true);
     add_tree(&graph, &tree);
     call_tree_free(&tree);
 

@@ -61,17 +61,16 @@ static void write_tree(struct folded *folded, const char *prefix)
 
 static void add_rank(struct folded *folded, const struct profile *profile)
 {
-    const char *by = folded->study->query->by;
+    bool by_thread = strcmp(folded->study->query->by, "thread") == 0;
     struct pool pool = {0};
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         call_tree_add_thread(&folded->tree, folded->study, NULL, profile, thread);
-        if (by && strcmp(by, "thread") == 0)
+        if (by_thread)
             write_tree(folded,
                        pool_printf(&pool, "rank %u;thread %u;", profile->rank, thread->number));
     }
-    if (by)
-        write_tree(folded, pool_printf(&pool, "rank %u;", profile->rank));
+    write_tree(folded, pool_printf(&pool, "rank %u;", profile->rank));
     pool_free(&pool);
 }
 
@@ -101,9 +100,11 @@ bool export_folded(struct study *study)
     const char *counter = study->query->export.counter;
     if ((counter && !choose_counter(&folded, counter)) || !output_file_open(&folded.output, study))
         return false;
+    if (!study->query->by)
+        call_tree_add_all(&folded.tree, study, false);
     size_t position = 0;
     for (const struct profile *profile;
-         !folded.output.error && (profile = study_next(study, &position));)
+         study->query->by && !folded.output.error && (profile = study_next(study, &position));)
         add_rank(&folded, profile);
     write_tree(&folded, "");
     call_tree_free(&folded.tree);

@@ -55,14 +55,6 @@ void label_append_without(struct buffer *out, const char *text, const char *unwa
     buffer_free(&label);
 }
 
-void timer_tree_add_thread(struct call_tree *tree, struct study *study,
-                           const struct profile *profile, const struct thread *thread)
-{
-    struct profile without_callers = *profile;
-    without_callers.has_callers = false;
-    call_tree_add_thread(tree, study, NULL, &without_callers, thread);
-}
-
 uint64_t whole_cost(double cost)
 {
     return cost >= 0x1p63 ? INT64_MAX : cost > 0 ? (uint64_t)llround(cost) : 0;

@@ -29,10 +29,6 @@ void label_append(struct buffer *out, const char *text);
 void label_append_without(struct buffer *out, const char *text, const char *unwanted,
                           const char *replacement);
 
-/* Adds a thread to a tree of timers alone, without the functions that --stack-depth found. */
-void timer_tree_add_thread(struct call_tree *tree, struct study *study,
-                           const struct profile *profile, const struct thread *thread);
-
 /* Rounded, and within what readers of 64-bit integers take. */
 uint64_t whole_cost(double cost);
 

@@ -9,6 +9,7 @@
 
 #include "lib/base/files.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/progress.h"
 
 #define DRAIN_SIZE 65536
 
@@ -68,6 +69,8 @@ static void write_text(struct output_file *output)
 {
     if (output->text.failed)
         out_of_memory();
+    if (!output->draft)
+        progress_give_way();
     if (!output->error && !write_all(output->file, output->text.bytes, output->text.size))
         output->error = errno;
     buffer_clear(&output->text);

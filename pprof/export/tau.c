@@ -200,7 +200,7 @@ static void compose_file(struct tau *tau, const struct metric *metric)
 static void write_thread(struct tau *tau, const struct profile *profile,
                          const struct thread *thread)
 {
-    timer_tree_add_thread(&tau->tree, tau->study, profile, thread);
+    call_tree_add_timers(&tau->tree, tau->study, profile, thread);
     add_up_entries(tau);
     tau_append_metadata(&tau->metadata, tau->study, profile, thread);
     tau_append_events(&tau->events, &tau->labels, thread);

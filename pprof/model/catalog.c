@@ -45,23 +45,37 @@ static uint32_t take_key(struct catalog *catalog, struct map *map)
     return index;
 }
 
+static void describe_name(struct catalog *catalog, uint32_t index)
+{
+    struct name *name = map_value(&catalog->names, index);
+    if (name->text)
+        return;
+    name->text = map_key(&catalog->names, index);
+    name->group = name->text + strlen(name->text) + 1;
+    name->hash = (uint32_t)catalog->names.entries[index].hash;
+    name->is_mpi = strcmp(name->group, GROUP_MPI) == 0;
+    name->is_builtin = strcmp(name->group, GROUP_DEFAULT) == 0;
+    name->is_phase = groups_have(name->group, GROUP_PHASE);
+    name->is_openmp = groups_have(name->group, GROUP_OPENMP);
+    name->is_wait = groups_have(name->group, GROUP_WAIT);
+    name->starts_or_ends_mpi = name->is_mpi && (strcmp(name->text, "MPI_Init") == 0 ||
+                                                strcmp(name->text, "MPI_Init_thread") == 0 ||
+                                                strcmp(name->text, "MPI_Finalize") == 0);
+}
+
 static uint32_t add_name_verbatim(struct catalog *catalog, struct cursor text, struct cursor group)
 {
     add_text_to_key(catalog, text);
-    size_t group_offset = catalog->key.size;
     add_text_to_key(catalog, group);
     uint32_t index = take_key(catalog, &catalog->names);
+    describe_name(catalog, index);
+    return index;
+}
 
-    struct name *name = map_value(&catalog->names, index);
-    if (!name->text) {
-        name->text = map_key(&catalog->names, index);
-        name->group = name->text + group_offset;
-        name->is_mpi = strcmp(name->group, GROUP_MPI) == 0;
-        name->is_builtin = strcmp(name->group, GROUP_DEFAULT) == 0;
-        name->is_phase = groups_have(name->group, GROUP_PHASE);
-        name->is_openmp = groups_have(name->group, GROUP_OPENMP);
-        name->is_wait = groups_have(name->group, GROUP_WAIT);
-    }
+uint32_t catalog_add_key(struct catalog *catalog, struct cursor key)
+{
+    uint32_t index = map_index(&catalog->names, key.at, cursor_left(&key));
+    describe_name(catalog, index);
     return index;
 }
 

@@ -17,6 +17,8 @@ struct name {
     bool is_mpi;
     bool is_builtin;
     bool is_phase, is_openmp, is_wait;
+    bool starts_or_ends_mpi;
+    uint32_t hash; /* the same in every catalog */
 };
 
 /* A return address. */
@@ -52,6 +54,9 @@ struct cursor text_cursor(const char *text);
 
 /* The text is put into the catalog's style. */
 uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group);
+
+/* A name as another catalog's map has it. */
+uint32_t catalog_add_key(struct catalog *catalog, struct cursor key);
 
 /* Another name in the same groups, with `suffix` after its text. */
 uint32_t catalog_extend_name(struct catalog *catalog, uint32_t name, const char *suffix);

@@ -80,6 +80,34 @@ static void read_attributes(struct decoder *decoder, struct cursor *in)
     attributes_decode(&decoder->profile->attributes, in, &decoder->profile->pool);
 }
 
+struct name_row {
+    uint32_t name;
+    uint32_t follower; /* the row that came next the last time */
+};
+
+/* Ranks that differ still have most names in the same order, so this guesses before it looks. */
+static uint32_t read_name_row(struct decoder *decoder, struct cursor *in, uint32_t guess)
+{
+    struct map *rows = &decoder->name_rows;
+    if (guess < rows->count && rows->entries[guess].size <= cursor_left(in) &&
+        memcmp(map_key(rows, guess), in->at, rows->entries[guess].size) == 0) {
+        in->at += rows->entries[guess].size;
+        return guess;
+    }
+    const unsigned char *start = in->at;
+    struct cursor text = decode_bytes(in);
+    struct cursor group = decode_bytes(in);
+    if (in->failed)
+        return NO_INDEX;
+    size_t known = rows->count;
+    rows->value_size = sizeof(struct name_row);
+    uint32_t row = map_index(rows, start, (size_t)(in->at - start));
+    if (row == known)
+        *(struct name_row *)map_value(rows, row) =
+            (struct name_row){catalog_add_name(decoder->catalog, text, group), NO_INDEX};
+    return row;
+}
+
 static void read_names(struct decoder *decoder, struct cursor *in)
 {
     /* Most ranks have the names of the one before, and comparing is cheaper than looking up. */
@@ -90,10 +118,16 @@ static void read_names(struct decoder *decoder, struct cursor *in)
         return;
 
     decoder->names.count = 0;
-    while (cursor_left(in)) {
-        struct cursor text = decode_bytes(in);
-        struct cursor group = decode_bytes(in);
-        LIST_APPEND(decoder->names, catalog_add_name(decoder->catalog, text, group));
+    for (uint32_t before = NO_INDEX, guess = 0; cursor_left(in);) {
+        uint32_t row = read_name_row(decoder, in, guess);
+        if (row == NO_INDEX)
+            break;
+        struct name_row *rows = map_value(&decoder->name_rows, 0);
+        if (before != NO_INDEX)
+            rows[before].follower = row;
+        LIST_APPEND(decoder->names, rows[row].name);
+        guess = rows[row].follower;
+        before = row;
     }
     buffer_clear(previous);
     if (!in->failed)
@@ -436,6 +470,7 @@ void decoder_free(struct decoder *decoder)
     free(decoder->names.items);
     free(decoder->modules.items);
     buffer_free(&decoder->names_section);
+    map_clear(&decoder->name_rows);
     map_clear(&decoder->thread_numbers);
     tree_scratch_free(&decoder->scratch);
 }

@@ -11,6 +11,7 @@ struct decoder {
     struct profile *profile;
     LIST(uint32_t) names; /* the catalog's number for each row */
     struct buffer names_section;
+    struct map name_rows; /* a row's bytes, to a struct name_row */
     LIST(uint32_t) modules;
     struct map thread_numbers; /* numbered like the profile's threads */
     unsigned sections_seen;

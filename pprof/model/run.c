@@ -6,6 +6,7 @@
 
 #include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/wire.h"
 
 static void raise_size(struct run *run, uint64_t size)
 {
@@ -59,19 +60,13 @@ static bool is_native(const char *folder, struct pool *pool)
     return containers.paths.count || !tau_is_at(folder);
 }
 
-static struct cursor cursor_over(const struct buffer *buffer)
-{
-    const unsigned char *bytes = (const unsigned char *)buffer_text(buffer);
-    return (struct cursor){.at = bytes, .end = bytes + buffer->size};
-}
-
 static bool open_tau(struct run *run, struct messages *messages)
 {
     run->tau = tau_open(run->folder, messages);
     if (!run->tau)
         return false;
     run->tau_reader = tau_reader_new(run->tau);
-    struct cursor facts = cursor_over(tau_facts(run->tau));
+    struct cursor facts = buffer_cursor(tau_facts(run->tau));
     attributes_decode(&run->index.facts, &facts, &run->index.pool);
     for (size_t i = 0; i < tau_member_count(run->tau); i++)
         LIST_APPEND(run->members,
@@ -80,12 +75,17 @@ static bool open_tau(struct run *run, struct messages *messages)
     return true;
 }
 
-bool run_open(struct run *run, const char *folder, struct messages *messages)
+void run_init(struct run *run, const char *folder, struct messages *messages)
 {
     *run = (struct run){.folder = folder, .unsaved_file = -1, .index.messages = messages};
-    run->name = name_of_folder(folder, &run->pool);
     run->decoder.catalog = &run->catalog;
     catalog_init(&run->catalog);
+}
+
+bool run_open(struct run *run, const char *folder, struct messages *messages)
+{
+    run_init(run, folder, messages);
+    run->name = name_of_folder(folder, &run->pool);
     if (!is_native(folder, &run->pool))
         return open_tau(run, messages);
 
@@ -117,10 +117,10 @@ void run_close(struct run *run)
 {
     if (run->unsaved_file >= 0)
         close(run->unsaved_file);
-    if (run->tau) {
+    if (run->tau)
         tau_reader_free(run->tau_reader);
+    if (run->tau && !run->is_slice)
         tau_close(run->tau);
-    }
     free(run->members.items);
     profile_free(&run->profile);
     decoder_free(&run->decoder);
@@ -143,7 +143,7 @@ static bool read_from_tau(struct run *run, struct member *member)
 {
     const struct buffer *payload =
         tau_read(run->tau_reader, member->next_chunk, run->index.messages);
-    if (payload && decoder_read(&run->decoder, cursor_over(payload), &run->profile))
+    if (payload && decoder_read(&run->decoder, buffer_cursor(payload), &run->profile))
         return true;
     member->next_chunk = member->end_chunk;
     return false;
@@ -195,10 +195,15 @@ static int rank_against_member(const void *key, const void *member)
     return (rank > other) - (rank < other);
 }
 
+struct member *run_member(const struct run *run, int64_t rank)
+{
+    return bsearch(&rank, run->members.items, run->members.count, sizeof(struct member),
+                   rank_against_member);
+}
+
 uint32_t run_host_of(const struct run *run, int64_t rank)
 {
-    const struct member *member =
-        bsearch(&rank, run->members.items, run->members.count, sizeof *member, rank_against_member);
+    const struct member *member = run_member(run, rank);
     return member ? member->host : NO_INDEX;
 }
 

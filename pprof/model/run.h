@@ -23,6 +23,7 @@ struct run {
     struct chunk_index index;
     struct tau_source *tau; /* NULL unless the run is TAU's; each member then has one "chunk" */
     struct tau_reader *tau_reader;
+    bool is_slice; /* and so only borrows the source */
     struct decoder decoder;
     struct profile profile;
     const struct member *loaded;
@@ -32,6 +33,9 @@ struct run {
 /* False, with an error, if there is no profile to read. Close the run either way. */
 bool run_open(struct run *run, const char *folder, struct messages *messages);
 void run_close(struct run *run);
+
+/* A run with no members. */
+void run_init(struct run *run, const char *folder, struct messages *messages);
 
 /* The member's latest intact profile, valid until the next is read, or NULL. Reports damage. */
 const struct profile *run_read(struct run *run, struct member *member);
@@ -44,6 +48,9 @@ static inline bool run_is_imported(const struct run *run)
 {
     return run->tau != NULL;
 }
+
+/* NULL if the rank left nothing. */
+struct member *run_member(const struct run *run, int64_t rank);
 
 /* NO_INDEX if the rank has not been read. */
 uint32_t run_host_of(const struct run *run, int64_t rank);

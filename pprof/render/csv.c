@@ -74,7 +74,17 @@ static void write_block(struct sink *sink, const struct table *table, const char
     path_speller_free(&speller);
 }
 
+static size_t lead_in(struct renderer *renderer, const struct table *table)
+{
+    write_header_once(&renderer->sink, table);
+    return 0;
+}
+
 void render_as_csv(struct renderer *renderer)
 {
-    renderer->sink = (struct sink){.block = write_block, .end = write_header_once};
+    renderer->sink = (struct sink){.block = write_block,
+                                   .end = write_header_once,
+                                   .is_closed = renderer_is_closed,
+                                   .fragments = &renderer_fragments};
+    renderer->lead_in = lead_in;
 }

@@ -69,7 +69,18 @@ static void write_end(struct sink *sink, const struct table *table)
     renderer_write(renderer);
 }
 
+static size_t lead_in(struct renderer *renderer, const struct table *table)
+{
+    (void)table;
+    buffer_append_text(&renderer->line, "[");
+    return strlen(",");
+}
+
 void render_as_json(struct renderer *renderer)
 {
-    renderer->sink = (struct sink){.block = write_block, .end = write_end};
+    renderer->sink = (struct sink){.block = write_block,
+                                   .end = write_end,
+                                   .is_closed = renderer_is_closed,
+                                   .fragments = &renderer_fragments};
+    renderer->lead_in = lead_in;
 }

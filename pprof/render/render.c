@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include "pprof/render/unicode.h"
+#include "pprof/util/progress.h"
 
 #define NARROWEST 20
 #define WIDEST 100000
+#define LARGEST_FRAGMENT ((size_t)16 << 20)
 
 static const char *variable(const char *name)
 {
@@ -40,6 +42,11 @@ static size_t width_of(FILE *stream, bool is_tty)
     return width < NARROWEST ? NARROWEST : (size_t)width;
 }
 
+struct terminal no_terminal(void)
+{
+    return (struct terminal){.unicode = locale_is_utf8(), .width = width_of(NULL, false)};
+}
+
 struct terminal terminal_of(FILE *stream)
 {
     bool is_tty = isatty(fileno(stream));
@@ -52,13 +59,30 @@ struct terminal terminal_of(FILE *stream)
     };
 }
 
+bool renderer_is_closed(const struct sink *sink)
+{
+    return ((const struct renderer *)sink)->error != 0;
+}
+
+/* Returns the error, or 0. */
+static int put(struct renderer *renderer, const char *bytes, size_t size)
+{
+    if (renderer->stream) {
+        progress_give_way();
+        return fwrite(bytes, 1, size, renderer->stream) < size ? errno : 0;
+    }
+    if (renderer->kept.size + size > LARGEST_FRAGMENT)
+        return EFBIG;
+    buffer_append(&renderer->kept, bytes, size);
+    return 0;
+}
+
 void renderer_write(struct renderer *renderer)
 {
     if (renderer->line.failed)
         out_of_memory();
-    size_t size = renderer->line.size;
-    if (!renderer->error && fwrite(buffer_text(&renderer->line), 1, size, renderer->stream) < size)
-        renderer->error = errno;
+    if (!renderer->error)
+        renderer->error = put(renderer, buffer_text(&renderer->line), renderer->line.size);
     buffer_clear(&renderer->line);
     renderer->has_output = true;
 }

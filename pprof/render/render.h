@@ -16,17 +16,26 @@ struct terminal {
 
 struct terminal terminal_of(FILE *stream);
 
+/* For output that is not shown where it is written. */
+struct terminal no_terminal(void);
+
 /* Start with the fields up to `messages` set, and let one of the functions below fill the sink. */
 struct renderer {
     struct sink sink; /* first, so that a sink leads to its renderer */
-    FILE *stream;
+    FILE *stream;     /* NULL in a fragment */
     struct terminal terminal;
     bool raw; /* CSV keeps names exactly as they are */
     struct messages *messages;
     bool has_output;
     int error; /* of the first write that failed; nothing is written after it */
     struct buffer line;
+    struct buffer kept; /* a fragment's output */
+    /* Starts the output, if a fragment is first. Returns how many of its bytes that replaces. */
+    size_t (*lead_in)(struct renderer *renderer, const struct table *table);
 };
+
+extern const struct fragment_methods renderer_fragments;
+bool renderer_is_closed(const struct sink *sink);
 
 void render_as_text(struct renderer *renderer);
 void render_as_csv(struct renderer *renderer);

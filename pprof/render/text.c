@@ -122,6 +122,13 @@ static void write_end(struct sink *sink, const struct table *table)
     (void)sink, (void)table;
 }
 
+/* The first section has no empty line before it. */
+static size_t lead_in(struct renderer *renderer, const struct table *table)
+{
+    (void)renderer, (void)table;
+    return strlen("\n");
+}
+
 void render_as_text(struct renderer *renderer)
 {
     renderer->sink = (struct sink){
@@ -130,5 +137,8 @@ void render_as_text(struct renderer *renderer)
         .matrix = render_matrix,
         .for_people = true,
         .matrix_side = matrix_side_for(&renderer->terminal),
+        .is_closed = renderer_is_closed,
+        .fragments = &renderer_fragments,
     };
+    renderer->lead_in = lead_in;
 }

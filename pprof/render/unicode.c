@@ -1,6 +1,7 @@
 #include "pprof/render/unicode.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <string.h>
 #include <wchar.h>
 
@@ -52,18 +53,21 @@ void unicode_append_safe(struct buffer *out, const char *text)
     buffer_append_text(out, pending);
 }
 
+/* wcwidth() needs a UTF-8 locale, which must not leak into anything else. */
+static locale_t utf8;
+
+static void find_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "", (locale_t)0);
+}
+
 static size_t character_width(uint32_t character)
 {
     if (character < 0x80)
         return 1;
-    /* wcwidth() needs a UTF-8 locale, which must not leak into anything else. */
-    static locale_t utf8;
-    static bool looked_for;
-    if (!looked_for) {
-        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-        utf8 = utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "", (locale_t)0);
-        looked_for = true;
-    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_utf8);
     locale_t usual = uselocale(utf8);
     int width = wcwidth((wchar_t)character);
     uselocale(usual);

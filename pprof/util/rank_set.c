@@ -37,6 +37,20 @@ void rank_set_add(struct rank_set *set, uint32_t first, uint32_t last)
     set->ranges.count += from + 1 - to;
 }
 
+void rank_set_join(struct rank_set *set, const struct rank_set *added)
+{
+    struct rank_set joined = {0};
+    for (size_t i = 0, j = 0; i < set->ranges.count || j < added->ranges.count;) {
+        bool own =
+            j == added->ranges.count ||
+            (i < set->ranges.count && set->ranges.items[i].first < added->ranges.items[j].first);
+        struct rank_range next = own ? set->ranges.items[i++] : added->ranges.items[j++];
+        rank_set_add(&joined, next.first, next.last);
+    }
+    rank_set_free(set);
+    *set = joined;
+}
+
 static bool parse_rank(const char **text, uint32_t *rank)
 {
     if (!isdigit((unsigned char)**text))

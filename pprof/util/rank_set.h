@@ -19,6 +19,9 @@ struct rank_set {
 /* Cheap when ranks arrive in order. */
 void rank_set_add(struct rank_set *set, uint32_t first, uint32_t last);
 
+/* Takes linear time, however the two interleave. */
+void rank_set_join(struct rank_set *set, const struct rank_set *added);
+
 /* Adds the ranks that the text names. False if it is malformed. */
 bool rank_set_parse(struct rank_set *set, const char *text);
 bool rank_set_has(const struct rank_set *set, uint32_t rank);

@@ -1,0 +1,50 @@
+#include "pprof/cmd/processes.h"
+
+#include "lib/base/hash.h"
+#include "lib/base/version.h"
+#include "pprof/analysis/part.h"
+#include "pprof/util/units.h"
+
+enum team_role command_join_team(struct command *command, int argc, char **argv,
+                                 struct messages *messages)
+{
+    struct team_request request = {.launch = launch_inspect(argc, argv),
+                                   .command = hash_text(PROFMPI_VERSION),
+                                   .threads = command->threads};
+    for (int i = 1; i < argc; i++)
+        request.command = hash_mix(request.command, hash_text(argv[i]));
+    command->output_is_relayed = request.launch.fakes_terminal;
+    if (command->alone)
+        request.launch = (struct launch){.processes = 1};
+    return team_form(&request, messages);
+}
+
+struct study command_study(const struct command *command, struct renderer *renderer)
+{
+    return (struct study){
+        .query = &command->query,
+        .sink = &renderer->sink,
+        .messages = renderer->messages,
+        .is_of_command = true,
+        .remake = command->report->shares_rows ? command->report->make : NULL,
+    };
+}
+
+void command_serve(const struct command *command, struct renderer *renderer)
+{
+    static const struct job *const jobs[] = {&part_job, NULL};
+    struct study model = command_study(command, renderer);
+    struct workplace workplace = {.model = &model, .is_remote = true};
+    team_serve(jobs, &workplace);
+    workplace_close(&workplace);
+}
+
+void command_describe_team(const struct command *command, struct messages *messages)
+{
+    size_t count;
+    const struct teammate *members = team_members(&count);
+    for (size_t i = 0; command->verbose && i < count; i++)
+        messages_add(messages, SEVERITY_NOTE, "process %zu did %zu block%s on %zu thread%s", i,
+                     members[i].done, plural(members[i].done), members[i].threads,
+                     plural(members[i].threads));
+}
