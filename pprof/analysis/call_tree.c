@@ -12,6 +12,12 @@ static uint32_t branch_to(struct call_tree *tree, uint32_t parent, uint32_t name
     return map_index(&tree->branches, &branch, sizeof branch);
 }
 
+bool call_tree_is_gap(const struct call_tree *tree, const struct study *study, size_t index)
+{
+    const struct name *name = study_name(study, call_tree_branch(tree, index)->name);
+    return name->is_builtin && strcmp(name->text, UNKNOWN_CALLERS_NAME) == 0;
+}
+
 /* A step down a thread's tree, on behalf of one node. */
 struct descent {
     struct call_tree *tree;

@@ -29,6 +29,9 @@ static inline const struct branch *call_tree_branch(const struct call_tree *tree
     return map_key(&tree->branches, index);
 }
 
+/* In an imported tree, the branch that stands for callers that were not recorded. */
+bool call_tree_is_gap(const struct call_tree *tree, const struct study *study, size_t index);
+
 /* With `top`, keeps only what lies at or below that name, wherever it was called. */
 void call_tree_add_thread(struct call_tree *tree, struct study *study, const char *top,
                           const struct profile *profile, const struct thread *thread);

@@ -14,10 +14,10 @@ void durations_add(struct durations *durations, const struct mpi_call *call,
     if (call->bucket_count == 0)
         return;
     double shortest_s = (double)call->shortest / ticks_per_second;
-    if (durations->calls == 0) {
+    if (durations->calls == 0)
         durations->shortest_s = shortest_s;
+    if (durations->ticks_per_second == 0)
         durations->ticks_per_second = ticks_per_second;
-    }
     durations->shortest_s = fmin(durations->shortest_s, shortest_s);
     durations->longest_s = fmax(durations->longest_s, (double)call->longest / ticks_per_second);
 
@@ -30,6 +30,18 @@ void durations_add(struct durations *durations, const struct mpi_call *call,
         durations->buckets[bucket] += (double)call->histogram[i].calls;
         durations->calls += (double)call->histogram[i].calls;
     }
+}
+
+void durations_merge(struct durations *durations, const struct durations *added)
+{
+    if (added->calls == 0)
+        return;
+    durations->shortest_s =
+        durations->calls ? fmin(durations->shortest_s, added->shortest_s) : added->shortest_s;
+    durations->longest_s = fmax(durations->longest_s, added->longest_s);
+    durations->calls += added->calls;
+    for (size_t i = 0; i < DURATION_BUCKETS; i++)
+        durations->buckets[i] += added->buckets[i];
 }
 
 double durations_quantile(const struct durations *durations, double share)

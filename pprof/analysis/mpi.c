@@ -1,4 +1,6 @@
 /* Each rank's MPI routines, or their call sites. */
+#include <stdlib.h>
+
 #include "pprof/analysis/durations.h"
 #include "pprof/analysis/reports.h"
 #include "pprof/analysis/sites.h"
@@ -17,6 +19,8 @@ struct routine_use {
     uint32_t name;
     struct place place;     /* no frame unless split by site */
     const char *inlined_in; /* lies in the key */
+    const uint32_t *frames; /* of one call that has the place */
+    size_t frame_count;
     uint64_t calls, bytes_sent, bytes_received;
     bool knows_sent, knows_received;
     double time_s;
@@ -29,6 +33,7 @@ struct mpi_report {
     struct map uses;
     struct buffer key;
     double measured_s;
+    struct pool frames;
 };
 
 /* Sites merge by their place in the source, since a compiler may duplicate a call. */
@@ -55,6 +60,13 @@ static struct routine_use *use_for(struct mpi_report *report, const struct node 
 
     uint32_t index = map_index(&report->uses, key->bytes, key->size);
     struct routine_use *use = map_value(&report->uses, index);
+    if (report->study->query->total)
+        use->durations.ticks_per_second = report->study->first_ticks_per_second;
+    if (place.frame && !use->frames) {
+        use->frame_count = node->mpi->frame_count;
+        use->frames = (const void *)pool_copy(&report->frames, node->mpi->frames,
+                                              use->frame_count * sizeof *use->frames);
+    }
     use->name = node->name;
     use->place = place;
     use->inlined_in = (const char *)map_key(&report->uses, index) + callers_offset;
@@ -102,6 +114,42 @@ static void add_rank(void *state, const struct profile *profile)
         add_stated_bytes(report, &profile->stated_bytes.items[i]);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    const struct mpi_report *report = state;
+    encode_real(out, report->measured_s);
+    encode_uint(out, report->uses.count);
+    for (size_t i = 0; i < report->uses.count; i++) {
+        const struct routine_use *use = map_value(&report->uses, i);
+        WIRE_PUT(out, *use);
+        encode_bytes(out, use->frames, use->frame_count * sizeof *use->frames);
+    }
+}
+
+/* The pointers of the added use mean nothing here, so its place is found again from its frames. */
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct mpi_report *report = state;
+    report->measured_s += decode_real(in);
+    for (size_t left = decode_count(in); left > 0; left--) {
+        struct routine_use added;
+        WIRE_TAKE(in, added);
+        struct mpi_call call = {0};
+        call.frames = renumbered_frames(numbers, in, &call.frame_count);
+        struct routine_use *use =
+            use_for(report, &(struct node){.name = numbers->names.items[added.name],
+                                           .mpi = call.frame_count ? &call : NULL});
+        free(call.frames);
+        use->calls += added.calls;
+        use->time_s += added.time_s;
+        use->bytes_sent += added.bytes_sent;
+        use->bytes_received += added.bytes_received;
+        use->knows_sent |= added.knows_sent;
+        use->knows_received |= added.knows_received;
+        durations_merge(&use->durations, &added.durations);
+    }
+}
+
 static void put_durations(struct table *table, const struct durations *durations)
 {
     if (durations->calls == 0)
@@ -147,6 +195,7 @@ static void emit(void *state, const struct origin *origin)
     }
     table_flush(table, origin->heading);
     map_clear(&report->uses);
+    pool_free(&report->frames);
     report->measured_s = 0;
 }
 
@@ -177,7 +226,11 @@ bool report_mpi(struct study *study)
     if (!table_choose_order(&report.table, "time_s", study->messages))
         return false;
 
-    const struct gatherer gatherer = {.add_rank = add_rank, .emit = emit, .table = &report.table};
+    const struct gatherer gatherer = {.add_rank = add_rank,
+                                      .emit = emit,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
     study_gather(study, &gatherer, &report);
     if (study_finish_empty(study, &report.table))
         messages_add(study->messages, SEVERITY_NOTE, "no MPI calls were recorded");
@@ -186,5 +239,7 @@ bool report_mpi(struct study *study)
                      "TAU records no call sites or single durations, and bytes only for some "
                      "routines; `pprof events` has all its message sizes");
     buffer_free(&report.key);
+    map_clear(&report.uses);
+    pool_free(&report.frames);
     return true;
 }

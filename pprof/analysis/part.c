@@ -13,6 +13,7 @@ static const struct pass *const passes[] = {&survey_pass,    &remainder_pass, &t
 struct brief {
     uint64_t machine;
     uint64_t import; /* tells one set of TAU's files from another; 0 for a run of ours */
+    double first_ticks_per_second;
     bool surveys;
     bool counter_measured[COUNTER_LIMIT], counter_moved[COUNTER_LIMIT];
 };
@@ -30,6 +31,7 @@ void part_describe(const struct study *study, const struct pass *pass, bool surv
     memset(&brief, 0, sizeof brief);
     brief.machine = machine_identity();
     brief.import = identity_of(study->run.tau);
+    brief.first_ticks_per_second = study->first_ticks_per_second;
     brief.surveys = surveys;
     /* So that a part's table has the columns of the whole. */
     memcpy(brief.counter_measured, study->survey.counter_measured, COUNTER_LIMIT);
@@ -89,6 +91,7 @@ static void prepare(struct study *part, const struct brief *brief, struct cursor
     study_prepare_catalog(part);
     memcpy(part->survey.counter_measured, brief->counter_measured, COUNTER_LIMIT);
     memcpy(part->survey.counter_moved, brief->counter_moved, COUNTER_LIMIT);
+    part->first_ticks_per_second = brief->first_ticks_per_second;
     part->members_surveyed = brief->surveys ? 0 : part->run.members.count;
 }
 

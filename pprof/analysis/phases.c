@@ -93,6 +93,48 @@ static void add_thread(void *state, const struct profile *profile, const struct 
     free(phase_of);
 }
 
+static void encode(void *state, struct buffer *out)
+{
+    const struct phases_report *report = state;
+    encode_uint(out, report->phases.count);
+    for (size_t i = 0; i < report->phases.count; i++) {
+        encode_uint(out, *(const uint32_t *)map_key(&report->phases, i));
+        encode_real(out, ((const struct phase *)map_value(&report->phases, i))->seconds);
+    }
+    encode_uint(out, report->rows.count);
+    for (size_t i = 0; i < report->rows.count; i++)
+        buffer_append(out, map_key(&report->rows, i), sizeof(struct row_key));
+    tallies_encode(&report->tallies, out);
+}
+
+static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct phases_report *report = state;
+    const uint32_t *names = numbers->names.items;
+    for (size_t left = decode_count(in); left > 0; left--) {
+        struct phase *phase = phase_called(report, names[decode_uint(in)]);
+        phase->seconds += decode_real(in);
+    }
+    size_t count = decode_count(in);
+    uint32_t *row_of = allocate(count, sizeof *row_of);
+    for (size_t i = 0; i < count; i++) {
+        struct row_key key;
+        WIRE_TAKE(in, key);
+        row_of[i] = row_for(report, (struct row_key){names[key.phase], names[key.timer]});
+    }
+    tallies_merge(&report->tallies, in, row_of, numbers);
+    free(row_of);
+}
+
+static void clear(struct phases_report *report)
+{
+    for (size_t i = 0; i < report->phases.count; i++)
+        free(((struct phase *)map_value(&report->phases, i))->rows.items);
+    map_clear(&report->phases);
+    map_clear(&report->rows);
+    tallies_clear(&report->tallies);
+}
+
 static void emit_phase(struct phases_report *report, const struct origin *origin,
                        const char *phase_name, const struct phase *phase)
 {
@@ -117,13 +159,10 @@ static void emit(void *state, const struct origin *origin)
     struct phases_report *report = state;
     for (size_t i = 0; i < report->phases.count; i++) {
         const uint32_t *name = map_key(&report->phases, i);
-        struct phase *phase = map_value(&report->phases, i);
-        emit_phase(report, origin, study_name(report->study, *name)->text, phase);
-        free(phase->rows.items);
+        emit_phase(report, origin, study_name(report->study, *name)->text,
+                   map_value(&report->phases, i));
     }
-    map_clear(&report->phases);
-    map_clear(&report->rows);
-    tallies_clear(&report->tallies);
+    clear(report);
 }
 
 static bool has_phases(const struct study *study)
@@ -145,9 +184,13 @@ bool report_phases(struct study *study)
     table_add_columns(&report.table, last_columns, COUNT_OF(last_columns));
     if (!table_choose_order(&report.table, "excl_s", study->messages))
         return false;
-    const struct gatherer gatherer = {
-        .add_thread = add_thread, .emit = emit, .table = &report.table};
+    const struct gatherer gatherer = {.add_thread = add_thread,
+                                      .emit = emit,
+                                      .table = &report.table,
+                                      .encode = encode,
+                                      .merge = merge};
     study_gather(study, &gatherer, &report);
+    clear(&report);
     tallies_free(&report.tallies);
     if (study_finish_empty(study, &report.table) && !has_phases(study))
         messages_add(study->messages, SEVERITY_NOTE,

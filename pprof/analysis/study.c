@@ -32,14 +32,15 @@ bool study_open(struct study *study, const char *folder)
         return false;
     study_prepare_catalog(study);
     size_t position = 0;
-    bool readable = study_next(study, &position) != NULL;
+    const struct profile *first = study_next(study, &position);
+    study->first_ticks_per_second = first ? first->process.ticks_per_second : 0;
 
     const struct rank_set *selected = &study->query->ranks;
     for (size_t i = 0; i < selected->ranges.count; i++)
         if (selected->ranges.items[i].first >= study->run.size)
             return FAIL(study->messages, "there is no rank %u: the last rank of %s is %u",
                         selected->ranges.items[i].first, folder, study->run.size - 1);
-    return readable || explain_lack_of_ranks(study);
+    return first || explain_lack_of_ranks(study);
 }
 
 void study_close(struct study *study)

@@ -16,6 +16,7 @@ struct study {
     struct run run;
     struct survey survey;
     size_t members_surveyed;
+    double first_ticks_per_second;   /* of the first selected rank, also in a part */
     struct symbols *symbols;         /* NULL until needed */
     const char *timer_place_problem; /* why some timer is named by an address, or NULL */
     LIST(const struct resolution *) resolutions; /* for each site, once it has been asked for */

@@ -43,8 +43,9 @@ static void add_tree(struct graph *graph, const struct call_tree *tree)
         if (branch->parent == NO_INDEX)
             continue;
         uint32_t caller = label_of(&graph->labels, call_tree_branch(tree, branch->parent)->name);
-        add_to_arc(graph, (struct arc){caller, label}, tree, i,
-                   tree->flat_parts.items[i] & TALLY_INCLUSIVE);
+        bool counts =
+            tree->flat_parts.items[i] & TALLY_INCLUSIVE || call_tree_is_gap(tree, graph->study, i);
+        add_to_arc(graph, (struct arc){caller, label}, tree, i, counts ? TALLY_INCLUSIVE : 0);
     }
 }
 

@@ -95,18 +95,31 @@ static uint32_t path_to(struct tau *tau, uint32_t parent, uint32_t label)
     return path;
 }
 
-static void add_up_entries(struct tau *tau)
+static void add_up_timers(struct tau *tau, const struct profile *profile,
+                          const struct thread *thread)
+{
+    for (size_t i = 0; i < thread->node_count; i++) {
+        const struct node *node = &thread->nodes[i];
+        if (node->visible)
+            tallies_add_node(&tau->flat, label_of(&tau->labels, node->name), profile, thread, i,
+                             flat_parts(node->outermost));
+    }
+}
+
+/* Below a gap the paths start anew, as they did in the files that were imported. */
+static void add_up_paths(struct tau *tau)
 {
     const struct call_tree *tree = &tau->tree;
     uint32_t *path_of = LIST_RESERVE(tau->path_of, tree->branches.count);
     for (uint32_t i = 0; i < tree->branches.count; i++) {
         const struct branch *branch = call_tree_branch(tree, i);
         uint32_t label = label_of(&tau->labels, branch->name);
-        tallies_add_row(&tau->flat, label, &tree->tallies, i, tree->flat_parts.items[i]);
-        bool is_root = branch->parent == NO_INDEX;
-        uint32_t parent = is_root ? NO_INDEX : path_of[branch->parent];
-        path_of[i] = is_root || parent != NO_INDEX ? path_to(tau, parent, label) : NO_INDEX;
-        if (!is_root && path_of[i] != NO_INDEX)
+        bool starts =
+            branch->parent == NO_INDEX || call_tree_is_gap(tree, tau->study, branch->parent);
+        uint32_t parent = starts ? NO_INDEX : path_of[branch->parent];
+        path_of[i] = starts || parent != NO_INDEX ? path_to(tau, parent, label) : NO_INDEX;
+        bool measured = tree->flat_parts.items[i];
+        if (!starts && measured && path_of[i] != NO_INDEX)
             tallies_add_row(&tau->on_paths, path_of[i], &tree->tallies, i,
                             TALLY_EXCLUSIVE | TALLY_INCLUSIVE);
     }
@@ -201,7 +214,8 @@ static void write_thread(struct tau *tau, const struct profile *profile,
                          const struct thread *thread)
 {
     call_tree_add_timers(&tau->tree, tau->study, profile, thread);
-    add_up_entries(tau);
+    add_up_timers(tau, profile, thread);
+    add_up_paths(tau);
     tau_append_metadata(&tau->metadata, tau->study, profile, thread);
     tau_append_events(&tau->events, &tau->labels, thread);
     struct pool pool = {0};

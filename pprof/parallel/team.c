@@ -40,7 +40,8 @@ static bool collect(size_t *process, struct buffer *content)
     if (!mpi->receive(&letter))
         out_of_memory();
     *process = (size_t)letter.process;
-    *content = (struct buffer){letter.bytes, letter.size, letter.size + 1, false};
+    *content =
+        (struct buffer){.bytes = letter.bytes, .size = letter.size, .capacity = letter.size + 1};
     return letter.bytes != NULL;
 }
 
