@@ -135,7 +135,7 @@ void tau_append_events(struct buffer *out, struct labels *labels, const struct t
     struct buffer name = {0};
     for (size_t i = 0; i < thread->event_count; i++) {
         buffer_clear(&name);
-        tau_append_name(&name, thread->events[i].name);
+        label_append(&name, thread->events[i].name);
         if (thread->events[i].node != NO_INDEX)
             append_context(&name, labels, thread, thread->events[i].node);
         cut_name(&name, 0);

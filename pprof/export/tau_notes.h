@@ -7,7 +7,7 @@
 /* TAU's pprof reads lines of up to 64 KiB. */
 #define TAU_LONGEST_NAME 60000
 
-/* Appends a timer's or an event's name, such that no reader takes it for a call path. */
+/* Appends a timer's name, such that no reader takes it for a call path. */
 void tau_append_name(struct buffer *out, const char *text);
 
 void tau_append_attribute(struct buffer *out, const char *key, const char *value);

@@ -112,7 +112,7 @@ def test_awkward_names(tmp_path, name, written):
                                          events=[Event(name, [3])]))])
     file = TauFile(out / "profile.0.0.0")
     assert file.timers[written] == (1, 0, 1e6, 1e6)
-    assert file.events == {written: (1, 3, 3, 3, 9)}
+    assert file.events == {written.replace("= >", "=>"): (1, 3, 3, 3, 9)}
 
 
 def test_paths_too_long_for_tau_are_left_out(tmp_path):
