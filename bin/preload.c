@@ -116,12 +116,13 @@ void preload_prepare(const char *program, const struct settings *settings)
         preload_part(folder, "profmpi/libprof-threads.so");
     if (settings->files)
         preload_part(folder, "profmpi/libprof-files.so");
+    if (settings->heap)
+        preload_part(folder, "profmpi/libprof-heap.so");
     /* By its path too, or a program that is linked with another installation would mix the two. */
     if (strcmp(LIBRARY, CORE_LIBRARY) != 0)
         preload_part(folder, CORE_LIBRARY);
     preload(library);
-    /* AddressSanitizer refuses to start behind another library. We replace none of its functions.
-     */
+    /* AddressSanitizer refuses to start behind another library. Its functions stay in use. */
     prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
     mark_as_started();
 }

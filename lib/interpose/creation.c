@@ -46,7 +46,7 @@ static int run_foreign_c11(void *copy)
     return start.c11(start.argument);
 }
 
-/* The caller says nothing here, as it may be the other of our two libraries. */
+/* The caller says nothing here, as it may be another of our libraries. */
 static void begin_creation(struct timed_call *call, const char *name)
 {
     timed_call_begin(call, times_thread_creation && is_programs_call(NULL), CALL_CREATES_THREAD,

@@ -11,7 +11,7 @@ struct interposed_thread {
     bool is_foreign;        /* MPI or the profiler started it */
 };
 
-/* Both libraries define it, and the loader gives them the same one. */
+/* Each library defines it, and the loader gives them all the same one. */
 extern EXPORTED _Thread_local struct interposed_thread interposed_thread SHARED(interposed_thread)
     __attribute__((tls_model("initial-exec")));
 

@@ -6,6 +6,13 @@
 
 struct heap_query {
     bool over_time;
+    size_t points; /* for each rank; 0 for the default */
+    struct optional_real at;
+    bool leaks;
+    bool churn;
+
+    size_t terminal_width; /* 0 for no limit */
+    bool unicode;
 };
 
 #endif

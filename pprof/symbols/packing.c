@@ -54,8 +54,12 @@ static bool read_chunk(struct reading *reading, const struct chunk *chunk, bool 
     return true;
 }
 
+/* Scanned pages are given back in steps of this size, a multiple of any page size. */
+#define RELEASE_STEP ((size_t)8 << 20)
+
 static void read_chunks(struct reading *reading, struct cursor file, bool is_symbols_file)
 {
+    const unsigned char *released = file.at;
     struct chunk chunk;
     for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
         bool is_sound = result == SCAN_CHUNK && read_chunk(reading, &chunk, is_symbols_file);
@@ -63,6 +67,8 @@ static void read_chunks(struct reading *reading, struct cursor file, bool is_sym
             keep(reading, chunk.payload.at, chunk.payload.end);
         else if (is_symbols_file && !is_sound)
             reading->is_damaged = true;
+        for (; (size_t)(file.at - released) >= RELEASE_STEP; released += RELEASE_STEP)
+            madvise((void *)released, RELEASE_STEP, MADV_DONTNEED);
     }
 }
 

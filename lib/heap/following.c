@@ -1,0 +1,284 @@
+#include "lib/heap/following.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/base/loaded.h"
+#include "lib/core/notes.h"
+#include "lib/core/process.h"
+#include "lib/core/threads.h"
+#include "lib/heap/early.h"
+#include "lib/interpose/creation.h"
+#include "lib/interpose/origin.h"
+
+/* The C library frees a little after a thread's last destructor, too late to keep a recorder. */
+#define FREES_BEFORE_KEEPING 64
+
+EXPORTED const bool follows_heap SHARED(follows_heap) = true;
+const bool times_thread_creation = false;
+
+_Thread_local struct heap_thread heap_thread;
+
+static _Atomic bool follows_at_first = true;
+_Atomic bool *_Atomic is_following = &follows_at_first;
+
+static struct recorder first_recorder;
+static struct recorder *_Atomic recorders = &first_recorder;
+static _Atomic bool is_constructed;
+static pthread_key_t end_of_thread;
+static bool has_end_of_thread;
+static struct code_range core;
+
+static int measure_module(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct code_range *range = context;
+    if (!loaded_holds(module, range->start))
+        return 0;
+    uintptr_t start = UINTPTR_MAX, end = 0;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            start = segment->p_vaddr < start ? segment->p_vaddr : start;
+            end = segment->p_vaddr + segment->p_memsz;
+        }
+    }
+    *range = (struct code_range){module->dlpi_addr + start, end - start};
+    return 1;
+}
+
+struct code_range code_range_of(const void *address)
+{
+    struct code_range range = {(uintptr_t)address, 0};
+    dl_iterate_phdr(measure_module, &range);
+    return range;
+}
+
+static void stop_following(void)
+{
+    STORE(*LOAD(is_following), false);
+}
+
+static bool try_to_take(struct recorder *recorder)
+{
+    return !LOAD(recorder->is_taken) && !atomic_exchange(&recorder->is_taken, true);
+}
+
+/* Until the constructor has run, all threads take turns with the first. */
+static struct recorder *take_first_if_early(void)
+{
+    for (; !is_constructed; sched_yield()) {
+        if (!try_to_take(&first_recorder))
+            continue;
+        if (!is_constructed)
+            return &first_recorder;
+        first_recorder.is_taken = false;
+    }
+    return NULL;
+}
+
+static struct recorder *take_or_make(void)
+{
+    for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
+        if (try_to_take(recorder))
+            return recorder;
+    struct recorder *recorder = pages_take(sizeof *recorder);
+    if (!recorder || !writer_open(&recorder->writer)) {
+        stop_following();
+        if (process_is_enabled())
+            note("memory ran out, so the heap profile ends early");
+        return NULL;
+    }
+    recorder->is_taken = true;
+    recorder->next = recorders;
+    while (!atomic_compare_exchange_weak(&recorders, &recorder->next, recorder))
+        continue;
+    return recorder;
+}
+
+OUT_OF_LINE static struct recorder *take_recorder(bool allocates)
+{
+    struct aside aside = step_aside();
+    struct recorder *recorder = take_first_if_early();
+    bool keeps = !recorder && has_end_of_thread && !heap_thread.is_ending &&
+                 (allocates || ++heap_thread.borrowings > FREES_BEFORE_KEEPING);
+    if (!recorder && LOAD(*LOAD(is_following)))
+        recorder = take_or_make();
+    if (recorder) {
+        walker_prepare(&recorder->walker);
+        heap_thread.recorder = recorder;
+        heap_thread.borrows = !keeps || pthread_setspecific(end_of_thread, recorder) != 0;
+    }
+    step_back(aside);
+    return recorder;
+}
+
+void return_recorder(void)
+{
+    heap_thread.recorder->is_taken = false;
+    heap_thread.recorder = NULL;
+    heap_thread.borrows = false;
+}
+
+static void end_thread(void *unused)
+{
+    (void)unused;
+    heap_thread.is_ending = true;
+    if (heap_thread.recorder)
+        return_recorder();
+}
+
+ALWAYS_INLINE struct recorder *this_recorder(bool allocates)
+{
+    return LIKELY(heap_thread.recorder) ? heap_thread.recorder : take_recorder(allocates);
+}
+
+/* The core may hold a lock that a new site would need, so it is known without a walk. */
+ALWAYS_INLINE bool is_own(const struct request *request)
+{
+    return this_thread == &ignored_thread || code_range_has(core, request->caller.return_address);
+}
+
+bool is_profilers_request(const struct request *request)
+{
+    return is_own(request);
+}
+
+ALWAYS_INLINE struct site site_of(struct recorder *recorder, const struct request *request,
+                                  size_t size)
+{
+    const struct settings *settings = process_settings();
+    bool is_early = !recorder->writer.stream;
+    bool is_small = !is_early && omits_stack(settings, size);
+    unsigned depth = is_early ? EARLY_DEPTH : settings->heap_depth;
+    /* Rank 0 has turned measuring off. */
+    if (UNLIKELY(!is_early && !settings->enable))
+        stop_following();
+    return (struct site){
+        .stack = walker_walk(&recorder->walker, &request->caller,
+                             is_small || LOAD(sites_are_too_many) ? 1 : depth),
+        .thread = this_thread,
+        .timer = LOAD(this_thread->current),
+        .function = request->function,
+        .on_mpi_thread = interposed_thread.is_foreign,
+        .omits_stack = is_small,
+    };
+}
+
+void follow_allocation(const struct request *request, const void *block, size_t size)
+{
+    if (UNLIKELY(is_own(request))) {
+        ledger_enter((uintptr_t)block, OWN_SITE, 0);
+        return;
+    }
+    struct recorder *recorder = this_recorder(true);
+    if (UNLIKELY(!recorder))
+        return;
+    struct site site = site_of(recorder, request, size);
+    if (LIKELY(recorder->writer.stream))
+        write_allocation(recorder, &site, (uintptr_t)block, size);
+    else
+        early_keep((struct event){EVENT_ALLOCATE, (uintptr_t)block, size}, &site);
+}
+
+/* The profiler's own work may hold the locks of the streams, so it neither opens nor flushes one. */
+static struct recorder *recorder_for_giving_back(void)
+{
+    struct recorder *recorder = heap_thread.recorder;
+    if (this_thread != &ignored_thread)
+        return this_recorder(false);
+    bool has_room =
+        recorder && recorder->writer.stream && stream_room(recorder->writer.stream) >= EVENT_ROOM;
+    return has_room ? recorder : NULL;
+}
+
+void follow_event(const struct request *request, struct event event)
+{
+    struct recorder *recorder = request ? this_recorder(true) : recorder_for_giving_back();
+    if (!recorder)
+        return;
+    struct site site = request ? site_of(recorder, request, event.size) : (struct site){0};
+    if (recorder->writer.stream)
+        write_event(recorder, event, &site);
+    else
+        early_keep(event, request ? &site : NULL);
+}
+
+OUT_OF_LINE static void follow_free_slowly(uintptr_t address)
+{
+    ledger_place *place = ledger_find(address);
+    if (place && (ledger_site(LOAD(*place)) == OWN_SITE || !recorder_for_giving_back()))
+        STORE(*place, 0);
+    else
+        follow_event(NULL, (struct event){EVENT_FREE, address, 0});
+}
+
+void follow_free(const void *block)
+{
+    if (LIKELY(heap_thread.recorder && !heap_thread.borrows && this_thread != &ignored_thread))
+        write_free(heap_thread.recorder, (uintptr_t)block);
+    else
+        follow_free_slowly((uintptr_t)block);
+}
+
+/* A child shares the streams with its parent, and other fork handlers allocate before ours runs. */
+static void keep_children_out(void)
+{
+    size_t size = (size_t)getpagesize();
+    _Atomic bool *flag = pages_take(size);
+    if (flag) {
+        madvise(flag, size, MADV_WIPEONFORK);
+        *flag = true;
+        is_following = flag;
+    }
+    pthread_atfork(NULL, NULL, stop_following);
+}
+
+/* A block that is allocated aside enters the ledger, if the call comes to us. */
+static bool receives_calls(void)
+{
+    void *(*volatile allocate)(size_t) = malloc;
+    void *block = allocate(1);
+    bool is_known = !block || ((uintptr_t)block & LEDGER_FOREIGN_ADDRESS_BITS) ||
+                    ledger_find((uintptr_t)block);
+    free(block);
+    if (!is_known)
+        note("the heap is not profiled, as the program has a malloc of its own or one is preloaded "
+             "after profrun has started it; link the allocator as a shared library, or set "
+             "LD_PRELOAD before profrun");
+    return is_known;
+}
+
+__attribute__((constructor)) static void at_load(void)
+{
+    struct aside aside = step_aside();
+    core = code_range_of(&ignored_thread);
+    bool is_wanted = process_start() && process_is_enabled() && process_settings()->heap &&
+                     receives_calls();
+    has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
+    struct writer writer = {0};
+    if (is_wanted && writer_open(&writer))
+        keep_children_out();
+    else
+        stop_following();
+
+    heap_thread.is_inside = true;
+    struct recorder *recorder = take_first_if_early();
+    recorder->writer = writer;
+    early_finish(recorder);
+    is_constructed = true;
+    recorder->is_taken = false;
+    heap_thread.is_inside = false;
+    step_back(aside);
+}
+
+__attribute__((destructor)) static void at_exit(void)
+{
+    if (!heap_enter())
+        return;
+    follow_event(NULL, (struct event){.kind = EVENT_EXIT});
+    heap_leave();
+}

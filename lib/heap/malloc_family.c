@@ -1,0 +1,121 @@
+/* Stands in for malloc and its kin. */
+#include <errno.h>
+
+#include "lib/heap/allocator.h"
+#include "lib/interpose/interpose.h"
+
+/* Unlike INTERPOSE, this leaves finding the next definition to allocator(). */
+#define REPLACE(type, symbol, ...)                                                                 \
+    EXPORTED type wrap_##symbol(__VA_ARGS__) __asm__(#symbol);                                     \
+    type wrap_##symbol(__VA_ARGS__)
+
+ALWAYS_INLINE void *finish(const struct request *request, void *block, size_t size)
+{
+    struct request *operator_new = &heap_thread.operator_new;
+    if (LIKELY(block))
+        follow_allocation(operator_new->function ? operator_new : request, block, size);
+    operator_new->function = HEAP_UNKNOWN_FUNCTION;
+    heap_leave();
+    return block;
+}
+
+#define ALLOCATE(function, call, size)                                                             \
+    (heap_enter() ? finish(REQUEST(function), allocator()->call, size) : allocator()->call)
+
+REPLACE(void *, malloc, size_t size)
+{
+    return ALLOCATE(HEAP_MALLOC, malloc(size), size);
+}
+
+REPLACE(void *, calloc, size_t count, size_t size)
+{
+    /* The loader calls this for each module, before it maps the module's code. */
+    if (UNLIKELY(code_range_has(allocator()->loader, (uintptr_t)CALLER)))
+        module_loads++;
+    return ALLOCATE(HEAP_CALLOC, calloc(count, size), count * size);
+}
+
+REPLACE(void *, aligned_alloc, size_t alignment, size_t size)
+{
+    return ALLOCATE(HEAP_ALIGNED_ALLOC, aligned_alloc(alignment, size), size);
+}
+
+REPLACE(void *, memalign, size_t alignment, size_t size)
+{
+    return ALLOCATE(HEAP_MEMALIGN, memalign(alignment, size), size);
+}
+
+REPLACE(void *, valloc, size_t size)
+{
+    return ALLOCATE(HEAP_VALLOC, valloc(size), size);
+}
+
+REPLACE(void *, pvalloc, size_t size)
+{
+    return ALLOCATE(HEAP_PVALLOC, pvalloc(size), size);
+}
+
+REPLACE(int, posix_memalign, void **block, size_t alignment, size_t size)
+{
+    bool follows = heap_enter();
+    int error = allocator()->posix_memalign(block, alignment, size);
+    if (follows)
+        finish(REQUEST(HEAP_POSIX_MEMALIGN), error ? NULL : *block, size);
+    return error;
+}
+
+static void *resize(const struct request *request, void *old, size_t size)
+{
+    if (UNLIKELY(is_first_block(old)))
+        return resize_first_block(old, size);
+    if (!heap_enter())
+        return allocator()->realloc(old, size);
+    bool holds = old && !is_profilers_request(request);
+    if (holds)
+        follow_event(NULL, (struct event){EVENT_HOLD, (uintptr_t)old, 0});
+    else if (old)
+        follow_free(old);
+    void *block = allocator()->realloc(old, size);
+    if (holds)
+        follow_event(NULL, (struct event){.kind = block || !size ? EVENT_RELEASE : EVENT_RESTORE});
+    return finish(request, block, size);
+}
+
+REPLACE(void *, realloc, void *old, size_t size)
+{
+    return resize(REQUEST(HEAP_REALLOC), old, size);
+}
+
+REPLACE(void *, reallocarray, void *old, size_t count, size_t size)
+{
+    size_t total;
+    if (!__builtin_mul_overflow(count, size, &total))
+        return resize(REQUEST(HEAP_REALLOCARRAY), old, total);
+    errno = ENOMEM;
+    return NULL;
+}
+
+REPLACE(void, free, void *block)
+{
+    if (UNLIKELY(!block || is_first_block(block)))
+        return;
+    bool follows = heap_enter();
+    if (LIKELY(follows))
+        follow_free(block);
+    allocator()->free(block);
+    if (LIKELY(follows))
+        heap_leave();
+}
+
+/* C23 allows these two to be plain frees. */
+REPLACE(void, free_sized, void *block, size_t size)
+{
+    (void)size;
+    wrap_free(block);
+}
+
+REPLACE(void, free_aligned_sized, void *block, size_t alignment, size_t size)
+{
+    (void)alignment, (void)size;
+    wrap_free(block);
+}

@@ -1,0 +1,78 @@
+#include "lib/heap/sites.h"
+
+#include "lib/core/notes.h"
+#include "lib/core/threads.h"
+#include "lib/heap/ledger.h"
+
+#define MOST_SITES 1000000
+#define LONGEST_NUMBER 5
+
+_Atomic bool sites_are_too_many;
+
+static bool is_profilers_own(const struct stack *stack)
+{
+    if (stack->count && stack->frames[0]->kind == FRAME_INTERPOSER)
+        return true;
+    return stack->runtime_count < stack->count &&
+           stack->frames[stack->runtime_count]->kind >= FRAME_PROFILER;
+}
+
+static enum heap_owner owner_of(const struct site *site)
+{
+    for (const struct node *node = site->timer; node; node = node->parent)
+        if (node->kind == NODE_MPI)
+            return HEAP_OWNER_MPI;
+    /* A routine whose timer is switched off has no node. */
+    for (unsigned i = 0; i < site->stack.count; i++)
+        if (site->stack.frames[i]->kind == FRAME_MPI_WRAPPER)
+            return HEAP_OWNER_MPI;
+    return site->on_mpi_thread ? HEAP_OWNER_MPI : HEAP_OWNER_USER;
+}
+
+static void write_frame(struct writer *writer, struct frame *frame)
+{
+    frame->location = modules_locate((const void *)frame->address);
+    const struct module *module = frame->location.module;
+    unsigned char *at = put_code(writer_make_room(writer, EVENT_ROOM), HEAP_RARE, HEAP_FRAME);
+    at = put_uint(at, module ? module->row + 1 : 0);
+    stream_commit(writer->stream, put_uint(at, frame->location.offset));
+    frame->number = ++writer->frame_count;
+}
+
+static uint32_t write_site(struct writer *writer, const struct site *site)
+{
+    static _Atomic uint32_t site_count;
+    uint32_t number = ++site_count;
+    if (number == MOST_SITES) {
+        sites_are_too_many = true;
+        note("allocations have too many different call stacks, so later ones keep only their "
+             "site; lower PROFMPI_HEAP_DEPTH or raise PROFMPI_HEAP_THRESHOLD");
+    }
+    unsigned count = site->omits_stack ? 0 : site->stack.count;
+    for (unsigned i = 0; i < count; i++)
+        if (!site->stack.frames[i]->number)
+            write_frame(writer, site->stack.frames[i]);
+
+    bool has_path = site->timer && site->thread->root;
+    unsigned char *at = writer_make_room(writer, EVENT_ROOM + (size_t)count * LONGEST_NUMBER);
+    at = put_uint(put_code(at, HEAP_RARE, HEAP_SITE), number);
+    at = put_uint(at, owner_of(site));
+    at = put_uint(at, site->function);
+    at = put_uint(at, has_path ? site->thread->number + 1 : 0);
+    at = put_uint(at, has_path ? site->timer->number : 0);
+    at = put_uint(at, count);
+    for (unsigned i = 0; i < count; i++)
+        at = put_uint(at, site->stack.frames[i]->number);
+    stream_commit(writer->stream, at);
+    return number;
+}
+
+uint32_t site_define(struct table *known, struct writer *writer, const struct site *site,
+                     uint64_t key)
+{
+    struct aside aside = step_aside();
+    uint32_t number = is_profilers_own(&site->stack) ? OWN_SITE : write_site(writer, site);
+    table_set(known, key, (uintptr_t)number + 1);
+    step_back(aside);
+    return number;
+}

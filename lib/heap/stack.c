@@ -1,0 +1,193 @@
+#include "lib/heap/stack.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include "lib/base/files.h"
+#include "lib/base/loaded.h"
+#include "lib/core/threads.h"
+
+#define SMALLEST_PAGE ((uintptr_t)4096)
+#define FRAMES_AT_ONCE 256
+
+_Atomic unsigned module_loads;
+
+static struct frame no_frame;
+
+void walker_prepare(struct walker *walker)
+{
+    walker->likely_first = &no_frame;
+    memset(walker->readable_pages, 0, sizeof walker->readable_pages);
+    /* This page belongs in the next place, so here it matches nothing, not even NULL. */
+    walker->readable_pages[0] = SMALLEST_PAGE;
+}
+
+static enum frame_kind kind_of_module(const char *path)
+{
+    static const struct {
+        const char *prefix;
+        enum frame_kind kind;
+    } known[] = {{"libc.so", FRAME_RUNTIME},         {"libc-2", FRAME_RUNTIME},
+                 {"ld-", FRAME_RUNTIME},             {"libdl", FRAME_RUNTIME},
+                 {"libpthread", FRAME_RUNTIME},      {"libstdc++", FRAME_RUNTIME},
+                 {"libc++", FRAME_RUNTIME},          {"libgfortran", FRAME_RUNTIME},
+                 {"libifcore", FRAME_RUNTIME},       {"libprof-", FRAME_INTERPOSER},
+                 {"libprofmpi-", FRAME_MPI_WRAPPER}, {"libprofmpi.so", FRAME_PROFILER},
+                 {"libprof.so", FRAME_PROFILER}};
+    for (size_t i = 0; i < LENGTH_OF(known); i++)
+        if (strncmp(base_name(path), known[i].prefix, strlen(known[i].prefix)) == 0)
+            return known[i].kind;
+    return FRAME_PROGRAM;
+}
+
+static int describe_frame(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    struct frame *frame = context;
+    if (!loaded_holds(module, frame->address - 1))
+        return 0;
+    frame->kind = kind_of_module(module->dlpi_name);
+    frame->rule = frame_rule_at(module, frame->address);
+    return 1;
+}
+
+static struct frame *new_frame(struct walker *walker, uintptr_t address)
+{
+    if (walker->unused == walker->unused_end) {
+        struct frame *frames = pages_take(FRAMES_AT_ONCE * sizeof *frames);
+        if (!frames)
+            return NULL;
+        walker->unused = frames;
+        walker->unused_end = frames + FRAMES_AT_ONCE;
+    }
+    struct frame *frame = walker->unused++;
+    *frame = (struct frame){.address = address,
+                            .likely_caller = &no_frame,
+                            .key = hash_mix(hash_mix(0, (uintptr_t)frame), address),
+                            .kind = FRAME_PROGRAM};
+    dl_iterate_phdr(describe_frame, frame);
+    return table_set(&walker->by_address, address, (uintptr_t)frame) ? frame : NULL;
+}
+
+/* One that has been written is kept if its module is still there, and with it its sites. */
+OUT_OF_LINE static struct frame *renew_frame(struct walker *walker, struct frame *old,
+                                             uintptr_t address)
+{
+    struct aside aside = step_aside();
+    struct location now = {0};
+    if (old && old->location.module)
+        now = modules_locate((const void *)address);
+    struct frame *frame = old;
+    if (now.module && now.module == old->location.module && now.offset == old->location.offset)
+        frame->address = address;
+    else
+        frame = new_frame(walker, address);
+    step_back(aside);
+    return frame;
+}
+
+/* NULL without memory. */
+ALWAYS_INLINE struct frame *frame_at(struct walker *walker, struct frame **guess, uintptr_t address)
+{
+    if (LIKELY((*guess)->address == address))
+        return *guess;
+    struct frame *frame = (struct frame *)table_find(&walker->by_address, address);
+    if (UNLIKELY(!frame || !frame->address))
+        frame = renew_frame(walker, frame, address);
+    if (frame)
+        *guess = frame;
+    return frame;
+}
+
+/* A new module may lie where an unloaded one did. */
+OUT_OF_LINE static void notice_unloading(struct walker *walker)
+{
+    walker->loads_seen = module_loads;
+    uint64_t generation = modules_generation();
+    for (size_t i = 0; generation != walker->generation && i < walker->by_address.capacity; i++) {
+        struct frame *frame = (struct frame *)walker->by_address.slots[i].value;
+        if (frame && !(frame->location.module && frame->location.module->permanent))
+            frame->address = 0;
+    }
+    walker->generation = generation;
+}
+
+/* The kernel reads the set of signals before it finds fault with the command. */
+OUT_OF_LINE static bool probe(uintptr_t *known, uintptr_t address)
+{
+    int saved_errno = errno;
+    bool readable = address % sizeof address == 0 &&
+                    syscall(SYS_rt_sigprocmask, -1, address, NULL, _NSIG / 8) != 0 &&
+                    errno == EINVAL;
+    errno = saved_errno;
+    if (readable)
+        *known = address & -SMALLEST_PAGE;
+    return readable;
+}
+
+/* 0 if it cannot be read. */
+ALWAYS_INLINE uintptr_t word_at(struct walker *walker, uintptr_t address)
+{
+    uintptr_t *known = &walker->readable_pages[address / SMALLEST_PAGE % KNOWN_PAGES];
+    uintptr_t page_if_aligned = address & ~(SMALLEST_PAGE - sizeof address);
+    return LIKELY(*known == page_if_aligned) || probe(known, address) ? *(const uintptr_t *)address
+                                                                      : 0;
+}
+
+OUT_OF_LINE static struct registers step_out_of_rare_frame(struct walker *walker,
+                                                           struct frame_rule rule,
+                                                           struct registers now)
+{
+    if (rule.base == BASE_REALIGNED) {
+        uintptr_t end = word_at(walker, now.frame_pointer + (uintptr_t)rule.offset);
+        return (struct registers){word_at(walker, end - sizeof end), end,
+                                  word_at(walker, now.frame_pointer)};
+    }
+#ifdef __x86_64__
+    if (rule.base == BASE_SIGNAL) {
+        uintptr_t saved = now.stack_pointer + offsetof(ucontext_t, uc_mcontext.gregs);
+        /* The instruction that was interrupted, as if it had been a call. */
+        uintptr_t interrupted = word_at(walker, saved + REG_RIP * sizeof(greg_t));
+        return (struct registers){interrupted ? interrupted + 1 : 0,
+                                  word_at(walker, saved + REG_RSP * sizeof(greg_t)),
+                                  word_at(walker, saved + REG_RBP * sizeof(greg_t))};
+    }
+#endif
+    return (struct registers){0};
+}
+
+ALWAYS_INLINE struct registers step_out(struct walker *walker, struct frame_rule rule,
+                                        struct registers now)
+{
+    if (UNLIKELY(rule.base != BASE_STACK_POINTER && rule.base != BASE_FRAME_POINTER))
+        return rule.base == BASE_UNKNOWN ? (struct registers){0}
+                                         : step_out_of_rare_frame(walker, rule, now);
+    uintptr_t end = (rule.base == BASE_STACK_POINTER ? now.stack_pointer : now.frame_pointer) +
+                    (uintptr_t)rule.offset;
+    return (struct registers){word_at(walker, end - sizeof end), end,
+                              rule.saved_at ? word_at(walker, end + (uintptr_t)rule.saved_at)
+                                            : now.frame_pointer};
+}
+
+struct stack walker_walk(struct walker *walker, const struct registers *start, unsigned depth)
+{
+    if (UNLIKELY(walker->loads_seen != LOAD(module_loads)))
+        notice_unloading(walker);
+    struct registers now = *start;
+    struct frame **guess = &walker->likely_first;
+    unsigned count = 0, runtime_count = 0;
+    for (struct frame *frame;
+         now.return_address && (frame = frame_at(walker, guess, now.return_address));) {
+        if (count == runtime_count && frame->kind < FRAME_PROGRAM && count < MOST_RUNTIME_FRAMES)
+            runtime_count++;
+        walker->frames[count++] = frame;
+        if (count == runtime_count + depth)
+            break;
+        guess = &frame->likely_caller;
+        now = step_out(walker, frame->rule, now);
+    }
+    return (struct stack){walker->frames, count, runtime_count};
+}

@@ -1,0 +1,69 @@
+/* Call stacks. Each return address is looked up in the unwind tables once; after that a step costs
+ * a few loads. No page is read before the kernel has said that it can be. */
+#ifndef HEAP_STACK_H
+#define HEAP_STACK_H
+
+#include "lib/base/settings.h"
+#include "lib/core/modules.h"
+#include "lib/heap/frame_rule.h"
+#include "lib/heap/table.h"
+
+#define MOST_RUNTIME_FRAMES 24
+#define MOST_FRAMES (MOST_RUNTIME_FRAMES + MOST_STACK_DEPTH)
+#define KNOWN_PAGES 64
+
+/* The registers of a function at the moment of a call. */
+struct registers {
+    uintptr_t return_address, stack_pointer, frame_pointer;
+};
+
+/* Those of the caller of the function in which it stands. */
+#define CALLER_REGISTERS                                                                           \
+    ((struct registers){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
+                        *(const uintptr_t *)__builtin_frame_address(0)})
+
+enum frame_kind {
+    FRAME_RUNTIME,    /* of a language or the C library, which allocates on its caller's behalf */
+    FRAME_INTERPOSER, /* the same, except for what it asks for itself */
+    FRAME_PROGRAM,
+    FRAME_PROFILER,
+    FRAME_MPI_WRAPPER,
+};
+
+struct frame {
+    uintptr_t address; /* 0 while its module may have been unloaded */
+    struct frame *likely_caller;
+    struct frame_rule rule;
+    uint64_t key; /* a different one for each frame */
+    enum frame_kind kind;
+    uint32_t number; /* in the stream; 0 until it has been written */
+    struct location location; /* from then on */
+};
+
+struct stack {
+    struct frame **frames; /* innermost first */
+    unsigned count;
+    unsigned runtime_count; /* of those that it begins with */
+};
+
+/* Used by one thread at a time. */
+struct walker {
+    struct frame *likely_first;
+    unsigned loads_seen;
+    uint64_t generation;
+    struct table by_address;
+    struct frame *unused, *unused_end;
+    uintptr_t readable_pages[KNOWN_PAGES];
+    struct frame *frames[MOST_FRAMES];
+};
+
+/* To be raised before any module is loaded. */
+extern HIDDEN _Atomic unsigned module_loads;
+
+/* Before the first use by each thread. It starts as all zeros. */
+void walker_prepare(struct walker *walker);
+
+/* The frames of runtimes at the top and `depth` more. Valid until the next walk. */
+struct stack walker_walk(struct walker *walker, const struct registers *start, unsigned depth);
+
+#endif

@@ -1,0 +1,79 @@
+/* Puts records into a stream, with their order among all threads and their time. */
+#ifndef HEAP_WRITER_H
+#define HEAP_WRITER_H
+
+#include "lib/base/clock.h"
+#include "lib/core/stream.h"
+#include "lib/core/timebase.h"
+#include "lib/format/heap_records.h"
+
+/* More than an event needs with all the records that can lead up to it. */
+#define EVENT_ROOM 128
+
+/* Used by one thread at a time. */
+struct writer {
+    struct stream *stream;
+    uint64_t next_ticket;
+    uint64_t time;        /* as last written, in ticks */
+    uint64_t patience[2]; /* ticks after it until an ordinary event, and a large one, get another */
+    uint64_t address;     /* as last written */
+    uint32_t frame_count;
+    uint32_t precise_times; /* that large events may still have */
+    bool uses_cycle_counter;
+};
+
+/* Each event takes the next. */
+extern HIDDEN _Atomic uint64_t heap_tickets;
+
+/* Must run aside, and for the first time not inside an allocation. */
+bool writer_open(struct writer *writer);
+
+void writer_flush(struct writer *writer);
+unsigned char *put_time(struct writer *writer, unsigned char *at, uint64_t now, uint64_t size);
+unsigned char *put_resident_size(unsigned char *at);
+
+ALWAYS_INLINE unsigned char *put_uint(unsigned char *at, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        *at++ = (unsigned char)(value | 0x80);
+    *at++ = (unsigned char)value;
+    return at;
+}
+
+ALWAYS_INLINE unsigned char *put_code(unsigned char *at, enum heap_code code, uint64_t operand)
+{
+    return put_uint(at, operand << HEAP_CODE_BITS | code);
+}
+
+ALWAYS_INLINE unsigned char *put_address(struct writer *writer, unsigned char *at, uint64_t address)
+{
+    uint64_t distance = address - writer->address;
+    writer->address = address;
+    return put_uint(at, distance << 1 ^ (uint64_t)((int64_t)distance >> 63));
+}
+
+/* Where up to `size` bytes of records can go. */
+ALWAYS_INLINE unsigned char *writer_make_room(struct writer *writer, size_t size)
+{
+    if (UNLIKELY(stream_room(writer->stream) < size))
+        writer_flush(writer);
+    return stream_end(writer->stream);
+}
+
+#define LARGE_EVENT 65536
+
+/* Fixes the place in the order of an event about `size` bytes. Returns where its record goes. */
+ALWAYS_INLINE unsigned char *writer_begin_event(struct writer *writer, uint64_t size)
+{
+    unsigned char *at = writer_make_room(writer, EVENT_ROOM);
+    uint64_t ticket = atomic_fetch_add(&heap_tickets, 1);
+    if (UNLIKELY(ticket != writer->next_ticket))
+        at = put_code(at, HEAP_SKIP, ticket - writer->next_ticket);
+    writer->next_ticket = ticket + 1;
+    uint64_t now = LIKELY(writer->uses_cycle_counter) ? cycle_counter() : timebase_wall_now();
+    if (UNLIKELY((int64_t)(now - writer->time) >= (int64_t)writer->patience[size >= LARGE_EVENT]))
+        at = put_time(writer, at, now, size);
+    return at;
+}
+
+#endif
