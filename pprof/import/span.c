@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
-/* Whole numbers of up to this many digits are exact as doubles. */
-#define EXACT_DIGITS 15
+/* Below these limits the digits and the power of ten are exact, so their quotient is rounded once.
+ */
+#define MOST_DIGITS 19
+#define LARGEST_EXACT (UINT64_C(1) << 53)
 
 const char *span_find(struct span span, const char *text)
 {
@@ -46,8 +48,9 @@ static bool take_unusual_real(struct span *span, double *value)
 
 bool span_take_real(struct span *span, double *value)
 {
-    static const double powers[EXACT_DIGITS + 1] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+    static const double powers[MOST_DIGITS] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                               1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                               1e14, 1e15, 1e16, 1e17, 1e18};
     while (span->at < span->end && is_space(*span->at))
         span->at++;
     const char *at = span->at;
@@ -58,7 +61,8 @@ bool span_take_real(struct span *span, double *value)
     if (at < span->end && *at == '.')
         for (at++; at < span->end && is_digit(*at); at++, decimals++)
             digits = 10 * digits + (uint64_t)(*at - '0');
-    if (whole == 0 || whole + decimals > EXACT_DIGITS || (at < span->end && !is_space(*at)))
+    if (whole == 0 || whole + decimals > MOST_DIGITS || digits > LARGEST_EXACT ||
+        (at < span->end && !is_space(*at)))
         return take_unusual_real(span, value);
     *value = decimals ? (double)(int64_t)digits / powers[decimals] : (double)(int64_t)digits;
     span->at = at;

@@ -120,6 +120,15 @@ static void add_thread(struct tau_reader *reader, const struct tau_part *part, u
     tau_events_encode(&reader->events, number, table, &reader->trees.totals);
 }
 
+static void drop_lacking_counters(struct tau_reader *reader)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < reader->counters.count; i++)
+        if (!reader->thread.lacks[reader->counters.items[i]])
+            reader->counters.items[kept++] = reader->counters.items[i];
+    reader->counters.count = kept;
+}
+
 /* The threads of later contexts are numbered after those of context 0. */
 static void add_threads(struct tau_reader *reader, const struct tau_part *parts, size_t count,
                         struct messages *messages)
@@ -135,8 +144,11 @@ static void add_threads(struct tau_reader *reader, const struct tau_part *parts,
             end++;
         uint32_t number = place.context ? next_number : place.thread;
         next_number = number + 1;
-        if (tau_thread_read(&reader->thread, reader->source, parts + first, end - first, messages))
-            add_thread(reader, &parts[first], number, messages);
+        if (!tau_thread_read(&reader->thread, reader->source, parts + first, end - first, messages))
+            continue;
+        if (end - first == count)
+            drop_lacking_counters(reader);
+        add_thread(reader, &parts[first], number, messages);
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include "pprof/import/tau_metadata.h"
 #include "pprof/import/tau_xml.h"
+#include "pprof/util/folder.h"
 
 #define PARTS_ASKED_FOR_FACTS 16
 
@@ -24,6 +25,11 @@ static size_t rank_as_clock(const char *name)
     while (rank < COUNT_OF(clocks) && strcasecmp(name, clocks[rank]) != 0)
         rank++;
     return rank;
+}
+
+static bool is_time(const char *name)
+{
+    return rank_as_clock(name) < COUNT_OF(clocks) || has_suffix(name, "_TIME");
 }
 
 uint32_t tau_column_of(const struct tau_source *source, uint32_t id)
@@ -45,8 +51,7 @@ bool tau_add_metric(struct tau_source *source, struct span name, uint32_t id,
         return false;
     }
     const char *text = pool_copy(&source->pool, name.at, span_size(name));
-    LIST_APPEND(source->metrics,
-                (struct tau_metric){text, id, rank_as_clock(text) < COUNT_OF(clocks)});
+    LIST_APPEND(source->metrics, (struct tau_metric){text, id, is_time(text)});
     return true;
 }
 
@@ -55,7 +60,8 @@ static void put_best_clock_first(struct tau_source *source, struct messages *mes
     struct tau_metric *metrics = source->metrics.items;
     size_t best = 0;
     for (size_t i = 1; i < source->metrics.count; i++)
-        if (rank_as_clock(metrics[i].name) < rank_as_clock(metrics[best].name))
+        if (rank_as_clock(metrics[i].name) < rank_as_clock(metrics[best].name) ||
+            metrics[i].is_time > metrics[best].is_time)
             best = i;
     struct tau_metric clock = metrics[best];
     memmove(metrics + 1, metrics, best * sizeof *metrics);
@@ -121,6 +127,10 @@ static const char *read_range(int file, const struct tau_part *part, size_t most
         if ((got = pread(file, storage->bytes + done, size - done, (off_t)(part->offset + done))) <
             0)
             return strerror(errno);
+    if (!memchr(storage->bytes, '\n', done))
+        for (size_t i = 0; i < done; i++)
+            if (storage->bytes[i] == '\r')
+                storage->bytes[i] = '\n';
     *text = (struct span){storage->bytes, storage->bytes + done};
     return NULL;
 }

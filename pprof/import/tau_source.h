@@ -75,7 +75,8 @@ struct tau_storage {
     size_t capacity;
 };
 
-/* Reads at most `most` bytes of the part. Returns NULL, or why it cannot be read. */
+/* Reads at most `most` bytes of the part. Returns NULL, or why it cannot be read. Lines that end in
+ * a carriage return alone get a line feed instead. */
 const char *tau_load(const struct tau_part *part, size_t most, struct tau_storage *storage,
                      struct span *text);
 

@@ -36,9 +36,10 @@ static bool starts_alike(const struct tau_table *table, const struct tau_table *
     return true;
 }
 
-void tau_table_join(struct tau_table *table, size_t column, const struct tau_table *other)
+size_t tau_table_join(struct tau_table *table, size_t column, const struct tau_table *other)
 {
     struct map rows = {.value_size = sizeof(size_t)}; /* a name to its row plus 1 */
+    size_t joined = 0;
     bool in_step = starts_alike(table, other);
     for (size_t i = 0; !in_step && i < table->rows.count; i++) {
         struct span name = table->rows.items[i].name;
@@ -47,11 +48,13 @@ void tau_table_join(struct tau_table *table, size_t column, const struct tau_tab
     for (size_t i = 0; i < other->rows.count; i++) {
         struct span name = other->rows.items[i].name;
         size_t row = in_step ? i + 1 : *(size_t *)map_get(&rows, name.at, span_size(name));
+        joined += row > 0;
         if (row)
             table->amounts.items[(row - 1) * table->width + column] =
                 other->amounts.items[i * other->width];
     }
     map_clear(&rows);
+    return joined;
 }
 
 static bool take_scaled(struct span *text, double scale, int64_t *scaled)

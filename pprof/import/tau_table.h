@@ -38,8 +38,9 @@ void tau_table_free(struct tau_table *table);
 /* Gives the row's amounts, which are zeros. */
 struct tau_amount *tau_table_add(struct tau_table *table, const struct tau_row *row);
 
-/* Copies the first metric of `other` to a column of the rows with the same names. */
-void tau_table_join(struct tau_table *table, size_t column, const struct tau_table *other);
+/* Copies the first metric of `other` to a column of the rows with the same names. Gives how
+ * many there were. */
+size_t tau_table_join(struct tau_table *table, size_t column, const struct tau_table *other);
 
 /* Each takes its numbers from the text, and is false if they are not there. */
 bool tau_take_amount(struct span *text, bool is_time, struct tau_amount *amount);

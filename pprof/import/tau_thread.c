@@ -39,7 +39,12 @@ static void read_texts(struct tau_thread *thread, const struct tau_source *sourc
                          metrics[column].name);
         else if (load(&parts[next], &thread->other_storage, &text, messages))
             tau_text_parse(&thread->other, text, &metrics[column], parts[next].path, messages);
-        tau_table_join(&thread->table, column, &thread->other);
+        size_t joined = tau_table_join(&thread->table, column, &thread->other);
+        thread->lacks[column] = joined == 0;
+        if (joined && joined < thread->table.rows.count)
+            messages_add(messages, SEVERITY_DAMAGE,
+                         "%s lacks timers; their values of %s count as 0", parts[next].path,
+                         metrics[column].name);
     }
 }
 

@@ -7,7 +7,8 @@
 
 /* All zeros at first; kept from one thread to the next. */
 struct tau_thread {
-    struct tau_table table; /* with a column for each metric of the source */
+    struct tau_table table;       /* with a column for each metric of the source */
+    bool lacks[TAU_METRIC_LIMIT]; /* no row has a value in that column */
     struct tau_table other;
     struct tau_storage storage, other_storage;
     struct tau_definitions definitions;

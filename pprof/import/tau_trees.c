@@ -66,6 +66,8 @@ static void add_total(struct tau_trees *trees, const struct tau_table *table, si
                       struct tau_names *names)
 {
     uint32_t name = tau_names_add(names, table->rows.items[row].name);
+    if (name == TAU_NAME_UNKNOWN_CALLERS && table->rows.items[row].calls == 0)
+        return;
     tau_names_set_groups(names, name, table->rows.items[row].groups);
     add_row(&trees->totals, total_for(trees, names, name), table, row);
 }
@@ -175,6 +177,10 @@ static void add_path(struct tau_trees *trees, const struct tau_table *table, siz
         LIST_APPEND(trees->steps, name);
     }
     const uint32_t *steps = trees->steps.items;
+    /* `pprof export` writes assumed nodes as rows without calls. */
+    if (table->rows.items[row].calls == 0 && trees->steps.count > 1 &&
+        steps[1] == TAU_NAME_UNKNOWN_CALLERS)
+        return;
     bool from_root = steps[0] == TAU_NAME_ROOT;
     uint32_t node = from_root ? ROOT : UNKNOWN_CALLERS, name = steps[trees->steps.count - 1];
     for (size_t i = from_root; i < trees->steps.count; i++)

@@ -106,7 +106,9 @@ static void add_rows(struct parser *parser, bool ended)
         if (span_size(span_trim(line)) && (ended || line.end != rest.at))
             parser->add_row(parser, span_trim(line));
     }
-    parser->add_row = NULL;
+    buffer_clear(&parser->text);
+    if (ended)
+        parser->add_row = NULL;
 }
 
 static struct span attribute_of(const char **attributes, const char *name)
@@ -119,7 +121,8 @@ static struct span attribute_of(const char **attributes, const char *name)
 
 static void choose_columns(struct parser *parser, struct span ids)
 {
-    parser->column_count = 0;
+    if (span_size(ids))
+        parser->column_count = 0;
     for (uint32_t id; ids = span_trim(ids),
                       parser->column_count < TAU_METRIC_LIMIT && span_take_index(&ids, &id);)
         parser->columns[parser->column_count++] = tau_column_of(parser->target->source, id);
@@ -131,14 +134,13 @@ static void on_start(void *data, const char *name, const char **attributes)
 {
     struct parser *parser = data;
     add_rows(parser, false);
-    buffer_clear(&parser->text);
     if (++parser->depth > NESTING_LIMIT)
         XML_StopParser(parser->expat, XML_FALSE);
-    if (parser->depth != 2)
-        return;
-    struct span id = attribute_of(attributes, "id");
-    parser->has_id = span_take_index(&id, &parser->id);
-    parser->definition = (struct tau_definition){.groups = span_of("")};
+    if (parser->depth == 2) {
+        struct span id = attribute_of(attributes, "id");
+        parser->has_id = span_take_index(&id, &parser->id);
+        parser->definition = (struct tau_definition){.groups = span_of("")};
+    }
     if (parser->target->table && strcmp(name, "interval_data") == 0) {
         choose_columns(parser, attribute_of(attributes, "metrics"));
         parser->add_row = add_timer;
@@ -166,13 +168,13 @@ static void define(struct parser *parser, const char *kind)
 static void on_end(void *data, const char *name)
 {
     struct parser *parser = data;
-    add_rows(parser, true);
     if (parser->depth == 3 && strcmp(name, "name") == 0)
         parser->definition.name = keep_text(parser);
     else if (parser->depth == 3 && strcmp(name, "group") == 0)
         parser->definition.groups = keep_text(parser);
     else if (parser->depth == 2 && parser->has_id && parser->definition.name.at)
         define(parser, name);
+    add_rows(parser, true);
     if (--parser->depth == 0) {
         parser->finished = true;
         XML_StopParser(parser->expat, XML_FALSE);
@@ -204,12 +206,16 @@ static size_t parse_from(struct parser *parser, const char *opening, struct span
     return reached < 0 ? 0 : (size_t)reached;
 }
 
-/* Each definition has a line of its own, so those after a damaged one can still be had. */
-static void salvage_definitions(struct parser *parser, struct span rest)
+/* Each definition and each row has a line of its own, so those after the damage can be had. */
+static void salvage_lines(struct parser *parser, struct span rest)
 {
-    while (span_split(&rest, "\n"), span_size(rest) && !parser->finished) {
-        struct span line = rest;
-        parse_from(parser, "<definitions>", span_split(&line, "\n"));
+    for (span_split(&rest, "\n"); span_size(rest) && !parser->finished;) {
+        const char *opening = parser->target->table ? "<profile>" : "<definitions>";
+        if (parser->add_row)
+            opening = parser->add_row == add_timer ? "<profile><interval_data>"
+                                                   : "<profile><atomic_data>";
+        const char *start = span_split(&rest, "\n").at;
+        parse_from(parser, opening, (struct span){start, rest.at});
     }
 }
 
@@ -224,23 +230,24 @@ bool tau_xml_parse(const struct tau_xml_target *target, const struct tau_part *p
     size_t sound = parse_from(&parser, "", (struct span){text, text + size});
     sound = sound < size ? sound : size;
     size_t offset = (size_t)part->offset + sound;
-    if (!parser.finished && part->kind == TAU_XML_DEFINITIONS) {
+    bool whole = parser.finished;
+    if (!whole && part->kind == TAU_XML_DEFINITIONS)
         messages_add(target->messages, SEVERITY_DAMAGE,
                      "%s is damaged at byte %zu; lost: the names that were defined there",
                      part->path, offset);
-        salvage_definitions(&parser, (struct span){text + sound, text + size});
-    } else if (!parser.finished) {
-        messages_add(target->messages, SEVERITY_DAMAGE,
-                     "%s is damaged at byte %zu; lost: the later rows of node %d, thread %u",
-                     part->path, offset, part->place.node, part->place.thread);
-    }
+    else if (!whole)
+        messages_add(
+            target->messages, SEVERITY_DAMAGE,
+            "%s is damaged at byte %zu; lost: the rows of node %d, thread %u that were there",
+            part->path, offset, part->place.node, part->place.thread);
+    salvage_lines(&parser, (struct span){text + sound, text + size});
     if (parser.bad_rows)
         messages_add(target->messages, SEVERITY_DAMAGE,
                      "%s is damaged; lost: %zu row%s of node %d, thread %u", part->path,
                      parser.bad_rows, plural(parser.bad_rows), part->place.node,
                      part->place.thread);
     buffer_free(&parser.text);
-    return parser.finished;
+    return whole;
 }
 
 #else

@@ -21,7 +21,7 @@ struct tau_xml_target {
     struct messages *messages;
 };
 
-/* Parses definitions or a profile, and reports damage. False if it stopped before the end.
+/* Parses definitions or a profile, and reports damage. False if it is not well-formed.
  * Overwrites the control characters in the text. */
 bool tau_xml_parse(const struct tau_xml_target *target, const struct tau_part *part, char *text,
                    size_t size);
