@@ -113,35 +113,24 @@ static const unsigned char *next_magic(const unsigned char *at, const unsigned c
     return limit;
 }
 
-/* Do chunks follow each other from `at` up to `limit`, and one more or the file's end there? */
-static bool chunks_lead_to(const unsigned char *at, const unsigned char *limit,
-                           const unsigned char *end)
-{
-    while ((at = after_zeros(at, end)) < limit && is_sound_header(at, end)) {
-        size_t size = CHUNK_HEADER_SIZE + load(at + AT_SIZE, 4);
-        at += size < (size_t)(end - at) ? size : (size_t)(end - at);
-    }
-    return at == end || is_sound_header(at, end);
-}
-
 /* A writer that is killed in mid-append leaves a short payload, and the next writer's chunks lie
  * where the rest should be. This gives the first of them, or NULL. */
 static const unsigned char *intruder_in(const struct chunk *chunk, const unsigned char *end)
 {
     const unsigned char *at = chunk->payload.at, *limit = chunk->payload.end;
     bool has_room = cursor_left(&chunk->payload) == chunk->header.size;
-    bool ends_well = has_room && chunks_lead_to(limit, limit, end);
-    if (ends_well && chunk->header.kind != CHUNK_PROFILE &&
-        chunk->header.size > LARGEST_ALWAYS_SEARCHED)
-        return NULL;
+    bool is_filler = chunk->header.kind == CHUNK_FILLER;
+    if (has_room && (is_filler || (chunk->header.kind != CHUNK_PROFILE &&
+                                   chunk->header.size > LARGEST_ALWAYS_SEARCHED))) {
+        const unsigned char *next = after_zeros(limit, end);
+        if (next == end || is_sound_header(next, end))
+            return NULL;
+    }
     while ((at = next_magic(at, limit, end)) < limit && !is_sound_header(at, end))
         at++;
-    if (at == limit)
-        return NULL;
-    if (chunk->header.kind == CHUNK_FILLER)
-        return !ends_well || chunks_lead_to(at, limit, end) ? at : NULL;
-    bool is_content = has_room && limit - at >= CHUNK_HEADER_SIZE && chunk_is_intact(chunk);
-    return is_content ? NULL : at;
+    bool is_content =
+        has_room && !is_filler && limit - at >= CHUNK_HEADER_SIZE && chunk_is_intact(chunk);
+    return at == limit || is_content ? NULL : at;
 }
 
 static enum scan_result take_chunk(struct cursor *file, struct chunk *chunk)

@@ -175,7 +175,10 @@ static uint64_t less(uint64_t ticks, uint64_t part)
 static void encode_process(struct tau_reader *reader)
 {
     const struct life *life = &reader->life;
-    const struct buffer *host = &reader->metadata.facts[TAU_HOST];
+    const char *host = buffer_text(&reader->metadata.facts[TAU_HOST]);
+    /* TAU_MERGE_METADATA leaves a rank only what differs from the first, as its pid does. */
+    if (!*host && reader->metadata.pid)
+        host = reader->source->host;
     const uint64_t fields[] = {
         reader->metadata.pid,
         (uint64_t)reader->events.highest_peer + 1,
@@ -189,7 +192,7 @@ static void encode_process(struct tau_reader *reader)
         less(life->mpi_ticks, life->start_and_end_ticks),
         0,
     };
-    encode_text(&reader->content, host->size ? host->bytes : "(unknown)");
+    encode_text(&reader->content, *host ? host : "(unknown)");
     encode_uints(&reader->content, fields, COUNT_OF(fields));
     encode_section(&reader->payload, SECTION_PROCESS, &reader->content);
 }

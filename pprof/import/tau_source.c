@@ -159,6 +159,7 @@ static void describe_run(struct tau_source *source)
         if (!tau_load(&source->parts.items[i], SIZE_MAX, &storage, &text))
             tau_metadata_read(&metadata, text);
     }
+    source->host = pool_printf(&source->pool, "%s", buffer_text(&metadata.facts[TAU_HOST]));
     source->started_us = metadata.started_us;
     source->ended_us = metadata.ended_us;
     tau_metadata_describe_run(&metadata, tau_member_rank(source, tau_member_count(source) - 1) + 1,

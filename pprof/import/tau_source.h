@@ -52,6 +52,7 @@ struct tau_source {
     LIST(struct tau_metric) metrics;
     struct tau_definitions shared;
     uint64_t started_us, ended_us; /* of the first rank; 0 if unknown */
+    const char *host;              /* of the first rank */
     struct buffer facts;
     struct pool pool;
 };

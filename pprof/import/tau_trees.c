@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "lib/format/format.h"
+#include "pprof/model/group_list.h"
 #include "pprof/model/tree.h"
 
 #define ROOT 0
@@ -66,8 +68,6 @@ static void add_total(struct tau_trees *trees, const struct tau_table *table, si
                       struct tau_names *names)
 {
     uint32_t name = tau_names_add(names, table->rows.items[row].name);
-    if (name == TAU_NAME_UNKNOWN_CALLERS && table->rows.items[row].calls == 0)
-        return;
     tau_names_set_groups(names, name, table->rows.items[row].groups);
     add_row(&trees->totals, total_for(trees, names, name), table, row);
 }
@@ -177,10 +177,6 @@ static void add_path(struct tau_trees *trees, const struct tau_table *table, siz
         LIST_APPEND(trees->steps, name);
     }
     const uint32_t *steps = trees->steps.items;
-    /* `pprof export` writes assumed nodes as rows without calls. */
-    if (table->rows.items[row].calls == 0 && trees->steps.count > 1 &&
-        steps[1] == TAU_NAME_UNKNOWN_CALLERS)
-        return;
     bool from_root = steps[0] == TAU_NAME_ROOT;
     uint32_t node = from_root ? ROOT : UNKNOWN_CALLERS, name = steps[trees->steps.count - 1];
     for (size_t i = from_root; i < trees->steps.count; i++)
@@ -232,6 +228,24 @@ static uint32_t node_for_tail(struct tau_trees *trees, uint32_t row)
         at += at == NO_INDEX ? 0 : FIRST_CHILD;
     }
     return at;
+}
+
+/* A row that made too few calls is not the only caller: another has been lost, or is longer. The
+ * rows below a phase are all that ran in it, so their calls prove nothing. */
+static void reject_false_callers(struct tau_trees *trees, const struct tau_names *names)
+{
+    const struct tau_node *nodes = trees->written.nodes.items;
+    struct tau_link *links = trees->links.items;
+    for (size_t i = FIRST_CHILD; i < trees->written.nodes.count; i++)
+        if (!tau_name(names, nodes[i].name)->repeats_time)
+            links[nodes[i].parent].child_calls += nodes[i].calls;
+    for (size_t i = FIRST_CHILD; i < trees->written.nodes.count; i++) {
+        if (links[i].callers != 1 || links[i].child_calls <= nodes[links[i].caller].child_calls)
+            continue;
+        const char *groups = tau_name(names, nodes[i].name)->groups;
+        if (!groups || !groups_have(groups, GROUP_PHASE))
+            links[i].callers = 0;
+    }
 }
 
 static void count_callers(struct tau_trees *trees)
@@ -336,6 +350,7 @@ void tau_trees_build(struct tau_trees *trees, const struct tau_table *table,
         add_path(trees, table, trees->path_rows.items[i], names, makes_totals);
     clear_links(trees, trees->written.nodes.count + totals->nodes.count);
     count_callers(trees);
+    reject_false_callers(trees, names);
     add_unplaced(trees, names);
 
     copy_values(&trees->paths, ROOT, totals, ROOT);

@@ -26,9 +26,10 @@ static inline struct tau_amount *tau_amounts(const struct tau_tree *tree, size_t
 }
 
 struct tau_link {
-    uint32_t callers; /* how many rows end in the path that this node spells */
-    uint32_t caller;  /* one of them */
-    uint32_t number;  /* among the paths, plus 1 */
+    uint64_t child_calls; /* of the rows that extend its path */
+    uint32_t callers;     /* how many rows end in the path that this node spells */
+    uint32_t caller;      /* one of them */
+    uint32_t number;      /* among the paths, plus 1 */
 };
 
 /* All zeros at first; kept from one thread to the next. */

@@ -46,11 +46,18 @@ def test_superseded_damage_is_no_loss(run, sequence):
     assert walls(run, "--strict") == {0: 2, 1: 3, 2: 4}
 
 
-@pytest.mark.parametrize("cut", [None, 64, 77, 190])
+@pytest.mark.parametrize("cut", [None, 65, 72, 190])
 def test_fillers_are_passed_over(run, cut):
-    filler = chunk(FILLER, bytes(160))[:64] + b"left over!" * 16
+    filler = chunk(FILLER, bytes(240))[:64] + b"left over!" * 24
     (run / "host.pmpi").write_bytes(
         profile(0, 1) + filler[:cut] + profile(1, 3) + profile(2, 4) + filler[:cut])
+    assert walls(run, "--strict") == {0: 1, 1: 3, 2: 4}
+
+
+def test_a_filler_hides_what_it_covers(run):
+    half_written = b"x" * 8 + profile(0, 9, sequence=2)[:-40] + bytes(400)
+    filler = chunk(FILLER, bytes(len(half_written)))[:64] + half_written
+    (run / "host.pmpi").write_bytes(profile(0, 1) + filler + profile(1, 3) + profile(2, 4))
     assert walls(run, "--strict") == {0: 1, 1: 3, 2: 4}
 
 

@@ -99,6 +99,9 @@ def test_ambiguous_paths_are_not_guessed(tmp_path):
     assert "TAU_CALLPATH_DEPTH" in pprof("callpath", tmp_path).stderr
     assert figures(table("callpath", "--invert", tmp_path), "path")["shared"] == (2, 8, 88)
 
+    write_rows(tmp_path, [row for row in rows_of(tree, 2) if row.name != "b => shared"])
+    assert only(table("callpath", tmp_path), calls=2)["path"].endswith("... => shared => leaf")
+
 
 @pytest.mark.parametrize("depth", [0, 2, 3, 100])
 def test_recursion_counts_once(tmp_path, depth):
@@ -270,6 +273,13 @@ def test_metadata(tmp_path):
     assert info.items() >= {
         "command": './app <in "a&b"', "metadata.Note": "x\n& y", "metadata.Core of rank 1": 1,
         "started": "2021-03-01T15:16:01Z", "written_by": "TAU 2.29", "ranks": 2}.items()
+
+
+def test_merged_metadata(tmp_path):
+    write_files(tmp_path, {
+        f"profile.{rank}.0.0": as_text([Row(ROOT, 1, 0, 1, 1)], {}, own) for rank, own in enumerate(
+            [{"Hostname": "a", "pid": 7}, {"pid": 8}, {"Hostname": "b", "pid": 9}, {"Note": 1}])})
+    assert [row["host"] for row in table("nodes", tmp_path)] == ["a", "a", "b", "(unknown)"]
 
 
 def test_ways_to_name_the_files(tmp_path):

@@ -5,7 +5,7 @@ from pytest import approx
 from support.commands import only, pprof, table
 from support.planted import write_run
 from support.sample_run import hybrid_ranks
-from support.tau_files import Call, as_text, rows_of, sample_tree, write_files
+from support.tau_files import Call, as_text, rows_of, sample_events, sample_tree, write_files
 
 FIGURES = {"flat": ("calls", "subrs", "excl_s", "incl_s"),
            "callpath": ("calls", "excl_s", "incl_s"),
@@ -48,7 +48,7 @@ def test_a_run_of_taus(tmp_path, depth):
     tree = sample_tree()
     tree.children.append(Call("again", 1, [Call("halo", 2, [Call("halo", 3)])]))
     run = write_files(tmp_path / "first",
-                      {"profile.0.0.0": as_text(rows_of(tree, depth), {"residual": [1, 2, 4]})})
+                      {"profile.0.0.0": as_text(rows_of(tree, depth), sample_events(size=1))})
     back = exported(run, tmp_path / "second")
     for report in FIGURES:
         assert figures(report, back) == approx(figures(report, run))
