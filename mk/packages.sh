@@ -5,7 +5,7 @@ build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-
 mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8
 libomp-dev libzstd-dev libexpat1-dev libsilo-dev'
 test_packages='g++ clang llvm dwz libc6-dbg cmake locales libcmocka-dev python3-pytest python3-xxhash
-scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py iproute2 valgrind gnuplot-nox
+scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py iproute2 gdb valgrind gnuplot-nox
 libjemalloc2 heaptrack'
 dev_packages='clang-format clang-tidy flake8 mypy shellcheck uftrace eztrace libclang-rt-dev'
 

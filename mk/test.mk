@@ -34,6 +34,10 @@ test: all unit-tests
 		'run ./configure --install-deps' >&2; exit 2; }
 	$(call pytest,$(abspath $(BUILD))) $(TESTS)
 
+.PHONY: soak
+soak: all
+	PROF_TEST_KILLS=200 $(call pytest,$(abspath $(BUILD))) test/endings/test_soak.py
+
 # MPICH 5 and Open MPI 5 from conda-forge, beside each other in one build. Not part of CI.
 .PHONY: test-mpi5
 MPI5 := $(abspath $(BUILD))/mpi5

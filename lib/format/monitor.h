@@ -3,6 +3,7 @@
 #define FORMAT_MONITOR_H
 
 #define MONITOR_ATTRIBUTE "monitor" /* "HOST PORT" */
+#define PAUSED_ATTRIBUTE "paused"   /* present during a pause */
 #define TOKEN_FILE "monitor.token"
 #define TOKEN_LENGTH 32
 

@@ -67,6 +67,8 @@ static void encode_attributes(struct buffer *rows, struct view *view)
     const char *monitor = view_text(view, view->root->process.monitor);
     if (*monitor)
         encode_pair(rows, MONITOR_ATTRIBUTE, monitor);
+    if (view->root->clock.frozen_at)
+        encode_pair(rows, PAUSED_ATTRIBUTE, "yes");
     for (const struct metadata_entry *entry = VIEW(view, view->root->metadata); entry;
          entry = VIEW(view, entry->next)) {
         const char *key = view_text(view, entry->key);

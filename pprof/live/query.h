@@ -6,7 +6,9 @@
 
 struct live_query {
     struct optional_real interval;
-    size_t count;
+    size_t count; /* of refreshes; 0 for as long as the job runs */
+    bool once;
+    struct words groups;
 };
 
 #endif

@@ -10,11 +10,15 @@ from support.build import PPROF
 csv.field_size_limit(1 << 30)
 
 
-def run(*command, cwd=None, env=None, status=0, timeout=120):
-    """Runs a command with `env` added, and checks its exit status unless that is None."""
+def environment_with(env):
     inherited = {key: value for key, value in os.environ.items()
                  if not key.startswith("PROFMPI_") and key not in ("COLUMNS", "NO_COLOR")}
-    environment = {**inherited, **{key: str(value) for key, value in (env or {}).items()}}
+    return {**inherited, **{key: str(value) for key, value in (env or {}).items()}}
+
+
+def run(*command, cwd=None, env=None, status=0, timeout=120):
+    """Runs a command with `env` added, and checks its exit status unless that is None."""
+    environment = environment_with(env)
     words = [str(word) for word in command]
     with subprocess.Popen(words, cwd=cwd, env=environment, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.PIPE,

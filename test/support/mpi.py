@@ -67,13 +67,17 @@ class Mpi:
             pytest.skip(f"{self.name} has no compiler wrapper for {source}")
         return compile_with(self.config(language), source, *flags)
 
-    def launch(self, *arguments, env=None, **options):
-        """mpiexec with any arguments."""
+    def polite_environment(self, env=None):
+        """MPICH's ranks spin, unless a shim makes them yield."""
         env = {**self.environment, **(env or {})}
         if not self.is_open_mpi:
             polite = compile_serial("mpi/yield.c", "-shared", "-fPIC", "-ldl")
             env["LD_PRELOAD"] = f"{env.get('LD_PRELOAD', '')} {polite}".strip()
-        return run(self.config("EXEC"), *arguments, env=env, **options)
+        return env
+
+    def launch(self, *arguments, env=None, **options):
+        """mpiexec with any arguments."""
+        return run(self.config("EXEC"), *arguments, env=self.polite_environment(env), **options)
 
     def run(self, ranks, *command, **options):
         return self.launch("-n", ranks, *command, **options)
