@@ -75,7 +75,9 @@ static bool forget_survived_crash(struct schedule *schedule, uint64_t now)
 
 static void keep_checkpoints(struct schedule *schedule, uint64_t now)
 {
-    uint64_t interval = database()->process.checkpoint_s * SECOND;
+    /* A dying process only waits for the other ranks, which is no time of the program's. */
+    const struct process_record *process = &database()->process;
+    uint64_t interval = process->status == STATUS_RUNNING ? process->checkpoint_s * SECOND : 0;
     uint32_t request = requested;
     enum checkpoint_reason reason;
     if (request != served || forget_survived_crash(schedule, now))

@@ -349,6 +349,7 @@ static int write_checkpoint(struct thread *caller)
 bool run_checkpoint(enum checkpoint_reason reason)
 {
     struct turn turn = take_turn();
+    bool is_last = database()->process.status == STATUS_SIGNALLED;
     bool may_join = reason == CHECKPOINT_DUE ? !awaits_mpi : reason != CHECKPOINT_IF_FOLDER;
     if (!has_ended && !folder[0] && may_join && is_worth_a_run())
         join_provisionally();
@@ -356,10 +357,11 @@ bool run_checkpoint(enum checkpoint_reason reason)
         !has_ended && folder[0] && process_is_enabled() ? write_checkpoint(turn.aside.thread) : -1;
     /* The program does not wait for the disk, even if it wants the lock meanwhile. */
     pthread_mutex_unlock(&lock);
-    if (file >= 0 && reason != CHECKPOINT_BY_PROGRAM)
-        fdatasync(file);
+    bool is_safe = file >= 0 && (reason == CHECKPOINT_BY_PROGRAM || fdatasync(file) == 0);
     if (file >= 0)
         close(file);
+    if (is_safe && is_last)
+        storage_remove_file();
     pthread_mutex_lock(&lock);
     end_turn(&turn);
     return file >= 0;

@@ -14,5 +14,8 @@ def runs(tmp_path):
 
 
 @pytest.fixture
-def env(runs, live):
-    return {"PROFMPI_DIR": runs, "PROFMPI_LIVE_DIR": live}
+def env(runs, live, tmp_path):
+    # Open MPI leaves its own files behind when it is killed.
+    return {"PROFMPI_DIR": runs, "PROFMPI_LIVE_DIR": live,
+            "OMPI_MCA_btl_vader_backing_directory": tmp_path,
+            "OMPI_MCA_orte_tmpdir_base": tmp_path}

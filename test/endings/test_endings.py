@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from support.build import LIB, PROFRUN
+from support.build import LIB, PROFRUN, SOURCE
 from support.commands import only, pprof, run, table, where
 from support.jobs import assert_consistent, kill_all, mpi_job, started, victim, wait_until
 from support.mpi import compile_serial, each_mpi, messages, runs_in
+from support.planted import chunk, pairs
 
 KILLED = "killed (SIGKILL, _exit or exec)"
 
@@ -78,6 +79,13 @@ def test_a_fatal_signal_forces_a_checkpoint(name, env, runs, live):
         assert process.wait() == -getattr(signal, name)
     assert ending(runs) == (f"killed by {name}", "outer => inner")
     assert steps_in(runs) == 150
+
+
+def test_after_a_fatal_signal_nothing_waits_to_be_recovered(env, live):
+    with started(victim(), "hang", env=env) as process:
+        process.terminate()
+        process.wait()
+    assert list(live.iterdir()) == []
 
 
 def test_the_programs_own_handler_is_unchanged(env, runs, live):
@@ -193,6 +201,19 @@ def test_a_damaged_image_gives_way_to_the_checkpoint(env, runs, live):
     os.truncate(image, 4096)
     assert f"{image} is damaged" in pprof("--strict", runs, status=1).stderr
     assert steps_in(runs) in (100, 150)
+
+
+@pytest.mark.parametrize("stored", sorted((SOURCE / "test/fixtures").glob("image-*")),
+                         ids=lambda path: path.name)
+def test_a_stored_image_of_each_layout(stored, env, runs, live):
+    shutil.copy(stored / "profmpi-0.live", live)
+    runs.mkdir()
+    name = (stored / "name").read_text().strip()
+    (runs / "run.pmpi").write_bytes(chunk(1, pairs({"name": name, "ranks": 2})))
+    row = only(table("nodes", runs, env=env))
+    assert (row["rank"], row["status"], row["where"]) == (1, KILLED, "main => solve => MPI_Recv")
+    assert 0.2 < only(table("flat", runs), name="solve")["excl_s"] < 0.3
+    assert only(table("comm", runs))["bytes"] == 640
 
 
 def test_fifty_jobs_at_once_stay_apart(env, runs, live):
