@@ -37,7 +37,7 @@ uint32_t tau_names_add(struct tau_names *names, struct span text);
 uint32_t tau_names_find(struct tau_names *names, struct span text);
 
 /* The first groups that a name is given are kept. */
-void tau_names_set_groups(struct tau_names *names, uint32_t name, struct span groups);
+void tau_names_set_groups(struct tau_names *names, uint32_t index, struct span groups);
 
 static inline struct tau_name *tau_name(const struct tau_names *names, uint32_t name)
 {

@@ -138,6 +138,7 @@ static const char *read_range(int file, const struct tau_part *part, size_t most
 const char *tau_load(const struct tau_part *part, size_t most, struct tau_storage *storage,
                      struct span *text)
 {
+    *text = span_of("");
     /* Without O_NONBLOCK, a pipe with the right name would hang the report. */
     int file = open(part->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)

@@ -60,6 +60,7 @@ static void add_timer(struct parser *parser, struct span line)
         defined_in(&parser->target->definitions->timers, &source->shared.timers, &line);
     struct tau_row row = {0};
     struct tau_amount amounts[TAU_METRIC_LIMIT];
+    amounts[0] = (struct tau_amount){0};
     bool sound =
         timer && span_take_count(&line, &row.calls) && span_take_count(&line, &row.child_calls);
     for (size_t i = 0; sound && i < parser->column_count; i++) {

@@ -1,4 +1,5 @@
 """TAU's formats, with planted values."""
+import random
 import statistics
 
 import pytest
@@ -111,6 +112,30 @@ def test_recursion_counts_once(tmp_path, depth):
     write_rows(tmp_path, rows_of(Call(ROOT, 2, [call]), depth))
     assert figures(table("flat", tmp_path))["f"] == (7, 7, 7)
     assert sum(row["excl_s"] for row in table("callpath", tmp_path)) == approx(9e-6)
+
+
+@pytest.mark.parametrize("depth", [2, 3, 4])
+def test_every_restored_path_is_true(tmp_path, depth):
+    generator = random.Random(depth)
+
+    def call(name, levels):
+        names = generator.sample("abcdefghijkl", generator.randrange(3) if levels else 0)
+        return Call(name, generator.randrange(1, 99), [call(name, levels - 1) for name in names],
+                    calls=generator.randrange(1, 5))
+
+    trees = [call(ROOT, 6) for _ in range(200)]
+    write(tmp_path, {(rank, 0, 0): (rows_of(tree, depth), {}) for rank, tree in enumerate(trees)})
+    rows, restored = table("callpath", tmp_path), 0
+    for rank, tree in enumerate(trees):
+        shown, true = figures(where(rows, rank=rank), "path"), paths_of(tree)
+        assert sum(exclusive for _, exclusive, _ in shown.values()) == tree.total
+        for path, (calls, exclusive, _) in shown.items():
+            ending = path.rpartition("...")[2]
+            meant = [true[whole] for whole in true if whole.endswith(ending)]
+            if calls:
+                assert (calls, exclusive) == tuple(map(sum, zip(*meant)))[:2], path
+            restored += ending == path and path.count("=>") >= depth
+    assert restored > 100
 
 
 def test_flat_profiles_claim_no_callers(tmp_path):
