@@ -15,14 +15,19 @@ static const struct column columns[] = {
 };
 
 /* `problems` may be NULL. */
-static void resolve_every_site(struct study *study, struct messages *problems)
+static void resolve_known_sites(struct study *study, struct messages *problems)
 {
-    study_read_remaining(study);
     for (uint32_t site = 0; site < study->run.catalog.sites.count; site++) {
         const char *problem = study_resolve(study, site)->problem;
         if (problem && problems)
             messages_add(problems, SEVERITY_NOTE, "%s", problem);
     }
+}
+
+static void resolve_every_site(struct study *study, struct messages *problems)
+{
+    study_read_remaining(study);
+    resolve_known_sites(study, problems);
 }
 
 bool report_pack(struct study *study)
@@ -52,9 +57,15 @@ void pack_quietly(struct study *study)
 {
     if (run_is_imported(&study->run) || access(study->run.folder, W_OK) != 0)
         return;
-    if (access(folder_join(study->run.folder, SYMBOLS_FILE, &study->pool), F_OK) != 0)
-        resolve_every_site(study, NULL);
+    const char *file = folder_join(study->run.folder, SYMBOLS_FILE, &study->pool);
     struct pack_totals totals;
+    if (access(file, F_OK) != 0 && study->run.catalog.modules.count) {
+        resolve_known_sites(study, NULL);
+        symbols_pack(study_symbols(study), false, &totals);
+        /* Without the binaries nothing is stored, and every report would read all ranks again. */
+        if (access(file, F_OK) == 0)
+            resolve_every_site(study, NULL);
+    }
     if (study->symbols)
         symbols_pack(study->symbols, false, &totals);
 }

@@ -128,21 +128,23 @@ void similar_ranks_put(struct study *study, struct table *table)
         return;
     struct comparison comparison = start_comparison(study);
     const struct similarity *similarity = comparison.similarity;
-    size_t groups = 0, outliers = 0, ranks_left_out = 0;
+    size_t groups = 0, outliers = 0, ranks_left_out = study->survey.rank_count;
     for (size_t i = 0; i < similarity->groups.count; i++) {
         const struct rank_group *group = &similarity->groups.items[i];
         bool is_outlier = similarity_is_outlier(similarity, i, study->survey.rank_count);
-        if (is_outlier ? ++outliers > MOST_OUTLIERS_SHOWN : ++groups > MOST_GROUPS_SHOWN) {
-            ranks_left_out += group->mean.rank_count;
+        if (is_outlier ? ++outliers > MOST_OUTLIERS_SHOWN
+                       : group->mean.rank_count == 1 || ++groups > MOST_GROUPS_SHOWN)
             continue;
-        }
+        ranks_left_out -= group->mean.rank_count;
         const char *key = is_outlier ? (group->mean.rank_count > 1 ? "Outliers:" : "Outlier:")
-                          : similarity->groups.count == 1
+                          : group->mean.rank_count == study->survey.rank_count
                               ? "All alike:"
                               : pool_printf(&table->pool, "Group %zu:", groups);
         TABLE_PUT(table, text_cell(key), text_cell(describe(&comparison, group, &table->pool)));
     }
-    if (ranks_left_out)
+    if (ranks_left_out == study->survey.rank_count)
+        TABLE_PUT(table, text_cell("No groups:"), text_cell("the ranks all differ"));
+    else if (ranks_left_out)
         TABLE_PUT(table, text_cell("Others:"),
                   text_cell(pool_printf(
                       &table->pool, "%s rank%s; `pprof nodes --by similarity` lists all",
@@ -167,6 +169,33 @@ void similar_ranks_append(struct study *study, const char *hint)
     table_finish(&table);
 }
 
+static struct cell ranks_cell(struct table *table, const struct rank_set *ranks)
+{
+    return text_cell(table->sink->for_people ? which_ranks(ranks, &table->pool)
+                                             : rank_set_text(ranks, SIZE_MAX, &table->pool));
+}
+
+static void put_ungrouped(const struct study *study, struct table *table)
+{
+    const struct survey *survey = &study->survey;
+    struct rank_set grouped = {0}, rest = {0};
+    for (size_t i = 0; i < survey->similarity.groups.count; i++)
+        rank_set_join(&grouped, &survey->similarity.groups.items[i].ranks);
+    size_t count = 0;
+    for (size_t i = 0; i < study->run.members.count; i++) {
+        uint32_t rank = study->run.members.items[i].rank;
+        if (rank_set_has(&survey->ranks, rank) && !rank_set_has(&grouped, rank)) {
+            rank_set_add(&rest, rank, rank);
+            count++;
+        }
+    }
+    if (count)
+        TABLE_PUT(table, text_cell("mixed"), count_cell(count), EMPTY_CELL, EMPTY_CELL, EMPTY_CELL,
+                  EMPTY_CELL, ranks_cell(table, &rest), EMPTY_CELL, EMPTY_CELL);
+    rank_set_free(&grouped);
+    rank_set_free(&rest);
+}
+
 bool report_similar_ranks(struct study *study)
 {
     static const struct column columns[] = {
@@ -188,16 +217,14 @@ bool report_similar_ranks(struct study *study)
         const struct rank_group *group = &comparison.similarity->groups.items[i];
         const struct sketch *mean = &group->mean;
         bool is_outlier = similarity_is_outlier(comparison.similarity, i, study->survey.rank_count);
-        const char *ranks = study->sink->for_people
-                                ? which_ranks(&group->ranks, &table.pool)
-                                : rank_set_text(&group->ranks, SIZE_MAX, &table.pool);
         TABLE_PUT(&table, text_cell(is_outlier ? "outlier" : "group"), count_cell(mean->rank_count),
                   real_cell(mean->wall_s), real_cell(mean->mpi_s),
                   ratio_cell(mean->mpi_s, mean->measured_s),
-                  text_cell(mean->complete ? "complete" : "incomplete"), text_cell(ranks),
-                  text_cell(only_host(study, group)),
+                  text_cell(mean->complete ? "complete" : "incomplete"),
+                  ranks_cell(&table, &group->ranks), text_cell(only_host(study, group)),
                   text_cell(differences(&comparison, first_rank(group), &table.pool)));
     }
+    put_ungrouped(study, &table);
     table_finish(&table);
     free(comparison.excess_s.items);
     return true;

@@ -7,7 +7,7 @@
 
 #define ALIKE 0.05
 #define MOST_GROUPS 64
-#define WIDENING_STEP 1.5
+#define WIDENING_STEP 0.035
 /* Groups this many times their scatter apart are still one, up to the widest distance. */
 #define SCATTERS_APART 4
 #define WIDEST_NOISE 0.12
@@ -17,7 +17,7 @@
 
 static double reach(const struct similarity *similarity)
 {
-    return ALIKE + similarity->widening;
+    return fmin(ALIKE + similarity->widening, WIDEST_NOISE);
 }
 
 static float difference(const float *a, const float *b)
@@ -110,14 +110,47 @@ static size_t nearest_group(const struct similarity *similarity, const struct sk
     return nearest;
 }
 
+static bool widen(struct similarity *similarity)
+{
+    if (reach(similarity) >= WIDEST_NOISE)
+        return false;
+    similarity->widening += WIDENING_STEP;
+    join_neighbours(similarity, false);
+    return true;
+}
+
+static void drop_a_group(struct similarity *similarity)
+{
+    struct rank_group *groups = similarity->groups.items, *largest = groups, *dropped = NULL;
+    struct rank_group *end = groups + similarity->groups.count;
+    for (struct rank_group *group = groups; group < end; group++)
+        largest = group->mean.rank_count > largest->mean.rank_count ? group : largest;
+    for (struct rank_group *group = groups; group < end; group++) {
+        if (group == largest || (dropped && group->mean.rank_count > dropped->mean.rank_count))
+            continue;
+        if (group->oddness == 0)
+            group->oddness = distance(&group->mean, &largest->mean, INFINITY);
+        if (!dropped || group->mean.rank_count < dropped->mean.rank_count ||
+            group->oddness < dropped->oddness)
+            dropped = group;
+    }
+    if (!dropped)
+        return;
+    rank_set_free(&dropped->ranks);
+    memmove(dropped, dropped + 1, (size_t)(end - dropped - 1) * sizeof *dropped);
+    similarity->groups.count--;
+}
+
 /* Gives the set that the sketch's ranks belong in. */
 static struct rank_set *place(struct similarity *similarity, const struct sketch *sketch)
 {
     double apart;
     size_t group;
-    while ((group = nearest_group(similarity, sketch, &apart)) == MOST_GROUPS) {
-        similarity->widening = reach(similarity) * WIDENING_STEP - ALIKE;
-        join_neighbours(similarity, false);
+    while ((group = nearest_group(similarity, sketch, &apart)) == MOST_GROUPS && widen(similarity))
+        continue;
+    if (group == MOST_GROUPS) {
+        drop_a_group(similarity);
+        group--;
     }
     if (group == similarity->groups.count)
         LIST_APPEND(similarity->groups, (struct rank_group){.mean = *sketch});
@@ -193,16 +226,42 @@ static int largest_first(const void *first, const void *second)
     const struct rank_group *a = first, *b = second;
     if (a->mean.rank_count != b->mean.rank_count)
         return a->mean.rank_count > b->mean.rank_count ? -1 : 1;
+    if (a->oddness != b->oddness)
+        return a->oddness > b->oddness ? -1 : 1;
     return a->ranks.ranges.items[0].first < b->ranks.ranges.items[0].first ? -1 : 1;
+}
+
+static void sort_groups(struct similarity *similarity)
+{
+    qsort(similarity->groups.items, similarity->groups.count, sizeof(struct rank_group),
+          largest_first);
+}
+
+static bool most_ranks_are_alone(const struct similarity *similarity)
+{
+    size_t ranks = 0, alone = 0;
+    for (size_t i = 0; i < similarity->groups.count; i++) {
+        ranks += similarity->groups.items[i].mean.rank_count;
+        alone += similarity->groups.items[i].mean.rank_count == 1;
+    }
+    return 2 * alone > ranks;
 }
 
 void similarity_settle(struct similarity *similarity)
 {
+    struct rank_group *groups = similarity->groups.items;
+    if (similarity->groups.count == 0)
+        return;
+    for (size_t i = 0; i < similarity->groups.count; i++)
+        groups[i].oddness = 0;
     do
-        if (similarity->groups.count)
-            qsort(similarity->groups.items, similarity->groups.count, sizeof(struct rank_group),
-                  largest_first);
-    while (join_neighbours(similarity, true));
+        sort_groups(similarity);
+    while (join_neighbours(similarity, true) ||
+           (most_ranks_are_alone(similarity) && widen(similarity)));
+    for (size_t i = 1; i < similarity->groups.count; i++)
+        if (groups[i].mean.rank_count < groups[0].mean.rank_count)
+            groups[i].oddness = distance(&groups[i].mean, &groups[0].mean, INFINITY);
+    sort_groups(similarity);
 }
 
 bool similarity_is_outlier(const struct similarity *similarity, size_t group, size_t rank_count)

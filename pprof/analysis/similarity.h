@@ -25,12 +25,14 @@ struct sketch {
 struct rank_group {
     struct sketch mean;
     struct rank_set ranks;
+    double oddness; /* its distance from the largest group; 0 until that is needed */
 };
 
-/* All zeros is empty. */
+/* All zeros is empty. When the groups run out, the least remarkable small one is dropped, so some
+ * ranks may be in none. */
 struct similarity {
     LIST(struct rank_group) groups;
-    double widening; /* of the distance within which ranks are alike, when the groups ran out */
+    double widening; /* of the distance within which ranks are alike, where noise calls for it */
     size_t latest;
 };
 
@@ -40,7 +42,7 @@ void similarity_add(struct similarity *similarity, const struct profile *profile
 void similarity_encode(const struct similarity *similarity, struct buffer *out);
 void similarity_merge(struct similarity *similarity, struct cursor *in);
 
-/* Joins the groups that only noise sets apart, and puts the largest first. */
+/* Joins the groups that only noise sets apart, and puts the largest first, and then the oddest. */
 void similarity_settle(struct similarity *similarity);
 
 /* For a settled one: so few ranks, beside a larger group, that they are the exception. */

@@ -1,6 +1,9 @@
 #include "pprof/model/decoder.h"
 
+#include <endian.h>
 #include <stdlib.h>
+
+#include "lib/base/compiler.h"
 
 const char *decode_text_into(struct pool *pool, struct cursor *cursor)
 {
@@ -159,14 +162,36 @@ static void read_counters(struct decoder *decoder, struct cursor *in)
     }
 }
 
-static void read_node(struct decoder *decoder, struct cursor *in, struct node *node, uint32_t index)
+/* Most of a run's bytes pass through here. Up to 8 bytes of a number are packed together at once,
+ * since a loop would guess each number's length wrong. */
+ALWAYS_INLINE uint64_t read_long(struct cursor *in)
 {
-    node->parent = index - read_below(in, (uint64_t)index + 1);
-    if (index > 0 && node->parent == index)
+    uint64_t word = 0;
+    if (cursor_left(in) >= sizeof word)
+        memcpy(&word, in->at, sizeof word);
+    word = le64toh(word);
+    uint64_t ends = ~word & UINT64_C(0x8080808080808080);
+    if (cursor_left(in) < sizeof word || !ends)
+        return decode_uint(in);
+    in->at += __builtin_ctzll(ends) / 8 + 1;
+    word &= (ends ^ (ends - 1)) & UINT64_C(0x7f7f7f7f7f7f7f7f);
+    word = (word & UINT64_C(0x007f007f007f007f)) | (word & UINT64_C(0x7f007f007f007f00)) >> 1;
+    word = (word & UINT64_C(0x00003fff00003fff)) | (word & UINT64_C(0x3fff00003fff0000)) >> 2;
+    return (word & UINT64_C(0x0fffffff)) | (word >> 32) << 28;
+}
+
+ALWAYS_INLINE void read_node(struct decoder *decoder, struct cursor *in, struct node *node,
+                             uint32_t index)
+{
+    uint64_t distance = decode_uint(in), row = decode_uint(in);
+    if (distance > index || (distance == 0 && index > 0) || row >= decoder->names.count) {
         cursor_fail(in);
-    node->name = read_name(decoder, in);
+        return;
+    }
+    node->parent = index - (uint32_t)distance;
+    node->name = decoder->names.items[row];
     node->calls = decode_uint(in);
-    node->ticks = decode_uint(in);
+    node->ticks = read_long(in);
 }
 
 static void read_tree(struct decoder *decoder, struct cursor *in)
@@ -183,8 +208,10 @@ static void read_tree(struct decoder *decoder, struct cursor *in)
         return;
     }
     thread.nodes = pool_allocate(&profile->pool, thread.node_count, sizeof *thread.nodes);
-    for (uint32_t i = 0; i < thread.node_count && !in->failed; i++)
-        read_node(decoder, in, &thread.nodes[i], i);
+    struct cursor nodes = *in; /* a copy can stay in registers */
+    for (uint32_t i = 0; i < thread.node_count && !nodes.failed; i++)
+        read_node(decoder, &nodes, &thread.nodes[i], i);
+    *in = nodes;
     LIST_APPEND(profile->threads, thread);
 }
 
@@ -202,18 +229,20 @@ static void read_stated_nodes(struct decoder *decoder, struct cursor *in, struct
         thread->exclusive_counts = pool_allocate(pool, thread->node_count * width, sizeof(int64_t));
         thread->inclusive_counts = pool_allocate(pool, thread->node_count * width, sizeof(int64_t));
     }
-    for (uint32_t i = 0; i < thread->node_count && !in->failed; i++) {
+    struct cursor nodes = *in;
+    for (uint32_t i = 0; i < thread->node_count && !nodes.failed; i++) {
         struct node *node = &thread->nodes[i];
-        read_node(decoder, in, node, i);
-        node->child_calls = decode_uint(in);
-        node->own_ticks = decode_uint(in);
-        node->assumed = decode_uint(in);
+        read_node(decoder, &nodes, node, i);
+        node->child_calls = decode_uint(&nodes);
+        node->own_ticks = read_long(&nodes);
+        node->assumed = decode_uint(&nodes);
         node->visible = true;
         for (size_t at = i * width; at < (i + 1) * width; at++) {
-            thread->exclusive_counts[at] = decode_int(in);
-            thread->inclusive_counts[at] = decode_int(in);
+            thread->exclusive_counts[at] = decode_int(&nodes);
+            thread->inclusive_counts[at] = decode_int(&nodes);
         }
     }
+    *in = nodes;
     if (!in->failed)
         tree_derive_shape(thread, decoder->catalog, &decoder->scratch);
 }

@@ -138,9 +138,10 @@ const struct link *launch_load_link(const struct launch *launch, const char **pr
     const char *path = plug_in_of(set, pool);
     void *plug_in = dlopen(set->library, RTLD_LAZY | RTLD_GLOBAL) ? dlopen(path, RTLD_NOW) : NULL;
     const struct link *link = plug_in ? dlsym(plug_in, LINK_SYMBOL) : NULL;
-    if (link && strcmp(link->version, PROFMPI_VERSION) == 0)
+    if (link && strcmp(link->version, PROFMPI_VERSION) == 0 &&
+        link->is_for_open_mpi == (strcmp(set->abi, "openmpi") == 0))
         return link;
-    *problem = link ? pool_printf(pool, "%s is of another version", path)
+    *problem = link ? pool_printf(pool, "%s is for another MPI, or of another version", path)
                     : pool_printf(pool, "%s", dlerror());
     return NULL;
 }

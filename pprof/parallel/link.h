@@ -17,6 +17,7 @@ struct letter {
 /* The two that return false on failure do so when memory has run out. */
 struct link {
     const char *version;
+    bool is_for_open_mpi;
     void (*start)(int *process, int *processes);
     /* Never waits. The bytes are freed once they have gone. */
     bool (*send)(struct letter letter);

@@ -81,7 +81,8 @@ def test_counters_get_folders(tmp_path):
 
 def test_counter_names_that_no_folder_can_have(tmp_path):
     names = ["perf::A/B", "perf::A:B", "x" * 100, "TIME"]
-    out, _ = export(tmp_path, [Rank(root(1, counts=(1, 2, 3, 4)), counters=dict.fromkeys(names, 0))])
+    rank = Rank(root(1, counts=(1, 2, 3, 4)), counters=dict.fromkeys(names, 0))
+    out, _ = export(tmp_path, [rank])
     files = [TauFile(folder / "profile.0.0.0") for folder in out.iterdir()]
     assert {(file.metadata["Metric Name"], file.timers[ROOT][2]) for file in files} == {
         ("TIME", 1e6), *zip(names, (1, 2, 3, 4))}

@@ -8,6 +8,10 @@
 
 #define TAG 5
 
+#ifndef OPEN_MPI
+#define OPEN_MPI 0
+#endif
+
 static struct pending {
     MPI_Request request;
     char *bytes;
@@ -74,4 +78,5 @@ static void finish(void)
     PMPI_Finalize();
 }
 
-const struct link pprof_link = {PROFMPI_VERSION, start, send_letter, receive_letter, finish};
+const struct link pprof_link = {PROFMPI_VERSION, OPEN_MPI,       start,
+                                send_letter,     receive_letter, finish};
