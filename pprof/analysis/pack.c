@@ -59,11 +59,12 @@ void pack_quietly(struct study *study)
         return;
     const char *file = folder_join(study->run.folder, SYMBOLS_FILE, &study->pool);
     struct pack_totals totals;
-    if (access(file, F_OK) != 0 && study->run.catalog.modules.count) {
+    if (access(file, F_OK) != 0) {
         resolve_known_sites(study, NULL);
-        symbols_pack(study_symbols(study), false, &totals);
+        if (study->symbols)
+            symbols_pack(study->symbols, false, &totals);
         /* Without the binaries nothing is stored, and every report would read all ranks again. */
-        if (access(file, F_OK) == 0)
+        if (study->run.catalog.modules.count == 0 || access(file, F_OK) == 0)
             resolve_every_site(study, NULL);
     }
     if (study->symbols)

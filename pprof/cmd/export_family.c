@@ -1,8 +1,9 @@
 /* Writing a run in other formats. */
 #include "pprof/cmd/command.h"
 #include "pprof/export/exports.h"
+#include "pprof/heap/pictures.h"
 
-#define FORMATS "tau|folded|callgrind"
+#define FORMATS "tau|folded|callgrind|gnuplot|silo"
 
 static const struct format {
     const char *name;
@@ -12,6 +13,8 @@ static const struct format {
     {.name = "tau", .write = export_tau},
     {.name = "folded", .write = export_folded, .has_one_value = true},
     {.name = "callgrind", .write = export_callgrind},
+    {.name = "gnuplot", .write = export_heap_gnuplot},
+    {.name = "silo", .write = export_heap_silo},
 };
 
 static bool report_export(struct study *study)
@@ -36,8 +39,8 @@ static const struct report family_reports[] = {
      .make = report_export,
      .takes_one_run = true,
      .by = "rank|thread",
-     .help = "writes the run for other tools: TAU's, flame graphs, KCachegrind",
-     .options = "to,output,force,counter,by,names,symbols"},
+     .help = "files for TAU, flame graphs, KCachegrind, gnuplot and VisIt",
+     .options = "to,output,force,counter,by,names,symbols,skip"},
     {0},
 };
 

@@ -111,6 +111,7 @@ def test_a_failed_write_keeps_the_earlier_export(recursive, tmp_path, kind):
 @pytest.mark.parametrize("words, complaint", [
     ("", "needs a format"), ("--to pdf", "not 'pdf'"), ("--to tau", "-o FOLDER"),
     ("--to callgrind --by rank", "does not take --by"),
+    ("--to gnuplot", "--heap"), ("--to folded ./", "one run at a time"),
     ("--to folded -o /dev/full", "No space left")])
 def test_wrong_usage(recursive, words, complaint):
     assert complaint in pprof("export", *words.split(), recursive, status=2).stderr
