@@ -1,6 +1,6 @@
 # pprof, which needs no MPI.
 PPROF_SOURCES := $(wildcard pprof/*/*.c)
-PPROF_LIBS := $(DWARF_LIBS) $(ZSTD_LIBS) $(EXPAT_LIBS) -pthread -ldl -lm
+PPROF_LIBS := $(DWARF_LIBS) $(ZSTD_LIBS) $(EXPAT_LIBS) $(OTF2_LIBS) $(ZLIB_LIBS) -pthread -ldl -lm
 
 all: $(BUILD)/bin/pprof $(BUILD)/bin/profmpi
 

@@ -5,6 +5,8 @@
 #include "pprof/export/query.h"
 #include "pprof/heap/query.h"
 #include "pprof/live/query.h"
+#include "pprof/replay/query.h"
+#include "pprof/trace/query.h"
 #include "pprof/util/rank_set.h"
 
 struct query {
@@ -37,6 +39,8 @@ struct query {
     struct export_query export;
     struct heap_query heap;
     struct live_query live;
+    struct trace_query trace;
+    struct replay_query replay;
 };
 
 #endif

@@ -10,6 +10,9 @@ from pathlib import Path
 
 import heap_costs
 import scale
+import trace_costs
+import trace_waits
+import trace_windows
 from harness import APPS, median_with_error, paired, report, scratch
 from support.build import PROFRUN, SOURCE
 from support.commands import run
@@ -159,7 +162,8 @@ def build():
         report(f"make -j2, for {len(MPIS)} MPIs", f"{time.perf_counter() - start:5.1f} s", "60 s")
 
 
-SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS, build]
+SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
+            *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS, build]
 
 if __name__ == "__main__":
     if not MPIS:

@@ -58,6 +58,7 @@ def test_a_build_with_nothing_optional(tmp_path):
     compiler = "clang" if shutil.which("clang") else "cc"
     summary = configure(tmp_path, "--without-mpi", "--without-papi", "--without-libdwarf",
                         "--without-ompt", "--without-zstd", "--without-expat", "--without-silo",
+                        "--without-otf2", "--without-zlib",
                         f"CC={compiler}", "CFLAGS=-O0 -Werror").stdout
     assert summary.count("left out") == 4
     run("make", "-j2", f"BUILD={tmp_path}", cwd=SOURCE, timeout=300)
@@ -71,7 +72,7 @@ def test_a_build_with_nothing_optional(tmp_path):
 
 @pytest.mark.parametrize("option, text", [
     ("--prefx=/opt", "--help lists them"),
-    ("--without-cheese", "mpi, fortran, papi, libdwarf, ompt, zstd, expat and silo"),
+    ("--without-cheese", "mpi, fortran, papi, libdwarf, ompt, zstd, expat, silo, otf2 and zlib"),
     ("--with-mpi=/nowhere/mpicc", "no such program"),
     ("--with-mpi=cc", "cannot build an MPI program"),
     ("--with-libdwarf=/nowhere", "libdwarf-dev"),

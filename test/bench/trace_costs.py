@@ -1,0 +1,2 @@
+"""What tracing costs, beside uftrace and EZTrace."""
+SECTIONS = []

@@ -1,0 +1,2 @@
+"""The search for waits in a generated trace."""
+SECTIONS = []

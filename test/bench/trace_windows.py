@@ -1,0 +1,2 @@
+"""The overview and windows of a generated trace."""
+SECTIONS = []
