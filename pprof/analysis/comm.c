@@ -246,7 +246,28 @@ static void put_groups(struct comm_report *report, const struct grouping *groupi
     map_clear(&report->groups);
 }
 
+static void add_pairs(void *state, const struct profile *profile)
+{
+    add_rank(state, choose_grouping(NULL), profile);
+    put_groups(state, choose_grouping(NULL));
+}
+
+static bool pairs_stream(const struct table *table)
+{
+    return !table->limit && !table->query->sort;
+}
+
 /* Pairs can number the square of the ranks, so they leave rank by rank, or only the first stay. */
+static void emit_pairs(void *state, const struct origin *origin)
+{
+    (void)origin;
+    struct table *table = &((struct comm_report *)state)->table;
+    if (pairs_stream(table))
+        table_flush(table, NULL);
+    else if (table->limit && table_rows(table) / 2 > table->limit)
+        table_trim(table);
+}
+
 static void list_pairs(struct comm_report *report, const struct grouping *grouping)
 {
     struct study *study = report->study;
@@ -256,15 +277,9 @@ static void list_pairs(struct comm_report *report, const struct grouping *groupi
         traffic_draw_grid(study);
         table->limit = table->limit ? table->limit : PAIRS_FOR_PEOPLE;
     }
-    size_t position = 0;
-    for (const struct profile *profile; (profile = study_next(study, &position));) {
-        add_rank(report, grouping, profile);
-        put_groups(report, grouping);
-        if (!table->limit && !study->query->sort)
-            table_flush(table, NULL);
-        else if (table->limit && table_rows(table) / 2 > table->limit)
-            table_trim(table);
-    }
+    const struct gatherer gatherer = {
+        .add_rank = add_pairs, .emit = emit_pairs, .table = pairs_stream(table) ? table : NULL};
+    study_gather(study, &gatherer, report);
     const char *heading = grouping->heading;
     if (for_people && report->group_count > table->limit)
         heading = pool_printf(&table->pool, "%zu of %s pairs (-n N shows more)", table->limit,
@@ -305,7 +320,7 @@ bool report_comm(struct study *study)
         list_pairs(&report, grouping);
     else
         list_groups(&report, grouping);
-    if (table_finish(&report.table) == 0)
+    if (study_finish_empty(study, &report.table))
         messages_add(study->messages, SEVERITY_NOTE, "no point-to-point messages were recorded; %s",
                      run_is_imported(&study->run) ? "TAU records them with TAU_COMM_MATRIX=1"
                                                   : "`pprof mpi` has the collectives");

@@ -8,7 +8,8 @@
 #include "pprof/util/wire.h"
 
 static const struct pass *const passes[] = {&survey_pass,    &remainder_pass, &timers_pass,
-                                            &call_tree_pass, &rows_pass,      &total_pass};
+                                            &call_tree_pass, &grid_pass,      &rows_pass,
+                                            &total_pass};
 
 struct brief {
     uint64_t machine;

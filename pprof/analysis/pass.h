@@ -36,7 +36,7 @@ bool study_share(struct study *study, const struct pass *pass, const struct buff
 /* Reads each member that has not been read, selected or not. */
 void study_read_remaining(struct study *study);
 
-extern const struct pass survey_pass, remainder_pass, timers_pass, call_tree_pass, rows_pass,
-    total_pass;
+extern const struct pass survey_pass, remainder_pass, timers_pass, call_tree_pass, grid_pass,
+    rows_pass, total_pass;
 
 #endif

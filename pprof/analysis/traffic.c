@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pprof/analysis/pass.h"
+
 void traffic_add(struct traffic *sum, const struct traffic *added)
 {
     if (sum->messages == 0 || added->shortest < sum->shortest)
@@ -52,22 +54,57 @@ static double shade_value(const struct traffic *traffic, enum shading shading)
     }
 }
 
-static bool fill_bins(struct study *study, const struct matrix *matrix, struct traffic *bins)
+/* The bins are numbered row after row, and only those with messages are kept. */
+static void fill_bins(struct study *study, const struct matrix *matrix, struct map *bins)
 {
-    bool any = false;
     size_t position = 0;
     for (const struct profile *profile; (profile = study_next(study, &position));) {
-        struct traffic *row = &bins[profile->rank / matrix->ranks_per_cell * matrix->side];
         for (size_t i = 0; i < profile->flows.count; i++) {
             const struct flow *flow = &profile->flows.items[i];
             size_t column = (size_t)flow->destination / matrix->ranks_per_cell;
-            if (flow->destination >= 0 && column < matrix->side && flow->traffic.messages) {
-                traffic_add(&row[column], &flow->traffic);
-                any = true;
-            }
+            size_t bin = profile->rank / matrix->ranks_per_cell * matrix->side + column;
+            if (flow->destination >= 0 && column < matrix->side && flow->traffic.messages)
+                traffic_add(map_get(bins, &bin, sizeof bin), &flow->traffic);
         }
     }
-    return any;
+}
+
+static void gather_bins(struct study *part, struct cursor setup, struct buffer *out)
+{
+    struct matrix matrix = {.side = decode_uint(&setup)};
+    matrix.ranks_per_cell = (uint32_t)decode_uint(&setup);
+    struct map bins = {.value_size = sizeof(struct traffic)};
+    fill_bins(part, &matrix, &bins);
+    for (size_t i = 0; i < bins.count; i++) {
+        wire_put_key(out, &bins, i);
+        buffer_append(out, map_value(&bins, i), sizeof(struct traffic));
+    }
+    map_clear(&bins);
+}
+
+const struct pass grid_pass = {.name = "grid", .gather = gather_bins};
+
+static bool merge_bins(void *bins, struct block_result *result)
+{
+    while (cursor_left(&result->content)) {
+        uint32_t index = wire_take_key(&result->content, bins);
+        struct traffic traffic;
+        WIRE_TAKE(&result->content, traffic);
+        traffic_add(map_value(bins, index), &traffic);
+    }
+    return true;
+}
+
+static struct map bins_of(struct study *study, const struct matrix *matrix)
+{
+    struct map bins = {.value_size = sizeof(struct traffic)};
+    struct buffer setup = {0};
+    encode_uint(&setup, matrix->side);
+    encode_uint(&setup, matrix->ranks_per_cell);
+    if (!study_share(study, &grid_pass, &setup, merge_bins, &bins))
+        fill_bins(study, matrix, &bins);
+    buffer_free(&setup);
+    return bins;
 }
 
 void traffic_draw_grid(struct study *study)
@@ -81,14 +118,15 @@ void traffic_draw_grid(struct study *study)
     };
     matrix.side = last_rank / matrix.ranks_per_cell + 1;
     size_t count = matrix.side * matrix.side;
-    struct traffic *bins = allocate(count, sizeof *bins);
+    struct map bins = bins_of(study, &matrix);
     double *values = allocate(count, sizeof *values);
-    if (fill_bins(study, &matrix, bins)) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = bins[i].messages ? shade_value(&bins[i], shading) : -1;
-        matrix.values = values;
-        study->sink->matrix(study->sink, &matrix);
+    for (size_t bin = 0; bin < count; bin++) {
+        uint32_t index = map_find(&bins, &bin, sizeof bin);
+        values[bin] = index == NO_INDEX ? -1 : shade_value(map_value(&bins, index), shading);
     }
+    matrix.values = values;
+    if (bins.count)
+        study->sink->matrix(study->sink, &matrix);
     free(values);
-    free(bins);
+    map_clear(&bins);
 }

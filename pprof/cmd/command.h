@@ -22,7 +22,7 @@ struct report {
     const char *options; /* the long names that it takes beside the common ones, with commas */
     const char *by;      /* what --by may be, with bars */
     bool times_timers;   /* so that their overhead matters */
-    bool shares_rows;    /* all its output comes from one study_gather() */
+    bool shares_rows;    /* where its gatherer has a table, that is all its output */
     bool takes_one_run;
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);

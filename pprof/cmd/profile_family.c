@@ -56,6 +56,7 @@ static const struct report family_reports[] = {
      .options = ORDER SYMBOLS "total,sites"},
     {.name = "comm",
      .make = report_comm,
+     .shares_rows = true,
      .by = "rank|host|size|tag|comm",
      .help = "who sent how much to whom",
      .options = ORDER "by,shade"},

@@ -37,7 +37,7 @@ def test_any_number_of_threads(uneven, words):
 
 
 @pytest.mark.parametrize("report", ["flat", "callpath", "groups", "phases", "events", "mpi", "io",
-                                    "nodes"])
+                                    "nodes", "comm"])
 def test_rows_equal_those_of_few_ranks(uneven, report):
     """Up to four ranks are read without any sharing."""
     def filled(rows):
