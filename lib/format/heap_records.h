@@ -11,7 +11,7 @@ enum heap_code {
     HEAP_ALLOCATE_AT,
     HEAP_FREE_AT,
     HEAP_SKIP,
-    HEAP_TIME,
+    HEAP_USE_SITE,
     HEAP_RARE,
 };
 
@@ -28,7 +28,17 @@ enum heap_rare_code {
     HEAP_UNMAP,
     HEAP_REMAP,
     HEAP_EXIT,
+    HEAP_TIME,
 };
+
+/* Allocations and frees each have a current site. The low bit of HEAP_USE_SITE's operand says which
+ * one changes. */
+enum heap_direction {
+    HEAP_ALLOCATING,
+    HEAP_FREEING,
+};
+
+#define HEAP_MOST_FRAMES 256
 
 /* How far back HEAP_FREE_RECENT reaches. */
 #define HEAP_RECENT_BLOCKS 8

@@ -26,8 +26,12 @@ static size_t size_with(unsigned frame_count)
 
 static void shorten(struct stack *stack, unsigned depth)
 {
-    if (stack->count > stack->runtime_count + depth)
-        stack->count = stack->runtime_count + depth;
+    if (stack->count <= stack->runtime_count + depth)
+        return;
+    stack->count = stack->runtime_count + depth;
+    stack->key = 0;
+    for (unsigned i = 0; i < stack->count; i++)
+        stack->key = key_with(stack->key, stack->frames[i]);
 }
 
 void early_keep(struct event event, const struct site *site)

@@ -147,8 +147,8 @@ bool is_profilers_request(const struct request *request)
     return is_own(request);
 }
 
-ALWAYS_INLINE struct site site_of(struct recorder *recorder, const struct request *request,
-                                  size_t size)
+ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
+                             const struct request *request, size_t size)
 {
     const struct settings *settings = process_settings();
     bool is_early = !recorder->writer.stream;
@@ -157,15 +157,13 @@ ALWAYS_INLINE struct site site_of(struct recorder *recorder, const struct reques
     /* Rank 0 has turned measuring off. */
     if (UNLIKELY(!is_early && !settings->enable))
         stop_following();
-    return (struct site){
-        .stack = walker_walk(&recorder->walker, &request->caller,
-                             is_small || LOAD(sites_are_too_many) ? 1 : depth),
-        .thread = this_thread,
-        .timer = LOAD(this_thread->current),
-        .function = request->function,
-        .on_mpi_thread = interposed_thread.is_foreign,
-        .omits_stack = is_small,
-    };
+    walker_walk(&recorder->walker, &request->caller,
+                is_small || LOAD(sites_are_too_many) ? 1 : depth, &site->stack);
+    site->thread = this_thread;
+    site->timer = LOAD(this_thread->current);
+    site->function = request->function;
+    site->on_mpi_thread = interposed_thread.is_foreign;
+    site->omits_stack = is_small;
 }
 
 void follow_allocation(const struct request *request, const void *block, size_t size)
@@ -177,14 +175,16 @@ void follow_allocation(const struct request *request, const void *block, size_t 
     struct recorder *recorder = this_recorder(true);
     if (UNLIKELY(!recorder))
         return;
-    struct site site = site_of(recorder, request, size);
+    struct site site;
+    find_site(&site, recorder, request, size);
     if (LIKELY(recorder->writer.stream))
         write_allocation(recorder, &site, (uintptr_t)block, size);
     else
         early_keep((struct event){EVENT_ALLOCATE, (uintptr_t)block, size}, &site);
 }
 
-/* The profiler's own work may hold the locks of the streams, so it neither opens nor flushes one. */
+/* The profiler's own work may hold the locks of the streams, so it neither opens nor flushes one.
+ */
 static struct recorder *recorder_for_giving_back(void)
 {
     struct recorder *recorder = heap_thread.recorder;
@@ -200,7 +200,9 @@ void follow_event(const struct request *request, struct event event)
     struct recorder *recorder = request ? this_recorder(true) : recorder_for_giving_back();
     if (!recorder)
         return;
-    struct site site = request ? site_of(recorder, request, event.size) : (struct site){0};
+    struct site site = {0};
+    if (request)
+        find_site(&site, recorder, request, event.size);
     if (recorder->writer.stream)
         write_event(recorder, event, &site);
     else
@@ -242,8 +244,8 @@ static bool receives_calls(void)
 {
     void *(*volatile allocate)(size_t) = malloc;
     void *block = allocate(1);
-    bool is_known = !block || ((uintptr_t)block & LEDGER_FOREIGN_ADDRESS_BITS) ||
-                    ledger_find((uintptr_t)block);
+    bool is_known =
+        !block || ((uintptr_t)block & LEDGER_FOREIGN_ADDRESS_BITS) || ledger_find((uintptr_t)block);
     free(block);
     if (!is_known)
         note("the heap is not profiled, as the program has a malloc of its own or one is preloaded "
@@ -256,8 +258,8 @@ __attribute__((constructor)) static void at_load(void)
 {
     struct aside aside = step_aside();
     core = code_range_of(&ignored_thread);
-    bool is_wanted = process_start() && process_is_enabled() && process_settings()->heap &&
-                     receives_calls();
+    bool is_wanted =
+        process_start() && process_is_enabled() && process_settings()->heap && receives_calls();
     has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
     struct writer writer = {0};
     if (is_wanted && writer_open(&writer))

@@ -29,9 +29,10 @@ typedef _Atomic uint64_t ledger_place;
 extern HIDDEN ledger_place ledger[LEDGER_ROWS][LEDGER_ROW_LENGTH];
 
 /* The arenas of threads start at multiples of a large power of two, and must not share rows. */
-ALWAYS_INLINE ledger_place *ledger_row(uint64_t address)
+ALWAYS_INLINE ledger_place *ledger_choice(uint64_t address, size_t attempt)
 {
-    return ledger[((address >> 7) + (address >> 23) * 40503) % LEDGER_ROWS];
+    ledger_place *row = ledger[((address >> 7) + (address >> 23) * 40503) % LEDGER_ROWS];
+    return &row[((address >> 4) + attempt) % LEDGER_ROW_LENGTH];
 }
 
 ALWAYS_INLINE uint64_t ledger_tag(uint64_t address)
@@ -56,11 +57,11 @@ ALWAYS_INLINE uint64_t ledger_enter(uint64_t address, uint64_t site, uint64_t si
         size >> LEDGER_SIZE_BITS)
         return 0;
     uint64_t entry = ledger_tag(address) << LEDGER_TAG_SHIFT | site << LEDGER_SIZE_BITS | size;
-    ledger_place *row = ledger_row(address);
     for (size_t i = 0; i < LEDGER_ROW_LENGTH; i++) {
+        ledger_place *place = ledger_choice(address, i);
         /* The first is tried unread, so that a new page faults once and not twice. */
-        if ((i == 0 || !LOAD(row[i])) &&
-            atomic_compare_exchange_strong(&row[i], &(uint64_t){0}, entry))
+        if ((i == 0 || !LOAD(*place)) &&
+            atomic_compare_exchange_strong(place, &(uint64_t){0}, entry))
             return entry;
     }
     return 0;
@@ -71,10 +72,9 @@ ALWAYS_INLINE ledger_place *ledger_find(uint64_t address)
 {
     if (address & LEDGER_FOREIGN_ADDRESS_BITS)
         return NULL;
-    ledger_place *row = ledger_row(address);
     for (size_t i = 0; i < LEDGER_ROW_LENGTH; i++)
-        if (LOAD(row[i]) >> LEDGER_TAG_SHIFT == ledger_tag(address))
-            return &row[i];
+        if (LOAD(*ledger_choice(address, i)) >> LEDGER_TAG_SHIFT == ledger_tag(address))
+            return ledger_choice(address, i);
     return NULL;
 }
 

@@ -8,8 +8,8 @@ CACHE_ALIGNED ledger_place ledger[LEDGER_ROWS][LEDGER_ROW_LENGTH];
 void write_free_by_address(struct recorder *recorder, uintptr_t address)
 {
     struct writer *writer = &recorder->writer;
-    unsigned char *at = put_code(writer_begin_event(writer, UNKNOWN_SIZE), HEAP_FREE_AT, 0);
-    stream_commit(writer->stream, put_address(writer, at, address));
+    unsigned char *at = writer_begin_event(writer, UNKNOWN_SIZE);
+    stream_commit(writer->stream, put_code(at, HEAP_FREE_AT, writer_step_to(writer, address)));
 }
 
 static unsigned char *begin_rare(struct writer *writer, enum heap_rare_code code, uint64_t size)

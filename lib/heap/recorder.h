@@ -54,7 +54,8 @@ ALWAYS_INLINE void write_allocation(struct recorder *recorder, const struct site
     recorder->recent[recorder->allocations++ % HEAP_RECENT_BLOCKS] =
         (struct known_block){address, entry};
     unsigned char *at = writer_begin_event(writer, size);
-    at = put_uint(put_code(at, entry ? HEAP_ALLOCATE : HEAP_ALLOCATE_AT, number), size);
+    at = put_site(writer, at, HEAP_ALLOCATING, number);
+    at = put_code(at, entry ? HEAP_ALLOCATE : HEAP_ALLOCATE_AT, size);
     stream_commit(writer->stream, entry ? at : put_address(writer, at, address));
 }
 
@@ -73,8 +74,8 @@ ALWAYS_INLINE void write_known_free(struct recorder *recorder, struct known_bloc
             return;
         }
     }
-    at = put_code(at, HEAP_FREE, ledger_site(block.entry));
-    stream_commit(writer->stream, put_uint(at, ledger_size(block.entry)));
+    at = put_site(writer, at, HEAP_FREEING, ledger_site(block.entry));
+    stream_commit(writer->stream, put_code(at, HEAP_FREE, ledger_size(block.entry)));
 }
 
 void write_free_by_address(struct recorder *recorder, uintptr_t address);

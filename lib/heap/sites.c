@@ -39,6 +39,21 @@ static void write_frame(struct writer *writer, struct frame *frame)
     frame->number = ++writer->frame_count;
 }
 
+/* Most stacks start like the one before. */
+static unsigned char *put_stack(struct writer *writer, unsigned char *at,
+                                struct frame *const *frames, unsigned count)
+{
+    unsigned shared = 0;
+    while (shared < count && shared < writer->stack_count &&
+           writer->stack[shared] == frames[count - 1 - shared]->number)
+        shared++;
+    at = put_uint(put_uint(at, shared), count - shared);
+    for (unsigned i = shared; i < count; i++)
+        at = put_uint(at, writer->stack[i] = frames[count - 1 - i]->number);
+    writer->stack_count = count;
+    return at;
+}
+
 static uint32_t write_site(struct writer *writer, const struct site *site)
 {
     static _Atomic uint32_t site_count;
@@ -55,15 +70,13 @@ static uint32_t write_site(struct writer *writer, const struct site *site)
 
     bool has_path = site->timer && site->thread->root;
     unsigned char *at = writer_make_room(writer, EVENT_ROOM + (size_t)count * LONGEST_NUMBER);
-    at = put_uint(put_code(at, HEAP_RARE, HEAP_SITE), number);
+    at = put_uint(put_code(at, HEAP_RARE, HEAP_SITE), number - writer->last_site);
+    writer->last_site = number;
     at = put_uint(at, owner_of(site));
     at = put_uint(at, site->function);
     at = put_uint(at, has_path ? site->thread->number + 1 : 0);
     at = put_uint(at, has_path ? site->timer->number : 0);
-    at = put_uint(at, count);
-    for (unsigned i = 0; i < count; i++)
-        at = put_uint(at, site->stack.frames[i]->number);
-    stream_commit(writer->stream, at);
+    stream_commit(writer->stream, put_stack(writer, at, site->stack.frames, count));
     return number;
 }
 

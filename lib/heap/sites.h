@@ -27,14 +27,13 @@ extern HIDDEN _Atomic bool sites_are_too_many;
 uint32_t site_define(struct table *known, struct writer *writer, const struct site *site,
                      uint64_t key);
 
-/* OWN_SITE if the profiler itself is allocating. Sites are told apart by 64 bits of hash. */
+/* OWN_SITE if the profiler itself is allocating. */
 ALWAYS_INLINE uint32_t site_number(struct table *known, struct writer *writer,
                                    const struct site *site)
 {
-    uint64_t key = hash_mix(site->function << 2 | site->on_mpi_thread << 1 | site->omits_stack,
+    uint64_t key = site->stack.key +
+                   hash_mix(site->function << 2 | site->on_mpi_thread << 1 | site->omits_stack,
                             (uintptr_t)site->timer << 8);
-    for (unsigned i = 0; i < site->stack.count; i++)
-        key = key * UINT64_C(0x9e3779b97f4a7c15) + site->stack.frames[i]->key;
     uintptr_t found = table_find(known, key);
     return LIKELY(found) ? (uint32_t)found - 1 : site_define(known, writer, site, key);
 }

@@ -30,12 +30,18 @@ static enum frame_kind kind_of_module(const char *path)
     static const struct {
         const char *prefix;
         enum frame_kind kind;
-    } known[] = {{"libc.so", FRAME_RUNTIME},         {"libc-2", FRAME_RUNTIME},
-                 {"ld-", FRAME_RUNTIME},             {"libdl", FRAME_RUNTIME},
-                 {"libpthread", FRAME_RUNTIME},      {"libstdc++", FRAME_RUNTIME},
-                 {"libc++", FRAME_RUNTIME},          {"libgfortran", FRAME_RUNTIME},
-                 {"libifcore", FRAME_RUNTIME},       {"libprof-", FRAME_INTERPOSER},
-                 {"libprofmpi-", FRAME_MPI_WRAPPER}, {"libprofmpi.so", FRAME_PROFILER},
+    } known[] = {{"libc.so", FRAME_RUNTIME},
+                 {"libc-2", FRAME_RUNTIME},
+                 {"ld-", FRAME_RUNTIME},
+                 {"libdl", FRAME_RUNTIME},
+                 {"libpthread", FRAME_RUNTIME},
+                 {"libstdc++", FRAME_RUNTIME},
+                 {"libc++", FRAME_RUNTIME},
+                 {"libgfortran", FRAME_RUNTIME},
+                 {"libifcore", FRAME_RUNTIME},
+                 {"libprof-", FRAME_INTERPOSER},
+                 {"libprofmpi-", FRAME_MPI_WRAPPER},
+                 {"libprofmpi.so", FRAME_PROFILER},
                  {"libprof.so", FRAME_PROFILER}};
     for (size_t i = 0; i < LENGTH_OF(known); i++)
         if (strncmp(base_name(path), known[i].prefix, strlen(known[i].prefix)) == 0)
@@ -137,9 +143,8 @@ ALWAYS_INLINE uintptr_t word_at(struct walker *walker, uintptr_t address)
                                                                       : 0;
 }
 
-OUT_OF_LINE static struct registers step_out_of_rare_frame(struct walker *walker,
-                                                           struct frame_rule rule,
-                                                           struct registers now)
+OUT_OF_LINE static struct registers
+step_out_of_rare_frame(struct walker *walker, struct frame_rule rule, struct registers now)
 {
     if (rule.base == BASE_REALIGNED) {
         uintptr_t end = word_at(walker, now.frame_pointer + (uintptr_t)rule.offset);
@@ -172,22 +177,25 @@ ALWAYS_INLINE struct registers step_out(struct walker *walker, struct frame_rule
                                             : now.frame_pointer};
 }
 
-struct stack walker_walk(struct walker *walker, const struct registers *start, unsigned depth)
+void walker_walk(struct walker *walker, const struct registers *start, unsigned depth,
+                 struct stack *result)
 {
     if (UNLIKELY(walker->loads_seen != LOAD(module_loads)))
         notice_unloading(walker);
     struct registers now = *start;
     struct frame **guess = &walker->likely_first;
-    unsigned count = 0, runtime_count = 0;
+    struct stack stack = {.frames = walker->frames};
     for (struct frame *frame;
          now.return_address && (frame = frame_at(walker, guess, now.return_address));) {
-        if (count == runtime_count && frame->kind < FRAME_PROGRAM && count < MOST_RUNTIME_FRAMES)
-            runtime_count++;
-        walker->frames[count++] = frame;
-        if (count == runtime_count + depth)
+        if (UNLIKELY(frame->kind < FRAME_PROGRAM) && stack.count == stack.runtime_count &&
+            stack.count < MOST_RUNTIME_FRAMES)
+            stack.runtime_count++;
+        walker->frames[stack.count++] = frame;
+        stack.key = key_with(stack.key, frame);
+        if (stack.count == stack.runtime_count + depth)
             break;
         guess = &frame->likely_caller;
         now = step_out(walker, frame->rule, now);
     }
-    return (struct stack){walker->frames, count, runtime_count};
+    *result = stack;
 }

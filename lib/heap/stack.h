@@ -36,7 +36,7 @@ struct frame {
     struct frame_rule rule;
     uint64_t key; /* a different one for each frame */
     enum frame_kind kind;
-    uint32_t number; /* in the stream; 0 until it has been written */
+    uint32_t number;          /* in the stream; 0 until it has been written */
     struct location location; /* from then on */
 };
 
@@ -44,7 +44,13 @@ struct stack {
     struct frame **frames; /* innermost first */
     unsigned count;
     unsigned runtime_count; /* of those that it begins with */
+    uint64_t key;           /* tells it from any other, by 64 bits of hash */
 };
+
+ALWAYS_INLINE uint64_t key_with(uint64_t key, const struct frame *caller)
+{
+    return key * UINT64_C(0x9e3779b97f4a7c15) + caller->key;
+}
 
 /* Used by one thread at a time. */
 struct walker {
@@ -64,6 +70,7 @@ extern HIDDEN _Atomic unsigned module_loads;
 void walker_prepare(struct walker *walker);
 
 /* The frames of runtimes at the top and `depth` more. Valid until the next walk. */
-struct stack walker_walk(struct walker *walker, const struct registers *start, unsigned depth);
+void walker_walk(struct walker *walker, const struct registers *start, unsigned depth,
+                 struct stack *result);
 
 #endif

@@ -36,7 +36,8 @@ static void start_block(struct writer *writer)
     at = put_uint(at, unit_shift);
     at = put_uint(at, (writer->time - origin) >> unit_shift);
     stream_commit(writer->stream, put_uint(at, writer->frame_count));
-    writer->address = 0;
+    writer->address = writer->sites[0] = writer->sites[1] = 0;
+    writer->last_site = writer->stack_count = 0;
 }
 
 bool writer_open(struct writer *writer)
@@ -113,7 +114,7 @@ unsigned char *put_time(struct writer *writer, unsigned char *at, uint64_t now, 
     writer->patience[0] = patience << unit_shift;
     writer->patience[1] = (writer->precise_times ? 1 : patience) << unit_shift;
 
-    at = put_code(at, HEAP_TIME, units);
+    at = put_uint(put_code(at, HEAP_RARE, HEAP_TIME), units);
     /* Pages become resident after their block is allocated, so look before a large one goes. */
     if (age - LOAD(resident_size_age) <
         (size >= WORTH_A_RESIDENT_SIZE ? FEWEST_UNITS_BETWEEN_LOOKS : UNITS_BETWEEN_LOOKS))

@@ -26,6 +26,10 @@ struct stream_state {
     uint64_t ticket; /* of its next event */
     uint64_t units, address, frame_count;
     double unit_s;
+    uint32_t sites[2]; /* for each enum heap_direction; an index plus 1 */
+    uint64_t last_site_number;
+    uint32_t last_site_frames;
+    size_t last_site_end; /* in the books' stacks */
     struct recent_block recent[HEAP_RECENT_BLOCKS];
     unsigned allocations;
     struct heap_block held;
@@ -38,9 +42,14 @@ ALWAYS_INLINE uint64_t read_uint(struct cursor *in)
     return LIKELY(in->at < in->end && *in->at < 0x80) ? *in->at++ : decode_uint(in);
 }
 
+static uint64_t step_address(struct stream_state *stream, uint64_t step)
+{
+    return stream->address += step & 1 ? ~(step >> 1) : step >> 1;
+}
+
 static uint64_t read_address(struct stream_state *stream)
 {
-    return stream->address += (uint64_t)decode_int(&stream->in);
+    return step_address(stream, decode_uint(&stream->in));
 }
 
 /* A row plus 1, where 0 stands for none. */
@@ -106,22 +115,39 @@ static uint32_t frame_numbered(const struct stream_state *stream, uint64_t numbe
     return found ? found->index : NO_INDEX;
 }
 
+static void read_stack(struct heap_books *books, struct stream_state *stream)
+{
+    struct cursor *in = &stream->in;
+    uint64_t shared = decode_uint(in), added = decode_count(in);
+    if (shared > stream->last_site_frames || shared + added > HEAP_MOST_FRAMES) {
+        cursor_fail(in);
+        return;
+    }
+    uint32_t *frames =
+        LIST_RESERVE(books->stacks, books->stacks.count + shared + added) + books->stacks.count;
+    memcpy(frames + added, books->stacks.items + stream->last_site_end - shared,
+           shared * sizeof *frames);
+    for (size_t i = added; i-- > 0;)
+        frames[i] = frame_numbered(stream, decode_uint(in));
+    stream->last_site_frames = (uint32_t)(shared + added);
+    stream->last_site_end = books->stacks.count += shared + added;
+}
+
 static void read_site(struct replay *replay, struct stream_state *stream)
 {
     struct cursor *in = &stream->in;
     struct heap_books *books = &replay->books;
-    uint64_t number = decode_uint(in);
+    uint64_t number = stream->last_site_number += decode_uint(in);
     struct heap_site site = {.first_frame = books->stacks.count, .is_defined = true};
     site.owner = decode_uint(in) == HEAP_OWNER_MPI ? HEAP_OWNER_MPI : HEAP_OWNER_USER;
     uint64_t function = decode_uint(in);
     site.function = function < HEAP_FUNCTION_COUNT ? (uint8_t)function : HEAP_UNKNOWN_FUNCTION;
     site.thread = read_optional_row(in);
     site.node = (uint32_t)decode_uint(in);
-    site.frame_count = (uint32_t)decode_count(in);
-    for (uint32_t i = 0; i < site.frame_count; i++)
-        LIST_APPEND(books->stacks, frame_numbered(stream, decode_uint(in)));
+    read_stack(books, stream);
     if (in->failed)
         return;
+    site.frame_count = stream->last_site_frames;
     size_t known = books->sites.count;
     uint32_t index = site_numbered(replay, number);
     site.layer = layer_of(replay, index, site.owner);
@@ -135,7 +161,8 @@ static void read_start(struct stream_state *stream, double ticks_per_second)
     uint64_t ticket = decode_uint(in), shift = decode_uint(in);
     stream->units = decode_uint(in);
     stream->frame_count = decode_uint(in);
-    stream->address = 0;
+    stream->address = stream->last_site_number = 0;
+    stream->sites[0] = stream->sites[1] = stream->last_site_frames = 0;
     if (shift > MOST_UNIT_SHIFT || in->failed) {
         cursor_fail(in);
         return;
@@ -250,6 +277,10 @@ static enum outcome play_rare(struct replay *replay, struct stream_state *stream
     case HEAP_REMAP:
         play_range(replay, stream, code);
         return PLAYED_EVENT;
+    case HEAP_TIME:
+        stream->units += decode_uint(&stream->in);
+        replay->next_time_s = (double)stream->units * stream->unit_s;
+        return replay->next_time_s > replay->time_s ? TIME_PASSED : READ_OTHER_RECORD;
     case HEAP_EXIT:
         replay->has_exited = true;
         return PLAYED_EVENT;
@@ -260,14 +291,17 @@ static enum outcome play_rare(struct replay *replay, struct stream_state *stream
 }
 
 ALWAYS_INLINE void play_sized(struct replay *replay, struct stream_state *stream,
-                              enum heap_code code, uint64_t number)
+                              enum heap_code code, uint64_t size)
 {
-    struct heap_block block = {.size = read_uint(&stream->in)};
+    struct heap_block block = {.size = size};
+    uint32_t site = stream->sites[code == HEAP_FREE ? HEAP_FREEING : HEAP_ALLOCATING];
+    if (UNLIKELY(!site))
+        cursor_fail(&stream->in);
     if (code == HEAP_ALLOCATE_AT)
         block.address = read_address(stream);
     if (UNLIKELY(stream->in.failed))
         return;
-    block.site = site_numbered(replay, number);
+    block.site = site - 1;
     if (code == HEAP_ALLOCATE_AT)
         put_block(replay, block);
     if (code == HEAP_FREE)
@@ -290,18 +324,19 @@ ALWAYS_INLINE enum outcome play_record(struct replay *replay, struct stream_stat
         play_sized(replay, stream, HEAP_ALLOCATE_AT, operand);
         return PLAYED_EVENT;
     case HEAP_FREE_RECENT:
-        free_recent(replay, &stream->recent[(stream->allocations - 1 - operand) % HEAP_RECENT_BLOCKS]);
+        free_recent(replay,
+                    &stream->recent[(stream->allocations - 1 - operand) % HEAP_RECENT_BLOCKS]);
         return PLAYED_EVENT;
     case HEAP_FREE_AT:
-        free_block(replay, stream, block_table_take(&replay->blocks, read_address(stream)));
+        free_block(replay, stream,
+                   block_table_take(&replay->blocks, step_address(stream, operand)));
         return PLAYED_EVENT;
     case HEAP_SKIP:
         stream->ticket += operand;
         return TICKET_JUMPED;
-    case HEAP_TIME:
-        stream->units += operand;
-        replay->next_time_s = (double)stream->units * stream->unit_s;
-        return replay->next_time_s > replay->time_s ? TIME_PASSED : READ_OTHER_RECORD;
+    case HEAP_USE_SITE:
+        stream->sites[operand & 1] = site_numbered(replay, operand >> 1) + 1;
+        return READ_OTHER_RECORD;
     default:
         return play_rare(replay, stream, operand);
     }

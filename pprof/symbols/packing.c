@@ -98,6 +98,9 @@ static void read_run(struct reading *reading, const char *run_folder)
         reading->error = errno;
     for (size_t i = 0; i < listing.paths.count; i++) {
         bool is_symbols_file = strcmp(basename(listing.paths.items[i]), SYMBOLS_FILE) == 0;
+        /* It can be gigabytes, and no writer puts symbols in it. */
+        if (strcmp(basename(listing.paths.items[i]), PROFILE_FILE) == 0)
+            continue;
         int error = read_container(reading, listing.paths.items[i], is_symbols_file);
         if (is_symbols_file)
             reading->error = error;
