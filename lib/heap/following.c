@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <sched.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -27,10 +27,11 @@ _Atomic bool *_Atomic is_following = &follows_at_first;
 
 static struct recorder first_recorder;
 static struct recorder *_Atomic recorders = &first_recorder;
-static _Atomic bool is_constructed;
+static _Atomic bool is_constructed, saw_own_request;
 static pthread_key_t end_of_thread;
 static bool has_end_of_thread;
 static struct code_range core;
+static const FILE *standard_files[2]; /* as the C library made them */
 
 static int measure_module(struct dl_phdr_info *module, size_t size, void *context)
 {
@@ -169,7 +170,11 @@ ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
 void follow_allocation(const struct request *request, const void *block, size_t size)
 {
     if (UNLIKELY(is_own(request))) {
-        ledger_enter((uintptr_t)block, OWN_SITE, 0);
+        /* An event that still waits may have the same address. */
+        if (is_constructed)
+            ledger_enter((uintptr_t)block, OWN_SITE, 0);
+        else
+            saw_own_request = true;
         return;
     }
     struct recorder *recorder = this_recorder(true);
@@ -188,7 +193,7 @@ void follow_allocation(const struct request *request, const void *block, size_t 
 static struct recorder *recorder_for_giving_back(void)
 {
     struct recorder *recorder = heap_thread.recorder;
-    if (this_thread != &ignored_thread)
+    if (this_thread != &ignored_thread || !is_constructed)
         return this_recorder(false);
     bool has_room =
         recorder && recorder->writer.stream && stream_room(recorder->writer.stream) >= EVENT_ROOM;
@@ -239,25 +244,25 @@ static void keep_children_out(void)
     pthread_atfork(NULL, NULL, stop_following);
 }
 
-/* A block that is allocated aside enters the ledger, if the call comes to us. */
 static bool receives_calls(void)
 {
-    void *(*volatile allocate)(size_t) = malloc;
-    void *block = allocate(1);
-    bool is_known =
-        !block || ((uintptr_t)block & LEDGER_FOREIGN_ADDRESS_BITS) || ledger_find((uintptr_t)block);
-    free(block);
-    if (!is_known)
+    void *(*allocate)(size_t) = (void *(*)(size_t))dlsym(RTLD_DEFAULT, "malloc");
+    void (*release)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, "free");
+    saw_own_request = false;
+    release(allocate(1));
+    if (!saw_own_request)
         note("the heap is not profiled, as the program has a malloc of its own or one is preloaded "
              "after profrun has started it; link the allocator as a shared library, or set "
              "LD_PRELOAD before profrun");
-    return is_known;
+    return saw_own_request;
 }
 
 __attribute__((constructor)) static void at_load(void)
 {
     struct aside aside = step_aside();
     core = code_range_of(&ignored_thread);
+    standard_files[0] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdin_");
+    standard_files[1] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdout_");
     bool is_wanted =
         process_start() && process_is_enabled() && process_settings()->heap && receives_calls();
     has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
@@ -281,6 +286,10 @@ __attribute__((destructor)) static void at_exit(void)
 {
     if (!heap_enter())
         return;
+    /* The C library never frees their buffers, which is no leak of the program's. */
+    for (size_t i = 0; i < LENGTH_OF(standard_files); i++)
+        if (standard_files[i] && standard_files[i]->_IO_buf_base)
+            follow_free(standard_files[i]->_IO_buf_base);
     follow_event(NULL, (struct event){.kind = EVENT_EXIT});
     heap_leave();
 }

@@ -128,7 +128,8 @@ static void weigh_places(struct picture *picture, struct panel *panel)
     const struct heap_books *books = &playing.replay.books;
     const struct profile *profile = heap_run_profile(run, panel->rank);
     struct pool pool = {0};
-    double *weights = pool_allocate(&pool, picture->places.count + books->sites.count, sizeof *weights);
+    double *weights =
+        pool_allocate(&pool, picture->places.count + books->sites.count, sizeof *weights);
     for (size_t i = 0; i < books->sites.count; i++) {
         const struct heap_site *site = &books->sites.items[i];
         struct heap_place place =
@@ -160,9 +161,12 @@ static void choose_main_places(struct picture *picture)
     }
 }
 
-static void write_point(struct picture *picture, double time_s, const struct heap_point *point)
+/* The resident size is known only at the moments when it was read. */
+static void write_point(struct picture *picture, double time_s, const struct heap_point *point,
+                        bool was_read)
 {
-    buffer_printf(picture->script, "%.9g %llu", time_s, (unsigned long long)point->resident_bytes);
+    buffer_printf(picture->script, was_read ? "%.9g %llu" : "%.9g NaN", time_s,
+                  (unsigned long long)point->resident_bytes);
     uint64_t top = 0;
     for (size_t layer = 0; layer <= picture->main_count; layer++)
         buffer_printf(picture->script, " %llu",
@@ -189,8 +193,9 @@ static void write_panel_data(struct picture *picture, const struct panel *panel)
     for (size_t i = 0; i < timeline.points.count; i++) {
         const struct heap_point *point = &timeline.points.items[i];
         if (i > 0)
-            write_point(picture, point->time_s, point - 1);
-        write_point(picture, point->time_s, point);
+            write_point(picture, point->time_s, point - 1, false);
+        write_point(picture, point->time_s, point,
+                    point->resident_bytes != (i ? point[-1].resident_bytes : 0));
     }
     buffer_append_text(picture->script, "END\n");
     output_file_drain(&picture->output);
@@ -257,7 +262,7 @@ static void write_map(struct picture *picture)
     const struct heap_run *run = &picture->run;
     struct buffer *script = picture->script;
     const char *program = run_fact(&run->study->run, "program");
-    set_margins(picture, 80, WIDTH - 120, 40, MAP_HEIGHT - 55);
+    set_margins(picture, 80, WIDTH - 160, 40, MAP_HEIGHT - 55);
     buffer_append_text(script, "set title 'The heap of ' . ");
     append_quoted(script, program ? program : run->study->run.name);
     buffer_append_text(script, " offset 0,-0.5\nset ylabel 'rank'\nset ytics (");
@@ -273,7 +278,7 @@ static void write_map(struct picture *picture)
                   "set style fill solid 1 noborder\n"
                   "period = end / %d\n"
                   "plot $map matrix using (($1 + 0.5) * period):2:(period / 2):(0.5):($3 / unit) "
-                  "with boxxyerror fill solid 1 border palette lc palette\n"
+                  "with boxxyerror lc palette fill solid 1 border\n"
                   "unset colorbox\nset ytics autofreq\n"
                   "set yrange [0:1.08 * highest]; set ylabel '%s'\n",
                   picture->map_rows, picture->unit, PERIODS, picture->unit);
@@ -300,7 +305,8 @@ static void write_panel(struct picture *picture, size_t index)
     buffer_append_text(script, "plot ");
     for (size_t layer = picture->main_count + 1; layer-- > 0;) {
         bool is_main = layer < picture->main_count;
-        buffer_printf(script, "$rank%u using 1:($%zu / unit) with filledcurves y=0 lc rgb '%s' title ",
+        buffer_printf(script,
+                      "$rank%u using 1:($%zu / unit) with filledcurves y=0 lc rgb '%s' title ",
                       rank, layer + 3, is_main ? colours[layer] : "#b0b0b0");
         append_quoted(script, is_main ? map_key(&picture->places, picture->main_places[layer])
                                       : "other sites");
@@ -309,17 +315,18 @@ static void write_panel(struct picture *picture, size_t index)
     /* A filled area of no width would hide a brief peak. */
     buffer_printf(script,
                   "$rank%u using 1:($%zu / unit) with lines lc rgb '#606060' notitle, \\\n"
-                  "     $rank%u using 1:($2 / unit) with lines dt 2 lc rgb 'black' "
+                  "     $rank%u using 1:($2 / unit) with points pt 7 ps 0.4 lc rgb 'black' "
                   "title 'resident size'\n",
                   rank, picture->main_count + 3, rank);
 }
 
 static void write_script(struct picture *picture)
 {
-    buffer_append_text(picture->script = &picture->output.text,
-                       "# A heap profile by profmpi. `gnuplot SCRIPT` draws it in SCRIPT.png; for "
-                       "another format, as in\n"
-                       "# gnuplot -e \"set terminal pdf size 12,8; set output 'heap.pdf'\" SCRIPT\n");
+    buffer_append_text(
+        picture->script = &picture->output.text,
+        "# A heap profile by profmpi. `gnuplot SCRIPT` draws it in SCRIPT.png; for "
+        "another format, as in\n"
+        "# gnuplot -e \"set terminal pdf size 12,8; set output 'heap.pdf'\" SCRIPT\n");
     write_map_data(picture);
     choose_panels(picture);
     choose_main_places(picture);
