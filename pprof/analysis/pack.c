@@ -66,7 +66,7 @@ void pack_quietly(struct study *study)
         if (study->symbols)
             symbols_pack(study->symbols, false, &totals);
         /* Without the binaries nothing is stored, and every report would read all ranks again. */
-        if (study->run.catalog.modules.count == 0 || access(file, F_OK) == 0)
+        if (study->run.catalog.sites.count == 0 || access(file, F_OK) == 0)
             resolve_every_site(study, NULL);
     }
     if (study->symbols)

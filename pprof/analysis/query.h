@@ -12,9 +12,9 @@
 struct query {
     struct rank_set ranks; /* empty for all */
     const char *sort;      /* a column or counter */
+    size_t limit;          /* rows in each block; 0 for all */
     bool reverse;
-    size_t limit; /* rows in each block; 0 for all */
-    bool total;   /* one block for all ranks and threads */
+    bool total; /* one block for all ranks and threads */
     const char *by;
     struct words groups; /* to keep; with a leading '-', to leave out */
     const char *names;   /* how C++ names are shown; NULL for in full */
@@ -30,9 +30,9 @@ struct query {
     bool invert;
 
     bool sites;
+    bool sources;
     struct words skip;
     struct words symbol_folders;
-    bool sources;
 
     const char *shade;
 

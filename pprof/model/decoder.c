@@ -259,7 +259,7 @@ static void read_stated_thread(struct decoder *decoder, struct cursor *in)
     *paths = thread;
     read_stated_nodes(decoder, in, &thread);
     read_stated_nodes(decoder, in, paths);
-    if (in->failed)
+    if (in->failed || !thread.nodes)
         return;
     thread.nodes[0].visible = !thread.nodes[0].assumed;
     thread.paths = paths;
