@@ -35,6 +35,27 @@ void *resize_first_block(void *block, size_t size)
 
 #define FIND(name) .name = (__typeof__(found_allocator.name))dlsym(RTLD_NEXT, #name)
 
+/* A sanitizer allocates while it starts, and until then its versions of libc's functions crash. */
+extern void __sanitizer_set_report_path(const char *path) __attribute__((weak));
+
+static bool has_sanitizer(void)
+{
+    return __sanitizer_set_report_path != NULL;
+}
+
+static void find_code(void)
+{
+    found_allocator.code = code_range_of((const void *)found_allocator.malloc);
+    found_allocator.loader = code_range_of((const void *)_r_debug.r_brk);
+}
+
+void allocator_finish_start(void)
+{
+    allocator();
+    find_code();
+    STORE(*LOAD(is_following), true);
+}
+
 void find_allocator(void)
 {
     int saved_errno = errno;
@@ -42,12 +63,14 @@ void find_allocator(void)
     heap_thread.is_inside = true;
     found_allocator = (struct allocator){
         .malloc = first_malloc, .calloc = first_calloc, .realloc = resize_first_block};
-    struct allocator found = {FIND(malloc),        FIND(calloc),         FIND(realloc),
-                              FIND(free),          FIND(posix_memalign), FIND(aligned_alloc),
-                              FIND(memalign),      FIND(valloc),         FIND(pvalloc)};
-    found.code = code_range_of((const void *)found.malloc);
-    found.loader = code_range_of((const void *)_r_debug.r_brk);
+    struct allocator found = {FIND(malloc),   FIND(calloc),         FIND(realloc),
+                              FIND(free),     FIND(posix_memalign), FIND(aligned_alloc),
+                              FIND(memalign), FIND(valloc),         FIND(pvalloc)};
     found_allocator = found;
+    if (has_sanitizer())
+        STORE(*LOAD(is_following), false);
+    else
+        find_code();
     heap_thread.is_inside = was_inside;
     errno = saved_errno;
 }

@@ -21,6 +21,9 @@ struct allocator {
 extern HIDDEN struct allocator found_allocator;
 void find_allocator(void);
 
+/* For our constructor. Under a sanitizer, nothing is followed before this. */
+void allocator_finish_start(void);
+
 /* The first call precedes any second thread, since starting one allocates. */
 ALWAYS_INLINE const struct allocator *allocator(void)
 {

@@ -10,6 +10,7 @@
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/heap/allocator.h"
 #include "lib/heap/early.h"
 #include "lib/interpose/creation.h"
 #include "lib/interpose/origin.h"
@@ -260,6 +261,7 @@ static bool receives_calls(void)
 __attribute__((constructor)) static void at_load(void)
 {
     struct aside aside = step_aside();
+    allocator_finish_start();
     core = code_range_of(&ignored_thread);
     standard_files[0] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdin_");
     standard_files[1] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdout_");

@@ -9,6 +9,13 @@
     EXPORTED type wrap_##symbol(__VA_ARGS__) __asm__(#symbol);                                     \
     type wrap_##symbol(__VA_ARGS__)
 
+/* Finding the allocator can put off the following. */
+ALWAYS_INLINE bool enter(void)
+{
+    allocator();
+    return heap_enter();
+}
+
 ALWAYS_INLINE void *finish(const struct request *request, void *block, size_t size)
 {
     struct request *operator_new = &heap_thread.operator_new;
@@ -20,7 +27,7 @@ ALWAYS_INLINE void *finish(const struct request *request, void *block, size_t si
 }
 
 #define ALLOCATE(function, call, size)                                                             \
-    (heap_enter() ? finish(REQUEST(function), allocator()->call, size) : allocator()->call)
+    (enter() ? finish(REQUEST(function), allocator()->call, size) : allocator()->call)
 
 REPLACE(void *, malloc, size_t size)
 {
@@ -57,7 +64,7 @@ REPLACE(void *, pvalloc, size_t size)
 
 REPLACE(int, posix_memalign, void **block, size_t alignment, size_t size)
 {
-    bool follows = heap_enter();
+    bool follows = enter();
     int error = allocator()->posix_memalign(block, alignment, size);
     if (follows)
         finish(REQUEST(HEAP_POSIX_MEMALIGN), error ? NULL : *block, size);
@@ -68,7 +75,7 @@ static void *resize(const struct request *request, void *old, size_t size)
 {
     if (UNLIKELY(is_first_block(old)))
         return resize_first_block(old, size);
-    if (!heap_enter())
+    if (!enter())
         return allocator()->realloc(old, size);
     bool holds = old && !is_profilers_request(request);
     if (holds)
@@ -99,7 +106,7 @@ REPLACE(void, free, void *block)
 {
     if (UNLIKELY(!block || is_first_block(block)))
         return;
-    bool follows = heap_enter();
+    bool follows = enter();
     if (LIKELY(follows))
         follow_free(block);
     allocator()->free(block);

@@ -31,7 +31,7 @@ static enum heap_owner owner_of(const struct site *site)
 
 static void write_frame(struct writer *writer, struct frame *frame)
 {
-    frame->location = modules_locate((const void *)frame->address);
+    frame->location = modules_locate((const void *)frame->location.offset);
     const struct module *module = frame->location.module;
     unsigned char *at = put_code(writer_make_room(writer, EVENT_ROOM), HEAP_RARE, HEAP_FRAME);
     at = put_uint(at, module ? module->row + 1 : 0);

@@ -73,7 +73,8 @@ static struct frame *new_frame(struct walker *walker, uintptr_t address)
     *frame = (struct frame){.address = address,
                             .likely_caller = &no_frame,
                             .key = hash_mix(hash_mix(0, (uintptr_t)frame), address),
-                            .kind = FRAME_PROGRAM};
+                            .kind = FRAME_PROGRAM,
+                            .location.offset = address};
     dl_iterate_phdr(describe_frame, frame);
     return table_set(&walker->by_address, address, (uintptr_t)frame) ? frame : NULL;
 }

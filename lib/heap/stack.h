@@ -37,7 +37,7 @@ struct frame {
     uint64_t key; /* a different one for each frame */
     enum frame_kind kind;
     uint32_t number;          /* in the stream; 0 until it has been written */
-    struct location location; /* from then on */
+    struct location location; /* from then on; before, its offset is the address */
 };
 
 struct stack {

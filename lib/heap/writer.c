@@ -12,11 +12,13 @@
 #define BLOCK_SIZE ((size_t)128 << 10)
 
 /* A time for each event would fill most of the file. Ordinary events share one for a part of the
- * process's age, within these numbers of units. Large ones get their own, from an allowance. */
+ * process's age, longer in a flood, within these numbers of units. Large ones get their own, from
+ * an allowance. */
 #define UNITS_PER_SECOND 100000
 #define SHORTEST_PATIENCE 8
 #define LONGEST_PATIENCE 800
 #define PATIENCE_PER_AGE 32
+#define EVENTS_OF_A_FLOOD 500
 #define MOST_PRECISE_TIMES 256
 
 /* Looks at the resident size. */
@@ -104,7 +106,10 @@ unsigned char *put_time(struct writer *writer, unsigned char *at, uint64_t now, 
     uint64_t units = (now - writer->time) >> unit_shift;
     writer->time += units << unit_shift;
     uint64_t age = (writer->time - origin) >> unit_shift;
-    uint64_t patience = at_most(SHORTEST_PATIENCE + age / PATIENCE_PER_AGE, LONGEST_PATIENCE);
+    bool is_flood = writer->next_ticket - writer->timed_ticket > EVENTS_OF_A_FLOOD;
+    writer->timed_ticket = writer->next_ticket;
+    uint64_t patience = at_most((SHORTEST_PATIENCE + age / PATIENCE_PER_AGE) * (is_flood ? 8 : 1),
+                                LONGEST_PATIENCE);
     if (units << unit_shift < writer->patience[0])
         writer->precise_times--;
     else

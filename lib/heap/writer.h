@@ -15,7 +15,8 @@
 struct writer {
     struct stream *stream;
     uint64_t next_ticket;
-    uint64_t time;        /* as last written, in ticks */
+    uint64_t time;         /* as last written, in ticks */
+    uint64_t timed_ticket; /* the next ticket then */
     uint64_t patience[2]; /* ticks after it until an ordinary event, and a large one, get another */
     uint64_t address;     /* as last written */
     uint32_t sites[2];    /* for each enum heap_direction */

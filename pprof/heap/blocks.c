@@ -1,11 +1,13 @@
 #include "pprof/heap/blocks.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "lib/base/hash.h"
 #include "pprof/util/memory.h"
 
 #define FIRST_CAPACITY 256
+#define LARGE_PAGE ((uintptr_t)2 << 20)
 
 static size_t home_of(const struct block_table *table, uint64_t address)
 {
@@ -24,6 +26,10 @@ static void grow(struct block_table *table)
 {
     size_t capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY;
     struct block_table grown = {allocate(capacity, sizeof *grown.slots), capacity, table->count};
+    /* The table is read at random, which is slow with small pages. */
+    uintptr_t start = ((uintptr_t)grown.slots + LARGE_PAGE - 1) / LARGE_PAGE * LARGE_PAGE;
+    if (start + LARGE_PAGE <= (uintptr_t)(grown.slots + capacity))
+        madvise((void *)start, (uintptr_t)(grown.slots + capacity) - start, MADV_HUGEPAGE);
     for (size_t i = 0; i < table->capacity; i++)
         if (table->slots[i].address)
             *slot_for(&grown, table->slots[i].address) = table->slots[i];

@@ -5,6 +5,17 @@
 
 #include "pprof/model/status.h"
 
+/* That of a killed rank can be later than all else that is known of it. */
+static double time_of_last_event(struct heap_run *run, const struct heap_rank *rank)
+{
+    struct playing playing;
+    playing_start(&playing, run, rank);
+    playing_run_to_end(&playing);
+    double time_s = playing.replay.time_s;
+    playing_stop(&playing);
+    return time_s;
+}
+
 bool heap_run_find(struct heap_run *run, struct study *study)
 {
     *run = (struct heap_run){.study = study};
@@ -24,6 +35,8 @@ bool heap_run_find(struct heap_run *run, struct study *study)
             rank_set_add(&run->without_heap, rank.rank, rank.rank);
             continue;
         }
+        if (rank.process.status != STATUS_COMPLETE)
+            rank.wall_s = fmax(rank.wall_s, time_of_last_event(run, &rank));
         LIST_APPEND(run->ranks, rank);
         run->longest_s = fmax(run->longest_s, rank.wall_s);
     }

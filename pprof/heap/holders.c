@@ -4,12 +4,18 @@
 
 #include "pprof/util/units.h"
 
+struct stack_sum {
+    uint64_t weight;
+    struct heap_stack heaviest;
+    uint64_t heaviest_weight;
+};
+
 void holders_init(struct holders *holders, struct heap_run *run, enum heap_grouping grouping)
 {
     *holders = (struct holders){.run = run,
                                 .grouping = grouping,
                                 .rows.value_size = sizeof(struct holder),
-                                .stacks.value_size = sizeof(struct heap_usage)};
+                                .stacks.value_size = sizeof(struct stack_sum)};
 }
 
 void holders_clear(struct holders *holders)
@@ -94,24 +100,35 @@ static void append_key(struct holders *holders, const struct holder *holder, str
         out_of_memory();
 }
 
-static void weigh_stack(struct holders *holders, uint32_t row, struct heap_stack stack,
-                        const struct heap_usage *usage, struct pool *pool)
+/* Stacks that differ only at or below the place count as one. */
+static void weigh_stack(struct holders *holders, uint32_t row, const struct holder *found,
+                        const struct heap_usage *usage)
 {
-    size_t size = (stack.count + 1) * sizeof row, known = holders->stacks.count;
-    uint32_t *key = pool_allocate(pool, 1, size);
-    memcpy(key, stack.frames, size - sizeof row);
-    key[stack.count] = row;
-    struct heap_usage *sum = map_get(&holders->stacks, key, size);
-    usage_add(sum, usage);
+    struct heap_stack stack = found->stack;
+    struct buffer key = {0};
+    buffer_append(&key, &row, sizeof row);
+    for (size_t i = found->place.first_caller; i < stack.count; i++)
+        buffer_append(&key, &stack.frames[i], sizeof *stack.frames);
+    if (key.failed)
+        out_of_memory();
+    size_t known = holders->stacks.count;
+    struct stack_sum *sum = map_get(&holders->stacks, key.bytes, key.size);
+    buffer_free(&key);
 
     struct holder *holder = map_value(&holders->rows, row);
     holder->stack_count += holders->stacks.count - known;
-    uint64_t weight = usage_in_focus(sum, &holders->run->study->query->heap);
-    if (holder->stack.frames && weight <= holder->stack_weight)
-        return;
-    holder->stack_weight = weight;
-    holder->stack.count = stack.count;
-    holder->stack.frames = memcpy(pool_allocate(&holders->pool, 1, size), key, size);
+    uint64_t weight = usage_in_focus(usage, &holders->run->study->query->heap);
+    if (!sum->heaviest.frames || weight > sum->heaviest_weight) {
+        size_t size = stack.count * sizeof *stack.frames;
+        sum->heaviest.frames = memcpy(pool_allocate(&holders->pool, 1, size), stack.frames, size);
+        sum->heaviest.count = stack.count;
+        sum->heaviest_weight = weight;
+    }
+    sum->weight += weight;
+    if (!holder->stack.frames || sum->weight > holder->stack_weight) {
+        holder->stack = sum->heaviest;
+        holder->stack_weight = sum->weight;
+    }
 }
 
 static void add_site(struct holders *holders, const struct profile *profile,
@@ -131,7 +148,7 @@ static void add_site(struct holders *holders, const struct profile *profile,
     }
     usage_add(&holder->usage, &site->usage);
     if (holders->grouping == BY_SITE || holders->grouping == BY_STACK)
-        weigh_stack(holders, row, found.stack, &site->usage, &scratch);
+        weigh_stack(holders, row, &found, &site->usage);
     buffer_free(&key);
     pool_free(&scratch);
 }

@@ -21,7 +21,7 @@ struct holders {
     struct heap_run *run;
     enum heap_grouping grouping;
     struct map rows;   /* to struct holder, by texts that mean the same in any run */
-    struct map stacks; /* a row and its frames, to their usage */
+    struct map stacks; /* a row and its callers, to a struct stack_sum */
     uint64_t peak_bytes;
     double peak_s; /* of the last rank added */
     struct pool pool;

@@ -4,6 +4,8 @@
 
 #include "pprof/util/folder.h"
 
+#define MOST_BYTES_UNASKED ((uint64_t)32 << 20)
+
 struct frame_key {
     uint64_t address;
     uint32_t module;   /* in the catalog, or NO_INDEX */
@@ -91,7 +93,7 @@ static bool is_profiler(const char *path)
 static bool is_runtime_module(const char *path)
 {
     static const char *const prefixes[] = {
-        "libc.so",  "libc-2",  "ld-",      "libdl",       "libpthread", "libstdc++", "libc++",
+        "libc.so",  "libc-2",  "ld-",     "libdl",       "libpthread", "libstdc++", "libc++",
         "libgcc_s", "libgomp", "libomp.", "libgfortran", "libifcore",  "libflang",  "libjemalloc"};
     return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes)) || is_profiler(path);
 }
@@ -194,17 +196,18 @@ struct heap_place place_of_site(struct heap_run *run, const struct profile *prof
     static const struct source_frame small = {"(blocks below the threshold)", "", 0};
     static const struct source_frame lost = {"(unknown)", "", 0};
     struct study *study = run->study;
+    size_t first = end_of_mpi_call(run, stack);
     const struct node *call = site->owner == HEAP_OWNER_MPI ? mpi_node_of(profile, site) : NULL;
     if (call)
         return (struct heap_place){place_of_call(study, call->mpi->frames, call->mpi->frame_count),
-                                   study_name(study, call->name)->text};
+                                   study_name(study, call->name)->text,
+                                   first ? first + 1 : stack.count};
     if (stack.count == 0)
         return (struct heap_place){
             .place = {.frame = site->is_defined && !site->frame_count ? &small : &lost,
                       .module = ""}};
 
     /* A routine whose timer was switched off is known by its wrapper alone. */
-    size_t first = end_of_mpi_call(run, stack);
     const struct resolution *wrapper = first ? resolve(run, stack.frames[first - 1]) : NULL;
     struct choice choice = choose(run, stack, first < stack.count ? first : 0);
     const struct resolution *resolution = resolve(run, stack.frames[choice.frame]);
@@ -213,7 +216,8 @@ struct heap_place place_of_site(struct heap_run *run, const struct profile *prof
         messages_add(study->messages, SEVERITY_NOTE, "%s", resolution->problem);
     return (struct heap_place){
         {&resolution->frames[choice.inlined], resolution->frame_count - choice.inlined - 1, module},
-        wrapper ? wrapper->frames[wrapper->frame_count - 1].function : NULL};
+        wrapper ? wrapper->frames[wrapper->frame_count - 1].function : NULL,
+        choice.frame + 1};
 }
 
 const struct path *path_of_site(const struct study *study, const struct profile *profile,
@@ -227,8 +231,8 @@ const struct path *path_of_site(const struct study *study, const struct profile 
     steps[0].name = ROOT_NAME;
     uint32_t at = site->node;
     for (size_t level = depth; level > 0; level--, at = thread->nodes[at].parent)
-        steps[level] =
-            (struct path){&steps[level - 1], study_name(study, thread->nodes[at].name)->text, level};
+        steps[level] = (struct path){&steps[level - 1],
+                                     study_name(study, thread->nodes[at].name)->text, level};
     return &steps[depth];
 }
 
@@ -260,15 +264,29 @@ const char *heap_place_text(const struct heap_place *place, struct pool *pool)
 {
     const struct source_frame *frame = place->place.frame;
     const char *line = place_line(frame, pool);
-    const char *text = line ? pool_printf(pool, "%s in %s", line, frame->function) : frame->function;
+    const char *text =
+        line ? pool_printf(pool, "%s in %s", line, frame->function) : frame->function;
     return place->routine ? pool_printf(pool, "%s from %s", place->routine, text) : text;
+}
+
+static uint64_t stored_size(const struct heap_rank *rank)
+{
+    uint64_t size = 0;
+    const struct stream_chunk *end = rank->streams[rank->stream_count - 1].end;
+    for (const struct stream_chunk *chunk = rank->streams->first; chunk < end; chunk++)
+        size += chunk->header.size;
+    return size;
 }
 
 void heap_resolve_stacks(struct study *study, struct messages *problems)
 {
     struct heap_run run;
     heap_run_find(&run, study);
+    uint64_t bytes = 0;
     for (size_t i = 0; i < run.ranks.count; i++) {
+        bytes += stored_size(&run.ranks.items[i]);
+        if (!problems && bytes > MOST_BYTES_UNASKED)
+            break;
         struct playing playing;
         playing_start(&playing, &run, &run.ranks.items[i]);
         playing_run_to_end(&playing);

@@ -14,6 +14,7 @@ struct heap_stack {
 struct heap_place {
     struct place place;  /* the program's own innermost frame, or its call of `routine` */
     const char *routine; /* of MPI, that was under way; or NULL */
+    size_t first_caller; /* in the stack, of the frames above the place */
 };
 
 /* These two take the profile that was read last. */
@@ -38,7 +39,8 @@ struct source_frames frames_of_stack(struct heap_run *run, struct heap_stack sta
 /* "file.c:12 in function, through MPI_Send". */
 const char *heap_place_text(const struct heap_place *place, struct pool *pool);
 
-/* Resolves the stacks of all selected ranks, so that they can be packed. `problems` may be NULL. */
+/* Resolves the stacks of all selected ranks, so that they can be packed. With NULL for `problems`
+ * nobody has asked for it, and of a large run only the first ranks are read. */
 void heap_resolve_stacks(struct study *study, struct messages *problems);
 
 #endif

@@ -1,5 +1,6 @@
 /* Two ranks allocate stated sizes, and hold their largest blocks in turn. */
 #include <mpi.h>
+#include <sys/mman.h>
 
 #include "test/support/program.h"
 
@@ -26,6 +27,9 @@ int main(int argc, char **argv)
         MPI_Barrier(MPI_COMM_WORLD);
     }
     MPI_Free_mem(memory);
+    /* MPI has put its own hooks on mmap by now. */
+    memory = mmap(NULL, 40960, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); /* mapped */
+    CHECK(memory != MAP_FAILED && munmap(memory, 40960) == 0);
     /* The profiler needs memory of its own for so many requests. */
     static MPI_Request requests[3000];
     for (int i = 0; i < 3000; i++)

@@ -80,6 +80,18 @@ def test_jemalloc_stays_in_use(tmp_path):
     assert (row["peak_bytes"], row["leaked_bytes"]) == (900000 // 40 * 820, 0)
 
 
+@pytest.mark.parametrize("sanitizer", ["address", "thread"])
+def test_a_sanitizer_stays_in_use(tmp_path, sanitizer):
+    # Older sanitizer runtimes fail at random under the address randomisation of newer kernels.
+    command = ["setarch", platform.machine(), "-R"]
+    program = planted(f"-fsanitize={sanitizer}")
+    options = {"env": {"ASAN_OPTIONS": "detect_leaks=0"}, "cwd": tmp_path}
+    if run(*command, program, "phases", status=None, **options).returncode:
+        pytest.skip("sanitizers do not work here")
+    run(*command, PROFRUN, "--heap", program, "phases", **options)
+    assert only(table("heap", "--by", "routine", tmp_path), name="spike")["bytes"] == 50 * MIB
+
+
 def test_an_allocator_inside_the_program_is_named(tmp_path):
     allocator = compile_serial("heap/allocator.c", "-c", "-fno-builtin", "-DWITHOUT_DLSYM")
     result = run(PROFRUN, "--heap", planted(allocator), "forms", cwd=tmp_path)

@@ -29,6 +29,7 @@ def test_planted_sizes_to_the_byte(mpi, tmp_path):
         owner, size, leaked = at("from MPI")
         # MPI adds some bookkeeping.
         assert (owner, leaked) == ("mpi", 0) and 7000003 <= size < 7002000
+        assert only(routines, rank=rank, name="main")["mapped_bytes"] == 40960
         assert only(routines, rank=rank, name="MPI_Init")["owner"] == "mpi"
         assert only(routines, rank=rank, name="take_turn")["bytes"] == 100000007 + rank
         # MPICH keeps a pointer for each request, and the profiler far more.
