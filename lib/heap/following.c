@@ -82,18 +82,26 @@ static struct recorder *take_first_if_early(void)
     return NULL;
 }
 
+static void open_stream(void *argument)
+{
+    struct recorder *recorder = argument;
+    if (recorder && writer_open(&recorder->writer))
+        return;
+    stop_following();
+    if (process_is_enabled())
+        note("memory ran out, so the heap profile ends early");
+}
+
 static struct recorder *take_or_make(void)
 {
     for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
         if (try_to_take(recorder))
             return recorder;
     struct recorder *recorder = pages_take(sizeof *recorder);
-    if (!recorder || !writer_open(&recorder->writer)) {
-        stop_following();
-        if (process_is_enabled())
-            note("memory ran out, so the heap profile ends early");
+    spare_stack = recorder ? &recorder->spare_stack : NULL;
+    run_on_spare_stack(open_stream, recorder);
+    if (!recorder || !recorder->writer.stream)
         return NULL;
-    }
     recorder->is_taken = true;
     recorder->next = recorders;
     while (!atomic_compare_exchange_weak(&recorders, &recorder->next, recorder))
@@ -112,6 +120,7 @@ OUT_OF_LINE static struct recorder *take_recorder(bool allocates)
     if (recorder) {
         walker_prepare(&recorder->walker);
         heap_thread.recorder = recorder;
+        spare_stack = &recorder->spare_stack;
         heap_thread.borrows = !keeps || pthread_setspecific(end_of_thread, recorder) != 0;
     }
     step_back(aside);
@@ -120,6 +129,7 @@ OUT_OF_LINE static struct recorder *take_recorder(bool allocates)
 
 void return_recorder(void)
 {
+    spare_stack = NULL;
     heap_thread.recorder->is_taken = false;
     heap_thread.recorder = NULL;
     heap_thread.borrows = false;

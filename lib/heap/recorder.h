@@ -4,6 +4,7 @@
 
 #include "lib/heap/ledger.h"
 #include "lib/heap/sites.h"
+#include "lib/heap/spare_stack.h"
 
 enum event_kind {
     EVENT_ALLOCATE,
@@ -41,6 +42,7 @@ struct recorder {
     struct walker walker;
     _Atomic bool is_taken;
     struct recorder *next;
+    struct spare_stack spare_stack;
 };
 
 ALWAYS_INLINE void write_allocation(struct recorder *recorder, const struct site *site,

@@ -1,8 +1,8 @@
 #include "lib/heap/sites.h"
 
 #include "lib/core/notes.h"
-#include "lib/core/threads.h"
 #include "lib/heap/ledger.h"
+#include "lib/heap/spare_stack.h"
 
 #define MOST_SITES 1000000
 #define LONGEST_NUMBER 5
@@ -39,6 +39,27 @@ static void write_frame(struct writer *writer, struct frame *frame)
     frame->number = ++writer->frame_count;
 }
 
+struct new_frames {
+    struct writer *writer;
+    const struct stack *stack;
+};
+
+static void write_new_frames(void *argument)
+{
+    const struct new_frames *work = argument;
+    for (unsigned i = 0; i < work->stack->count; i++)
+        if (!work->stack->frames[i]->number)
+            write_frame(work->writer, work->stack->frames[i]);
+}
+
+static void give_up_on_stacks(void *unused)
+{
+    (void)unused;
+    sites_are_too_many = true;
+    note("allocations have too many different call stacks, so later ones keep only their site; "
+         "lower PROFMPI_HEAP_DEPTH or raise PROFMPI_HEAP_THRESHOLD");
+}
+
 /* Most stacks start like the one before. */
 static unsigned char *put_stack(struct writer *writer, unsigned char *at,
                                 struct frame *const *frames, unsigned count)
@@ -58,15 +79,12 @@ static uint32_t write_site(struct writer *writer, const struct site *site)
 {
     static _Atomic uint32_t site_count;
     uint32_t number = ++site_count;
-    if (number == MOST_SITES) {
-        sites_are_too_many = true;
-        note("allocations have too many different call stacks, so later ones keep only their "
-             "site; lower PROFMPI_HEAP_DEPTH or raise PROFMPI_HEAP_THRESHOLD");
-    }
+    if (number == MOST_SITES)
+        run_on_spare_stack(give_up_on_stacks, NULL);
     unsigned count = site->omits_stack ? 0 : site->stack.count;
     for (unsigned i = 0; i < count; i++)
         if (!site->stack.frames[i]->number)
-            write_frame(writer, site->stack.frames[i]);
+            run_on_spare_stack(write_new_frames, &(struct new_frames){writer, &site->stack});
 
     bool has_path = site->timer && site->thread->root;
     unsigned char *at = writer_make_room(writer, EVENT_ROOM + (size_t)count * LONGEST_NUMBER);
@@ -83,9 +101,7 @@ static uint32_t write_site(struct writer *writer, const struct site *site)
 uint32_t site_define(struct table *known, struct writer *writer, const struct site *site,
                      uint64_t key)
 {
-    struct aside aside = step_aside();
     uint32_t number = is_profilers_own(&site->stack) ? OWN_SITE : write_site(writer, site);
     table_set(known, key, (uintptr_t)number + 1);
-    step_back(aside);
     return number;
 }

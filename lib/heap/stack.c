@@ -1,5 +1,6 @@
 #include "lib/heap/stack.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -8,7 +9,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/loaded.h"
-#include "lib/core/threads.h"
+#include "lib/heap/spare_stack.h"
 
 #define SMALLEST_PAGE ((uintptr_t)4096)
 #define FRAMES_AT_ONCE 256
@@ -79,21 +80,24 @@ static struct frame *new_frame(struct walker *walker, uintptr_t address)
     return table_set(&walker->by_address, address, (uintptr_t)frame) ? frame : NULL;
 }
 
+static void locate(void *location)
+{
+    *(struct location *)location =
+        modules_locate((const void *)((struct location *)location)->offset);
+}
+
 /* One that has been written is kept if its module is still there, and with it its sites. */
 OUT_OF_LINE static struct frame *renew_frame(struct walker *walker, struct frame *old,
                                              uintptr_t address)
 {
-    struct aside aside = step_aside();
-    struct location now = {0};
+    struct location now = {.offset = address};
     if (old && old->location.module)
-        now = modules_locate((const void *)address);
-    struct frame *frame = old;
-    if (now.module && now.module == old->location.module && now.offset == old->location.offset)
-        frame->address = address;
-    else
-        frame = new_frame(walker, address);
-    step_back(aside);
-    return frame;
+        run_on_spare_stack(locate, &now);
+    if (!old || !now.module || now.module != old->location.module ||
+        now.offset != old->location.offset)
+        return new_frame(walker, address);
+    old->address = address;
+    return old;
 }
 
 /* NULL without memory. */

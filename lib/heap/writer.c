@@ -2,9 +2,10 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "lib/core/threads.h"
+#include "lib/heap/spare_stack.h"
 #include "lib/output/streams.h"
 
 /* The first stream is the main thread's, and larger blocks compress better. */
@@ -62,12 +63,15 @@ bool writer_open(struct writer *writer)
     return writer->stream != NULL;
 }
 
+static void flush(void *stream)
+{
+    stream_flush(stream);
+}
+
 void writer_flush(struct writer *writer)
 {
-    struct aside aside = step_aside();
-    stream_flush(writer->stream);
+    run_on_spare_stack(flush, writer->stream);
     start_block(writer);
-    step_back(aside);
 }
 
 static uint64_t number_after(const char *text, const char *label)
@@ -76,18 +80,29 @@ static uint64_t number_after(const char *text, const char *label)
     return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
-unsigned char *put_resident_size(unsigned char *at)
+/* In KiB. */
+struct resident_size {
+    uint64_t now, highest;
+};
+
+static void read_resident_size(void *result)
 {
-    static _Atomic uint64_t last_written;
-    struct aside aside = step_aside();
-    char text[2048];
+    char text[4096];
     int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
     ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
     if (file >= 0)
         close(file);
     text[size > 0 ? size : 0] = '\0';
-    uint64_t now = number_after(text, "\nVmRSS:"), highest = number_after(text, "\nVmHWM:");
-    step_back(aside);
+    *(struct resident_size *)result =
+        (struct resident_size){number_after(text, "\nVmRSS:"), number_after(text, "\nVmHWM:")};
+}
+
+unsigned char *put_resident_size(unsigned char *at)
+{
+    static _Atomic uint64_t last_written;
+    struct resident_size size;
+    run_on_spare_stack(read_resident_size, &size);
+    uint64_t now = size.now, highest = size.highest;
     uint64_t both = highest << 32 ^ now;
     if (now == 0 || atomic_exchange(&last_written, both) == both)
         return at;

@@ -149,8 +149,8 @@ static void choose_main_places(struct picture *picture)
 {
     for (size_t i = 0; i < picture->panels.count; i++)
         weigh_places(picture, &picture->panels.items[i]);
-    double *weights = map_value(&picture->places, 0);
     while (picture->places.count && picture->main_count < MAIN_SITES) {
+        double *weights = map_value(&picture->places, 0);
         uint32_t heaviest = 0;
         for (uint32_t i = 1; i < picture->places.count; i++)
             heaviest = weights[i] > weights[heaviest] ? i : heaviest;

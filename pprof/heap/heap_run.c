@@ -110,6 +110,14 @@ const struct heap_rank *heap_run_rank(const struct heap_run *run, uint32_t numbe
     return NULL;
 }
 
+const struct heap_run *heap_run_widest(const struct heap_run *runs, size_t count)
+{
+    const struct heap_run *widest = runs;
+    for (size_t i = 1; i < count; i++)
+        widest = runs[i].ranks.count > widest->ranks.count ? &runs[i] : widest;
+    return widest;
+}
+
 const struct profile *heap_run_profile(struct heap_run *run, const struct heap_rank *rank)
 {
     const struct profile *profile = study_next(run->study, &(size_t){rank->position});

@@ -41,6 +41,9 @@ void heap_run_warn_about_leaks(struct heap_run *run);
 /* NULL if the rank is not among them. */
 const struct heap_rank *heap_run_rank(const struct heap_run *run, uint32_t number);
 
+/* The first of those with the most ranks. */
+const struct heap_run *heap_run_widest(const struct heap_run *runs, size_t count);
+
 /* Valid until another is read; NULL if it no longer can be. */
 const struct profile *heap_run_profile(struct heap_run *run, const struct heap_rank *rank);
 

@@ -40,12 +40,11 @@ static bool list_points(struct heap_run *run)
         playing_stop(&playing);
         for (size_t j = 0; j < timeline.points.count; j++) {
             const struct heap_point *point = &timeline.points.items[j];
-            TABLE_PUT(&table, count_cell(run->ranks.items[i].rank), real_cell(point->time_s),
-                      count_cell(point->level.bytes),
-                      count_cell(point->level.layers[HEAP_OWNER_USER]),
-                      count_cell(point->level.layers[HEAP_OWNER_MPI]),
-                      count_cell(point->mapped_bytes),
-                      point->resident_bytes ? count_cell(point->resident_bytes) : EMPTY_CELL);
+            TABLE_PUT(
+                &table, count_cell(run->ranks.items[i].rank), real_cell(point->time_s),
+                count_cell(point->level.bytes), count_cell(point->level.layers[HEAP_OWNER_USER]),
+                count_cell(point->level.layers[HEAP_OWNER_MPI]), count_cell(point->mapped_bytes),
+                point->resident_bytes ? count_cell(point->resident_bytes) : EMPTY_CELL);
         }
         table_flush(&table, heading_of_rank(run, &run->ranks.items[i], &table.pool));
         free(timeline.points.items);
@@ -63,12 +62,12 @@ struct plot {
 
 /* All plots share both scales. */
 struct plots {
-    struct heap_run *runs;
+    const struct heap_run *widest;
     size_t run_count, rank_count;
     size_t periods;
     double end_s, top_bytes;
     bool unicode;
-    struct plot *plots; /* for each rank of the first run, one for each run */
+    struct plot *plots; /* for each rank of the widest run, one for each run */
     struct pool pool;
 };
 
@@ -122,8 +121,9 @@ static void put_rows(const struct plots *plots, const struct plot *plot, struct 
             append_repeated(&line, " ", run ? GAP - 1 : 0);
             buffer_append_text(&line, plots->unicode ? "│" : "|");
             for (size_t i = 0; i < plots->periods; i++)
-                buffer_append_text(
-                    &line, plot[run].highest ? glyph(plots, &plot[run].highest[i].level, row) : " ");
+                buffer_append_text(&line, plot[run].highest
+                                              ? glyph(plots, &plot[run].highest[i].level, row)
+                                              : " ");
         }
         put_line(table, &line);
     }
@@ -145,22 +145,23 @@ static void put_rows(const struct plots *plots, const struct plot *plot, struct 
 static void draw_rank(struct plots *plots, size_t index, struct table *table)
 {
     const struct plot *plot = &plots->plots[index * plots->run_count];
-    const struct heap_rank *rank = &plots->runs->ranks.items[index];
+    const struct heap_rank *rank = &plots->widest->ranks.items[index];
     struct pool *pool = &table->pool;
-    const char *heading = plots->run_count == 1
-                              ? heading_of_rank(plots->runs, rank, pool)
-                              : pool_printf(pool, "Rank %u", rank->rank);
+    const char *heading = plots->run_count == 1 ? heading_of_rank(plots->widest, rank, pool)
+                                                : pool_printf(pool, "Rank %u", rank->rank);
     for (size_t run = 0; run < plots->run_count; run++)
         if (plot[run].highest)
-            heading = pool_printf(
-                pool, "%s%s %s%s at %s", heading, run ? ";" : ":",
-                plots->run_count == 1 ? "peak of " : pool_printf(pool, "%c peaks with ", 'A' + (int)run),
-                readable_bytes((double)plot[run].peak_bytes).text,
-                readable_seconds(plot[run].peak_s).text);
+            heading = pool_printf(pool, "%s%s %s%s at %s", heading, run ? ";" : ":",
+                                  plots->run_count == 1
+                                      ? "peak of "
+                                      : pool_printf(pool, "%c peaks with ", 'A' + (int)run),
+                                  readable_bytes((double)plot[run].peak_bytes).text,
+                                  readable_seconds(plot[run].peak_s).text);
     put_rows(plots, plot, table);
     if (index + 1 == plots->rank_count)
-        TABLE_PUT(table, text_cell(pool_printf(pool, "%*s%s", AXIS_WIDTH, "",
-                                               plots->unicode ? "█ user  ░ MPI" : "# user  : MPI")));
+        TABLE_PUT(table,
+                  text_cell(pool_printf(pool, "%*s%s", AXIS_WIDTH, "",
+                                        plots->unicode ? "█ user  ░ MPI" : "# user  : MPI")));
     table_flush(table, heading);
 }
 
@@ -171,9 +172,10 @@ void plot_over_time(struct heap_run *runs, size_t count)
     const struct query *query = study->query;
     size_t width = query->heap.terminal_width ? query->heap.terminal_width : USUAL_WIDTH;
     size_t each = ((width < WIDEST ? width : WIDEST) - AXIS_WIDTH + GAP) / count;
-    struct plots plots = {.runs = runs,
+    const struct heap_run *widest = heap_run_widest(runs, count);
+    struct plots plots = {.widest = widest,
                           .run_count = count,
-                          .rank_count = runs->ranks.count,
+                          .rank_count = widest->ranks.count,
                           .periods = each > GAP + FEWEST_PERIODS ? each - GAP : FEWEST_PERIODS,
                           .top_bytes = 1,
                           .unicode = query->heap.unicode};
@@ -188,7 +190,7 @@ void plot_over_time(struct heap_run *runs, size_t count)
         plots.end_s = fmax(plots.end_s, runs[run].longest_s);
     plots.plots = pool_allocate(&plots.pool, plots.rank_count * count, sizeof *plots.plots);
     for (size_t i = 0; i < plots.rank_count * count; i++)
-        measure(&plots, &plots.plots[i], &runs[i % count], runs->ranks.items[i / count].rank);
+        measure(&plots, &plots.plots[i], &runs[i % count], widest->ranks.items[i / count].rank);
 
     struct table table = study_table(study, &line_column, 1);
     table.style = STYLE_HEADLESS;

@@ -123,9 +123,10 @@ static void join_holders(struct comparison *comparison, enum heap_grouping group
             const struct holder *holder = map_value(&holders.rows, i);
             const struct heap_usage *usage = &holder->usage;
             if (usage->allocs)
-                join(comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
-                     (struct joined_row){.label = holder->label, .owner = owner_name(holder->owner)},
-                     (uint64_t[]){usage->allocs, usage->bytes, usage_in_focus(usage, query)});
+                join(
+                    comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
+                    (struct joined_row){.label = holder->label, .owner = owner_name(holder->owner)},
+                    (uint64_t[]){usage->allocs, usage->bytes, usage_in_focus(usage, query)});
         }
         holders_clear(&holders);
     }
@@ -144,8 +145,8 @@ static struct measure measure_in_focus(const struct heap_query *query)
 
 static bool compare_holders(struct comparison *comparison, enum heap_grouping grouping)
 {
-    const struct heap_run *first = comparison->runs;
-    const struct query *query = first->study->query;
+    const struct heap_run *widest = heap_run_widest(comparison->runs, comparison->count);
+    const struct query *query = widest->study->query;
     const struct measure measures[] = {{"allocs", "Allocs", UNIT_COUNT, SPARE_LAST},
                                        {"bytes", "Allocated", UNIT_BYTES, SPARE_NEVER},
                                        measure_in_focus(&query->heap)};
@@ -154,15 +155,18 @@ static bool compare_holders(struct comparison *comparison, enum heap_grouping gr
                 COUNT_OF(measures));
     struct table *table = &comparison->table;
     bool by_bytes = grouping == BY_ROUTINE && measures[2].spare != SPARE_NEVER;
-    if (!table_choose_order(table, measures[by_bytes ? 1 : 2].name, first->study->messages))
+    if (!table_choose_order(table, measures[by_bytes ? 1 : 2].name, widest->study->messages))
         return false;
     if (!query->limit)
         table->limit = MOST_ROWS_UNASKED;
     bool adds_ranks =
-        query->total || (first->ranks.count > MOST_RANKS_UNASKED && !query->ranks.ranges.count);
-    for (size_t i = 0; i < (adds_ranks ? 1 : first->ranks.count); i++) {
-        const struct heap_rank *rank = adds_ranks ? NULL : &first->ranks.items[i];
+        query->total || (widest->ranks.count > MOST_RANKS_UNASKED && !query->ranks.ranges.count);
+    for (size_t i = 0; i < (adds_ranks ? 1 : widest->ranks.count); i++) {
+        const struct heap_rank *rank = adds_ranks ? NULL : &widest->ranks.items[i];
         join_holders(comparison, grouping, rank);
+        if (!query->limit && comparison->rows.count > table->limit)
+            messages_add(widest->study->messages, SEVERITY_NOTE,
+                         "smaller rows are left out; -n N gives more");
         flush_rows(comparison, rank ? pool_printf(&table->pool, "Rank %u", rank->rank)
                                     : "Total of all ranks, each at its own peak");
     }

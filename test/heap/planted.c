@@ -273,6 +273,26 @@ FUNCTION void odd_frames(void)
     NOT_A_TAIL_CALL();
 }
 
+static void allocate_at_random(void)
+{
+    for (size_t i = 0; i < 900000; i++)
+        free(kept = malloc(i * i % 5003));
+}
+
+/* Writing a block and locating a module must not need much of the program's stack. */
+static void small_stack(void)
+{
+    const size_t page = 4096, size = page;
+    char *stack = mmap(NULL, 16 * page + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(stack != MAP_FAILED && mprotect(stack + 16 * page, size, PROT_READ | PROT_WRITE) == 0);
+    static ucontext_t inside, outside;
+    getcontext(&inside);
+    inside.uc_stack = (stack_t){.ss_sp = stack + 16 * page, .ss_size = size};
+    inside.uc_link = &outside;
+    makecontext(&inside, allocate_at_random, 0);
+    swapcontext(&outside, &inside);
+}
+
 static void plugins(void)
 {
     for (char **path = arguments + 2; *path; path++) {
@@ -313,8 +333,8 @@ int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {CASE(forms),     CASE(resizes),    CASE(phases),
                                              CASE(multitude), CASE(handover),   CASE(threads),
-                                             CASE(mappings),  CASE(odd_frames), CASE(plugins),
-                                             CASE(children),  CASE(killed)};
+                                             CASE(mappings),  CASE(odd_frames), CASE(small_stack),
+                                             CASE(plugins),   CASE(children),   CASE(killed)};
     CHECK(argc > 1);
     arguments = argv;
     RUN_CASE(cases, argv[1]);

@@ -214,6 +214,11 @@ def test_odd_frames(tmp_path, flags):
     assert stacks[50000] == ["innermost", "misleading"]
 
 
+def test_a_small_stack_is_enough(tmp_path):
+    sites = sites_of(tmp_path, planted("-Wl,-z,now"), "small_stack")
+    assert only(sites, function="allocate_at_random")["allocs"] == 900000
+
+
 def plugin(name, frame):
     return compile_serial("heap/plugin.c", *SHARED, f"-DNAME={name}", f"-DFRAME={frame}")
 
