@@ -28,7 +28,7 @@
 
 struct panel {
     const struct heap_rank *rank;
-    uint64_t peak_bytes;
+    uint64_t peak_bytes, resident_bytes;
     LIST(uint32_t) place_of_site;
 };
 
@@ -71,7 +71,9 @@ static void write_map_data(struct picture *picture)
         playing_start(&playing, run, &run->ranks.items[i]);
         highest_in_periods(&playing, run->longest_s, highest, PERIODS);
         LIST_APPEND(picture->panels,
-                    (struct panel){.rank = playing.rank, .peak_bytes = playing.replay.peak.bytes});
+                    (struct panel){.rank = playing.rank,
+                                   .peak_bytes = playing.replay.peak.bytes,
+                                   .resident_bytes = playing.replay.peak_resident_bytes});
         picture->highest_bytes = fmax(picture->highest_bytes, (double)playing.replay.peak.bytes);
         playing_stop(&playing);
         bool ends_row = (i + 1) % picture->ranks_per_row == 0 || i + 1 == run->ranks.count;
@@ -300,8 +302,9 @@ static void write_panel(struct picture *picture, size_t index)
                       "set key at screen 0.05,%.4f left top Left reverse invert vertical "
                       "maxrows 5 samplen 2\n",
                       (KEY_HEIGHT - 10.0) / (double)height_of(picture));
-    buffer_printf(script, "set title 'Rank %u: peak %s' offset 0,-0.5\n", rank,
-                  readable_bytes((double)panel->peak_bytes).text);
+    buffer_printf(script, "set title 'Rank %u: peak %s, resident %s' offset 0,-0.5\n", rank,
+                  readable_bytes((double)panel->peak_bytes).text,
+                  readable_bytes((double)panel->resident_bytes).text);
     buffer_append_text(script, "plot ");
     for (size_t layer = picture->main_count + 1; layer-- > 0;) {
         bool is_main = layer < picture->main_count;

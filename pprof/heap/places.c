@@ -249,6 +249,8 @@ struct source_frames frames_of_stack(struct heap_run *run, struct heap_stack sta
         if (is_profiler(module_path_of(run, stack.frames[at])))
             continue;
         const struct resolution *resolution = resolve(run, stack.frames[at]);
+        if (frames.list.count && strstr(resolution->frames->function, "__libc_start"))
+            break;
         if (at == choice.frame)
             frames.first_caller = frames.list.count + choice.inlined + 1;
         for (size_t i = 0; i < resolution->frame_count; i++)
