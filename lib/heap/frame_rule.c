@@ -242,7 +242,7 @@ static struct cursor entry_at(const struct dl_phdr_info *module, uintptr_t start
 
 static bool read_common_entry(struct interpreter *state, struct cursor in)
 {
-    if (read_fixed(&in, 4) != 0 || read_fixed(&in, 1) > 3)
+    if (!in.at || read_fixed(&in, 4) != 0 || read_fixed(&in, 1) > 3)
         return false;
     const unsigned char *letters = in.at;
     while (read_fixed(&in, 1))
@@ -277,7 +277,8 @@ static const struct index_row *search_index(const struct dl_phdr_info *module, u
 {
     struct cursor in = span_in(module, header, 12);
     /* Version 1, with 4-byte fields and a sorted table, as every linker writes it. */
-    uint64_t usual = 1 | ENCODING_SDATA4_FROM_HERE << 8 | 3 << 16 | ENCODING_SDATA4_FROM_HEADER << 24;
+    uint64_t usual =
+        1 | ENCODING_SDATA4_FROM_HERE << 8 | 3 << 16 | ENCODING_SDATA4_FROM_HEADER << 24;
     if (read_fixed(&in, 4) != usual)
         return NULL;
     size_t first = 0, end = read_fixed(&in, 8) >> 32;

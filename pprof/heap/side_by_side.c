@@ -51,11 +51,11 @@ static void start_table(struct comparison *comparison, const char *label,
 }
 
 static void join(struct comparison *comparison, size_t run, const void *key, size_t key_size,
-                 struct joined_row names, const uint64_t *values)
+                 const char *label, const char *owner, const uint64_t *values)
 {
     struct joined_row *row = map_get(&comparison->rows, key, key_size);
-    row->label = pool_copy(&comparison->table.pool, names.label, strlen(names.label));
-    row->owner = names.owner;
+    row->label = pool_copy(&comparison->table.pool, label, strlen(label));
+    row->owner = owner;
     for (size_t i = 0; i < comparison->measure_count; i++)
         row->values[i][run] = count_cell(values[i]);
 }
@@ -98,7 +98,7 @@ static bool compare_peaks(struct comparison *comparison, bool by_host)
             const struct peak *peak = by_host ? &peaks.hosts[i] : &peaks.ranks[i];
             const char *label = by_host ? study_host(run->study, peak->host)
                                         : pool_printf(&table->pool, "%u", run->ranks.items[i].rank);
-            join(comparison, index, label, strlen(label), (struct joined_row){.label = label},
+            join(comparison, index, label, strlen(label), label, NULL,
                  (uint64_t[]){peak->bytes, peak->user_bytes, peak->mpi_bytes, peak->usage.allocs});
         }
     }
@@ -123,10 +123,9 @@ static void join_holders(struct comparison *comparison, enum heap_grouping group
             const struct holder *holder = map_value(&holders.rows, i);
             const struct heap_usage *usage = &holder->usage;
             if (usage->allocs)
-                join(
-                    comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
-                    (struct joined_row){.label = holder->label, .owner = owner_name(holder->owner)},
-                    (uint64_t[]){usage->allocs, usage->bytes, usage_in_focus(usage, query)});
+                join(comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
+                     holder->label, owner_name(holder->owner),
+                     (uint64_t[]){usage->allocs, usage->bytes, usage_in_focus(usage, query)});
         }
         holders_clear(&holders);
     }
@@ -208,9 +207,9 @@ static bool compare(struct comparison *comparison)
 
 bool report_heaps_side_by_side(struct study *studies, size_t count)
 {
-    if (count > MOST_RUNS)
-        return FAIL(studies->messages, "at most %d runs fit side by side", MOST_RUNS);
-    struct heap_run runs[MOST_RUNS];
+    if (count < 2 || count > MOST_RUNS)
+        return FAIL(studies->messages, "from 2 to %d runs fit side by side", MOST_RUNS);
+    struct heap_run runs[MOST_RUNS] = {0};
     struct comparison comparison = {.runs = runs, .rows.value_size = sizeof(struct joined_row)};
     bool made = heap_query_is_valid(studies->query, studies->messages);
     for (; made && comparison.count < count; comparison.count++)

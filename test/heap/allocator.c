@@ -1,5 +1,4 @@
 /* An allocator whose functions call each other and dlsym, as some do. It says that it was used. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
@@ -16,27 +15,27 @@ void *malloc(size_t size)
     return __libc_malloc(size);
 }
 
-void free(void *block)
+void free(void *ptr)
 {
-    __libc_free(block);
+    __libc_free(ptr);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     void *(*volatile allocate)(size_t) = malloc;
     size_t total;
-    void *block = __builtin_mul_overflow(count, size, &total) ? NULL : allocate(total);
+    void *block = __builtin_mul_overflow(nmemb, size, &total) ? NULL : allocate(total);
     return block ? memset(block, 0, total) : NULL;
 }
 
-void *realloc(void *old, size_t size)
+void *realloc(void *ptr, size_t size)
 {
     void *block = size ? malloc(size) : NULL;
-    size_t old_size = old ? malloc_usable_size(old) : 0;
-    if (block && old)
-        memcpy(block, old, old_size < size ? old_size : size);
+    size_t old_size = ptr ? malloc_usable_size(ptr) : 0;
+    if (block && ptr)
+        memcpy(block, ptr, old_size < size ? old_size : size);
     if (block || !size)
-        free(old);
+        free(ptr);
     return block;
 }
 

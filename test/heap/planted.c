@@ -1,5 +1,4 @@
 /* Allocations of stated sizes. The first argument names a case. */
-#define _GNU_SOURCE
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -30,7 +29,7 @@ FUNCTION void every_form(void)
     blocks[0] = malloc(1001);                        /* malloc */
     blocks[1] = calloc(3, 334);                      /* calloc */
     blocks[2] = realloc(kept, 1003);                 /* realloc of nothing */
-    blocks[3] = reallocarray(kept, 4, 251);          /* reallocarray */
+    blocks[3] = reallocarray(NULL, 4, 251);          /* reallocarray */
     CHECK(posix_memalign(&aligned, 256, 1005) == 0); /* posix_memalign */
     blocks[4] = aligned_alloc(64, 1024);             /* aligned_alloc */
     blocks[5] = memalign(128, 1007);                 /* memalign */
@@ -48,7 +47,7 @@ static void forms(void)
     every_form();
     errno = 0;
     CHECK(!malloc(too_much) && errno == ENOMEM && !calloc(too_much, 4));
-    CHECK(!reallocarray(kept, too_much, 4) && posix_memalign(&(void *){0}, 3, 8) == EINVAL);
+    CHECK(!reallocarray(NULL, too_much, 4) && posix_memalign(&(void *){0}, 3, 8) == EINVAL);
     errno = EDOM;
     free(kept = malloc(5));
     CHECK(errno == EDOM);
@@ -276,7 +275,7 @@ FUNCTION void odd_frames(void)
 static void allocate_at_random(void)
 {
     for (size_t i = 0; i < 900000; i++)
-        free(kept = malloc(i * i % 5003));
+        free(kept = malloc(1 + i * i % 5003));
 }
 
 /* Writing a block and locating a module must not need much of the program's stack. */

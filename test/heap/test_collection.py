@@ -11,6 +11,7 @@ from support.heap_streams import heap_chunks, read_heap
 from support.mpi import PROF, compile_serial, compile_with, line_of, messages, runs_in
 
 MIB = 1 << 20
+WITH_TIMERS = ("-D_GNU_SOURCE", "-w", "-ldl", *PROF)
 SHARED = ("-shared", "-fPIC")
 JEMALLOC = ctypes.util.find_library("jemalloc")
 FORMS = {"malloc": 1001, "calloc": 1002, "realloc of nothing": 1003, "reallocarray": 1004,
@@ -21,7 +22,7 @@ OPERATORS = {"plain": 2001, "array": 2002, "nothrow": 2003, "aligned": 2048, "al
 
 
 def planted(*flags):
-    return compile_serial("heap/planted.c", "-w", "-DPROF_DISABLE", "-ldl", *flags)
+    return compile_serial("heap/planted.c", "-D_GNU_SOURCE", "-w", "-DPROF_DISABLE", "-ldl", *flags)
 
 
 def sites_of(folder, *command, **options):
@@ -33,8 +34,8 @@ def sites_of(folder, *command, **options):
 def preloading(allocator):
     if allocator == "jemalloc" and not JEMALLOC:
         pytest.skip("libjemalloc2 is not installed")
-    return {"LD_PRELOAD": {"libc": "", "jemalloc": JEMALLOC}.get(allocator)
-            if allocator != "own" else compile_serial("heap/allocator.c", *SHARED, "-fno-builtin")}
+    own = compile_serial("heap/allocator.c", "-D_GNU_SOURCE", "-fno-builtin", *SHARED)
+    return {"LD_PRELOAD": {"libc": "", "jemalloc": JEMALLOC, "own": own}[allocator]}
 
 
 def at(sites, marker):
@@ -126,7 +127,7 @@ def test_operators(tmp_path, way):
 @pytest.fixture(scope="module")
 def phases(tmp_path_factory):
     folder = tmp_path_factory.mktemp("phases")
-    run(PROFRUN, "--heap", compile_serial("heap/planted.c", "-w", "-ldl", *PROF), "phases",
+    run(PROFRUN, "--heap", compile_serial("heap/planted.c", *WITH_TIMERS), "phases",
         cwd=folder)
     return folder
 
@@ -245,7 +246,7 @@ def test_children_and_scripts_write_nothing(tmp_path):
     assert only(sites, function="innermost")["bytes"] == 3000
 
     (tmp_path / "script").mkdir()
-    program = compile_serial("heap/planted.c", "-w", "-ldl", *PROF)
+    program = compile_serial("heap/planted.c", *WITH_TIMERS)
     sites = sites_of(tmp_path / "script", "bash", "-c", f"ls / | sort; {program} phases; ls /")
     assert len(runs_in(tmp_path / "script")) == 1
     assert {row["function"] for row in sites} == {"early_block", "spike", "churn", "leak"}
