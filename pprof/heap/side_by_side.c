@@ -56,7 +56,7 @@ static void join(struct comparison *comparison, size_t run, const void *key, siz
     struct joined_row *row = map_get(&comparison->rows, key, key_size);
     row->label = pool_copy(&comparison->table.pool, label, strlen(label));
     row->owner = owner;
-    for (size_t i = 0; i < comparison->measure_count; i++)
+    for (size_t i = 0; i < MOST_MEASURES; i++)
         row->values[i][run] = count_cell(values[i]);
 }
 
@@ -99,7 +99,8 @@ static bool compare_peaks(struct comparison *comparison, bool by_host)
             const char *label = by_host ? study_host(run->study, peak->host)
                                         : pool_printf(&table->pool, "%u", run->ranks.items[i].rank);
             join(comparison, index, label, strlen(label), label, NULL,
-                 (uint64_t[]){peak->bytes, peak->user_bytes, peak->mpi_bytes, peak->usage.allocs});
+                 (uint64_t[MOST_MEASURES]){peak->bytes, peak->user_bytes, peak->mpi_bytes,
+                                           peak->usage.allocs});
         }
     }
     flush_rows(comparison, NULL);
@@ -125,7 +126,8 @@ static void join_holders(struct comparison *comparison, enum heap_grouping group
             if (usage->allocs)
                 join(comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
                      holder->label, owner_name(holder->owner),
-                     (uint64_t[]){usage->allocs, usage->bytes, usage_in_focus(usage, query)});
+                     (uint64_t[MOST_MEASURES]){usage->allocs, usage->bytes,
+                                               usage_in_focus(usage, query)});
         }
         holders_clear(&holders);
     }
