@@ -28,9 +28,6 @@ void trace_index_free(struct trace_index *index)
     free(index);
 }
 
-#define ENCODE_UINTS(out, ...)                                                                     \
-    encode_uints(out, (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
-
 static void encode_stream(const struct stream_frames *stream, struct buffer *out)
 {
     ENCODE_UINTS(out, stream->number, stream->known_nodes, stream->late_count);

@@ -37,6 +37,20 @@ static void find_untraced(struct run *run, const struct thread *thread, bool *un
     }
 }
 
+struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t parent, uint32_t name,
+                                   uint32_t site, const struct catalog *catalog)
+{
+    const struct name *named = catalog_name(catalog, name);
+    bool ends_mpi = named->starts_or_ends_mpi && strcmp(named->text, "MPI_Finalize") == 0;
+    return (struct trace_node){.parent = parent,
+                               .name = name,
+                               .site = site,
+                               .is_mpi = named->is_mpi,
+                               .in_mpi = named->is_mpi || nodes[parent].in_mpi,
+                               .starts_mpi = named->starts_or_ends_mpi && !ends_mpi,
+                               .ends_mpi = ends_mpi};
+}
+
 struct node_table node_table_of(struct run *run, const struct profile *profile, uint32_t number,
                                 struct pool *pool)
 {
@@ -53,17 +67,10 @@ struct node_table node_table_of(struct run *run, const struct profile *profile, 
     find_untraced(run, thread, untraced);
     for (uint32_t i = 1; i < table.node_count; i++) {
         const struct node *node = &thread->nodes[i];
-        const struct name *name = catalog_name(&run->catalog, node->name);
-        bool ends_mpi = name->starts_or_ends_mpi && strcmp(name->text, "MPI_Finalize") == 0;
-        table.nodes[i] = (struct trace_node){
-            .parent = untraced[node->parent] ? table.nodes[node->parent].parent : node->parent,
-            .name = node->name,
-            .site = node->mpi ? node->mpi->frames[0] : NO_INDEX,
-            .is_mpi = name->is_mpi,
-            .in_mpi = node->in_mpi,
-            .starts_mpi = name->starts_or_ends_mpi && !ends_mpi,
-            .ends_mpi = ends_mpi,
-        };
+        uint32_t parent = untraced[node->parent] ? table.nodes[node->parent].parent : node->parent;
+        table.nodes[i] =
+            trace_node_below(table.nodes, parent, node->name,
+                             node->mpi ? node->mpi->frames[0] : NO_INDEX, &run->catalog);
     }
     free(untraced);
     return table;
@@ -79,15 +86,10 @@ void node_table_extend(struct node_table *table, const struct stream_frames *str
     table->nodes = memcpy(nodes, table->nodes, table->node_count * sizeof *nodes);
     for (size_t i = 0; i < stream->late_count; i++) {
         const struct late_node *late = &stream->late_nodes[i];
-        nodes[table->node_count++] = (struct trace_node){
-            .parent = late->parent,
-            .name = catalog_add_name(catalog,
-                                     text_cursor(late->is_mpi ? LATE_MPI_NAME : LATE_TIMER_NAME),
-                                     text_cursor(late->is_mpi ? GROUP_MPI : GROUP_USER)),
-            .site = NO_INDEX,
-            .is_mpi = late->is_mpi,
-            .in_mpi = late->is_mpi || nodes[late->parent].in_mpi,
-        };
+        uint32_t name =
+            catalog_add_name(catalog, text_cursor(late->is_mpi ? LATE_MPI_NAME : LATE_TIMER_NAME),
+                             text_cursor(late->is_mpi ? GROUP_MPI : GROUP_USER));
+        nodes[table->node_count++] = trace_node_below(nodes, late->parent, name, NO_INDEX, catalog);
     }
 }
 

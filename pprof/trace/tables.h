@@ -11,6 +11,9 @@
 #define LATE_TIMER_NAME ".unnamed"
 #define LATE_MPI_NAME "MPI_(unnamed)"
 
+struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t parent, uint32_t name,
+                                   uint32_t site, const struct catalog *catalog);
+
 struct node_table {
     uint32_t number; /* of the thread */
     const char *name;

@@ -26,13 +26,28 @@ struct thread_writer *trace_writer_thread(struct trace_writer *writer, uint32_t 
 /* The node for a name below `parent`. The root is node 0, and is entered and left like any other.
  */
 uint32_t thread_writer_node(struct thread_writer *thread, uint32_t parent, uint32_t name);
+
+/* The same for an MPI routine, with a node for each call site. `module` may be NULL. */
+uint32_t thread_writer_node_at(struct thread_writer *thread, uint32_t parent, uint32_t name,
+                               const struct module_identity *module, uint64_t address);
+
+/* Only an entry's node is read: other events belong to the node that is open. A counter's reading
+ * goes just before the entry or exit that it belongs to. */
 void thread_writer_add(struct thread_writer *thread, const struct event *event);
 
-/* Without this, a rank's span follows from its MPI_Init and MPI_Finalize. */
+/* Without this, a rank's span follows from its MPI_Init and MPI_Finalize. Call it before the rank's
+ * events, unless trace_writer_useful() is called too. */
 void trace_writer_span(struct trace_writer *writer, uint32_t rank, trace_time start,
                        trace_time end);
 
-/* Frees the writer. False, with errno set, if anything could not be written. */
+/* The part of the span that counts as work. Without this, the part outside MPI. */
+void trace_writer_useful(struct trace_writer *writer, uint32_t rank, trace_time useful);
+
+/* Says that each host had a clock of its own, so that times may need correcting. */
+void trace_writer_clock_for_each_host(struct trace_writer *writer);
+
+/* For the main thread. Stores an index, and frees the writer. False, with errno set, if anything
+ * could not be written. */
 bool trace_writer_close(struct trace_writer *writer);
 
 #endif

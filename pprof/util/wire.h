@@ -11,6 +11,9 @@
 #define WIRE_PUT(out, value) buffer_append(out, &(value), sizeof(value))
 #define WIRE_TAKE(in, value) wire_take(in, &(value), sizeof(value))
 
+#define ENCODE_UINTS(out, ...)                                                                     \
+    encode_uints(out, (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__})))
+
 /* Zeros past the end. */
 static inline void wire_take(struct cursor *in, void *value, size_t size)
 {

@@ -47,9 +47,9 @@ def section(kind, content):
     return uint(kind) + text(content)
 
 
-def chunk(kind, payload, rank=ALL, sequence=0, version=1, encoding=0):
+def chunk(kind, payload, rank=ALL, sequence=0, version=1, encoding=0, thread=ALL, ticks=(0, 0)):
     header = b"\x89PROFMPI" + struct.pack(
-        "<4H4I3Q", version, kind, encoding, 0, rank, ALL, sequence, len(payload), 0, 0,
+        "<4H4I3Q", version, kind, encoding, 0, rank, thread, sequence, len(payload), *ticks,
         xxhash.xxh64_intdigest(payload))
     padding = bytes(-len(payload) % 8)
     return header + struct.pack("<Q", xxhash.xxh64_intdigest(header)) + payload + padding
