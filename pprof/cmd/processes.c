@@ -3,6 +3,7 @@
 #include "lib/base/hash.h"
 #include "lib/base/version.h"
 #include "pprof/analysis/part.h"
+#include "pprof/replay/job.h"
 #include "pprof/util/units.h"
 
 enum team_role command_join_team(struct command *command, int argc, char **argv,
@@ -32,11 +33,12 @@ struct study command_study(const struct command *command, struct renderer *rende
 
 void command_serve(const struct command *command, struct renderer *renderer)
 {
-    static const struct job *const jobs[] = {&part_job, NULL};
+    static const struct job *const jobs[] = {&part_job, &trace_job, NULL};
     struct study model = command_study(command, renderer);
     struct workplace workplace = {.model = &model, .is_remote = true};
     team_serve(jobs, &workplace);
     workplace_close(&workplace);
+    trace_job_close();
 }
 
 void command_describe_team(const struct command *command, struct messages *messages)

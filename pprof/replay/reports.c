@@ -1,0 +1,162 @@
+#include "pprof/replay/reports.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "pprof/util/units.h"
+
+#define ROWS_IN_A_BLOCK 4096
+#define LATEST_SECOND 9e9
+
+static trace_time nanoseconds(double seconds)
+{
+    return llround(fmin(seconds, LATEST_SECOND) * 1e9);
+}
+
+static bool choose_scope(struct inspection *inspection)
+{
+    const struct query *query = inspection->study->query;
+    struct scope *scope = &inspection->scope;
+    *scope = (struct scope){
+        .from = query->trace.from.given ? nanoseconds(query->trace.from.value) : 0,
+        .to = query->trace.to.given ? nanoseconds(query->trace.to.value) : END_OF_TIME,
+        .ranks = query->ranks,
+    };
+    if (scope->from >= scope->to)
+        return FAIL(inspection->study->messages, "--from must be earlier than --to");
+    if (scope->from > inspection->trace.end)
+        return FAIL(inspection->study->messages, "--from is after the end of the trace, at %.9g s",
+                    (double)inspection->trace.end / 1e9);
+    return true;
+}
+
+bool inspect(struct study *study, bool (*make)(struct inspection *inspection))
+{
+    struct inspection inspection = {.study = study};
+    bool made = trace_open(&inspection.trace, &study->run, study->messages) &&
+                choose_scope(&inspection) && make(&inspection);
+    trace_close(&inspection.trace);
+    free(inspection.communicator_labels.items);
+    return made;
+}
+
+struct replay inspection_replay(const struct inspection *inspection, const struct inquiry *inquiry)
+{
+    return (struct replay){.trace = &inspection->trace,
+                           .inquiry = inquiry,
+                           .scope = inspection->scope,
+                           .is_shared = inspection->study->is_of_command};
+}
+
+struct cell routine_cell(const struct inspection *inspection, uint32_t thread, uint32_t node)
+{
+    uint32_t name = inspected_thread(inspection, thread)->nodes[node].name;
+    return text_cell(study_name(inspection->study, name)->text);
+}
+
+static const char *plain_label(const struct communicator *communicator, struct pool *pool)
+{
+    if (*communicator->name)
+        return communicator->name;
+    const char *remote =
+        communicator->remote_size ? pool_printf(pool, "+%" PRIu64, communicator->remote_size) : "";
+    return pool_printf(pool, "%s of %" PRIu64 "%s",
+                       *communicator->creator ? communicator->creator : "unnamed",
+                       communicator->size, remote);
+}
+
+static void label_communicators(struct inspection *inspection)
+{
+    struct pool *pool = &inspection->study->pool;
+    struct map uses = {.value_size = sizeof(size_t)};
+    for (size_t i = 0; i < inspection->trace.communicators.count; i++) {
+        const char *label = plain_label(&inspection->trace.communicators.items[i], pool);
+        size_t use = ++*(size_t *)map_get(&uses, label, strlen(label));
+        LIST_APPEND(inspection->communicator_labels,
+                    use == 1 ? label : pool_printf(pool, "%s #%zu", label, use));
+    }
+    map_clear(&uses);
+}
+
+struct cell communicator_cell(struct inspection *inspection, uint32_t communicator)
+{
+    if (communicator >= inspection->trace.communicators.count)
+        return EMPTY_CELL;
+    if (inspection->communicator_labels.count == 0)
+        label_communicators(inspection);
+    return text_cell(inspection->communicator_labels.items[communicator]);
+}
+
+struct cell moment_cell(struct table *table, trace_time time)
+{
+    return table->sink->for_people
+               ? text_cell(pool_printf(&table->pool, "%.6f s", (double)time / 1e9))
+               : EMPTY_CELL;
+}
+
+bool event_list_start(struct event_list *list, const char *first_time)
+{
+    struct study *study = list->inspection->study;
+    list->queue.state = list;
+    return table_choose_order(&list->table, study->query->reverse ? first_time : NULL,
+                              study->messages);
+}
+
+/* Gives the kept rows' texts a new pool, so that those of the dropped rows can go. */
+static void keep_first_rows(struct table *table)
+{
+    table_trim(table);
+    struct pool pool = {0};
+    for (struct cell *cell = table->cells.items; cell < table->cells.items + table->cells.count;
+         cell++)
+        if (cell->kind == CELL_TEXT)
+            cell->text = pool_copy(&pool, cell->text, strlen(cell->text));
+    pool_free(&table->pool);
+    table->pool = pool;
+}
+
+void event_list_row_added(struct event_list *list)
+{
+    struct table *table = &list->table;
+    if (list->queue.is_closed) {
+        table->cells.count -= table->columns.count;
+        return;
+    }
+    size_t rows = table_rows(table);
+    if (table->sorted) {
+        if (table->limit && rows / 2 > table->limit && rows > ROWS_IN_A_BLOCK)
+            keep_first_rows(table);
+        return;
+    }
+    list->queue.is_closed = table->rows_out + rows == table->limit;
+    if (rows == ROWS_IN_A_BLOCK) {
+        table_flush(table, table->rows_out ? NULL : list->heading);
+        list->queue.is_closed |= table->sink->is_closed && table->sink->is_closed(table->sink);
+    }
+}
+
+size_t event_list_finish(struct event_list *list)
+{
+    table_flush(&list->table, list->table.rows_out ? NULL : list->heading);
+    return table_finish(&list->table);
+}
+
+size_t event_list_run(struct event_list *list, struct replay *replay)
+{
+    in_order_replay(&list->queue, replay);
+    replay_explain(replay, list->inspection->study->messages);
+    return event_list_finish(list);
+}
+
+void ranking_finish(struct study *study, struct table *table, const char *heading, size_t usual)
+{
+    size_t rows = table_rows(table);
+    if (study->sink->for_people && !study->query->limit && usual && rows > usual) {
+        table->limit = usual;
+        heading = pool_printf(&study->pool, "%s (%zu of %s rows; -n shows more)", heading, usual,
+                              readable_count(rows).text);
+    }
+    table_flush(table, heading);
+    table_finish(table);
+}

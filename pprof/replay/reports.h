@@ -1,0 +1,81 @@
+/* The reports on the communication in a trace, and what they have in common. */
+#ifndef PPROF_REPLAY_REPORTS_H
+#define PPROF_REPLAY_REPORTS_H
+
+#include "pprof/analysis/study.h"
+#include "pprof/replay/in_order.h"
+
+bool report_messages(struct study *study);
+bool report_collectives(struct study *study);
+bool report_transfers(struct study *study);
+bool report_waits(struct study *study);
+bool report_critical(struct study *study);
+
+/* Text for people shows this many rows of a ranking, unless told otherwise. */
+#define USUAL_RANKING 20
+
+/* Events to read before a window, where a result depends on all that came earlier. */
+#define LONG_LEAD_IN ((uint64_t)1 << 24)
+
+struct inspection {
+    struct study *study;
+    struct trace trace;
+    struct scope scope;
+    LIST(const char *) communicator_labels;
+};
+
+/* Opens the trace, and has `make` report on the query's window and ranks. */
+bool inspect(struct study *study, bool (*make)(struct inspection *inspection));
+
+bool report_bandwidth(struct inspection *inspection);
+bool report_backlog(struct inspection *inspection);
+
+struct replay inspection_replay(const struct inspection *inspection, const struct inquiry *inquiry);
+
+static inline const struct trace_thread *inspected_thread(const struct inspection *inspection,
+                                                          uint32_t thread)
+{
+    return &inspection->trace.threads.items[thread];
+}
+
+static inline bool inspection_is_by(const struct inspection *inspection, const char *word)
+{
+    const char *by = inspection->study->query->by;
+    return by && strcmp(by, word) == 0;
+}
+
+static inline struct cell time_cell(trace_time time)
+{
+    return real_cell((double)time / 1e9);
+}
+
+struct cell routine_cell(const struct inspection *inspection, uint32_t thread, uint32_t node);
+
+/* A name that no other communicator of the trace has. */
+struct cell communicator_cell(struct inspection *inspection, uint32_t communicator);
+
+/* A moment for people, with enough digits to tell it from its neighbours. Empty in CSV and JSON. */
+struct cell moment_cell(struct table *table, trace_time time);
+
+/* A table with a row for each of any number of things, in order of time unless it is sorted. */
+struct event_list {
+    struct inspection *inspection;
+    struct table table;
+    struct in_order queue;
+    const char *heading;
+};
+
+/* Call once the table has its columns. `first_time` is the column by which rows come anyway. */
+bool event_list_start(struct event_list *list, const char *first_time);
+
+/* Call after each row. Rows that come once the queue is closed are dropped. */
+void event_list_row_added(struct event_list *list);
+
+/* Both return the number of rows. The second first runs a replay through the queue. */
+size_t event_list_finish(struct event_list *list);
+size_t event_list_run(struct event_list *list, struct replay *replay);
+
+/* Finishes a table. For people it cuts it to `usual` rows unless the query has a limit. */
+void ranking_finish(struct study *study, struct table *table, const char *heading, size_t usual);
+
+#endif
