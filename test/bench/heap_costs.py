@@ -80,6 +80,14 @@ def heap_of_lammps(pairs=15):
                                             for each in rounds])
         seconds = statistics.median(each[False][0] for each in rounds)
         report(f"LAMMPS: {seconds:.1f} s", f"{percent:+5.1f} +- {error:.1f} %", "3 %")
+
+        def outside_loop(wall, _, output):
+            return wall - float(re.search(r"Loop time of (\S+)", output)[1])
+        # The loop hardly allocates, and has nearly all of the noise.
+        added, error = median_with_error([outside_loop(*each[True]) - outside_loop(*each[False])
+                                          for each in rounds])
+        report(f"  before and after its loop, {1e3 * added:.0f} ms",
+               f"{100 * added / seconds:+5.1f} +- {100 * error / seconds:.1f} %")
         if shutil.which("heaptrack"):
             peer_seconds, peer_size, _ = lammps("heaptrack")
             report("  under heaptrack, once", f"{100 * (peer_seconds / seconds - 1):+5.0f} %")
