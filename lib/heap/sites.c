@@ -31,25 +31,13 @@ static enum heap_owner owner_of(const struct site *site)
 
 static void write_frame(struct writer *writer, struct frame *frame)
 {
-    frame->location = modules_locate((const void *)frame->location.offset);
+    if (!frame->location.module)
+        locate_aside(&frame->location);
     const struct module *module = frame->location.module;
     unsigned char *at = put_code(writer_make_room(writer, EVENT_ROOM), HEAP_RARE, HEAP_FRAME);
     at = put_uint(at, module ? module->row + 1 : 0);
     stream_commit(writer->stream, put_uint(at, frame->location.offset));
     frame->number = ++writer->frame_count;
-}
-
-struct new_frames {
-    struct writer *writer;
-    const struct stack *stack;
-};
-
-static void write_new_frames(void *argument)
-{
-    const struct new_frames *work = argument;
-    for (unsigned i = 0; i < work->stack->count; i++)
-        if (!work->stack->frames[i]->number)
-            write_frame(work->writer, work->stack->frames[i]);
 }
 
 static void give_up_on_stacks(void *unused)
@@ -84,7 +72,7 @@ static uint32_t write_site(struct writer *writer, const struct site *site)
     unsigned count = site->omits_stack ? 0 : site->stack.count;
     for (unsigned i = 0; i < count; i++)
         if (!site->stack.frames[i]->number)
-            run_on_spare_stack(write_new_frames, &(struct new_frames){writer, &site->stack});
+            write_frame(writer, site->stack.frames[i]);
 
     bool has_path = site->timer && site->thread->root;
     unsigned char *at = writer_make_room(writer, EVENT_ROOM + (size_t)count * LONGEST_NUMBER);

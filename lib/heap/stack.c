@@ -50,15 +50,36 @@ static enum frame_kind kind_of_module(const char *path)
     return FRAME_PROGRAM;
 }
 
+struct search {
+    struct frame *frame;
+    uintptr_t module; /* where its headers are */
+    uintptr_t bias;
+};
+
 static int describe_frame(struct dl_phdr_info *module, size_t size, void *context)
 {
     (void)size;
-    struct frame *frame = context;
+    struct search *search = context;
+    struct frame *frame = search->frame;
     if (!loaded_holds(module, frame->address - 1))
         return 0;
     frame->kind = kind_of_module(module->dlpi_name);
     frame->rule = frame_rule_at(module, frame->address);
+    search->module = (uintptr_t)module->dlpi_phdr;
+    search->bias = module->dlpi_addr;
     return 1;
+}
+
+/* Locating is slow, so a frame takes the module of an earlier one where it can. */
+static void borrow_location(struct walker *walker, const struct search *search)
+{
+    const struct frame *earlier = (struct frame *)table_find(&walker->by_module, search->module);
+    struct frame *frame = search->frame;
+    if (earlier && earlier->address && earlier->location.module)
+        frame->location =
+            (struct location){earlier->location.module, frame->address - search->bias};
+    else
+        table_set(&walker->by_module, search->module, (uintptr_t)frame);
 }
 
 static struct frame *new_frame(struct walker *walker, uintptr_t address)
@@ -76,7 +97,9 @@ static struct frame *new_frame(struct walker *walker, uintptr_t address)
                             .key = hash_mix(hash_mix(0, (uintptr_t)frame), address),
                             .kind = FRAME_PROGRAM,
                             .location.offset = address};
-    dl_iterate_phdr(describe_frame, frame);
+    struct search search = {.frame = frame};
+    if (dl_iterate_phdr(describe_frame, &search))
+        borrow_location(walker, &search);
     return table_set(&walker->by_address, address, (uintptr_t)frame) ? frame : NULL;
 }
 
@@ -86,13 +109,18 @@ static void locate(void *location)
         modules_locate((const void *)((struct location *)location)->offset);
 }
 
-/* One that has been written is kept if its module is still there, and with it its sites. */
+void locate_aside(struct location *location)
+{
+    run_on_spare_stack(locate, location);
+}
+
+/* One that has been located is kept if its module is still there, and with it its sites. */
 OUT_OF_LINE static struct frame *renew_frame(struct walker *walker, struct frame *old,
                                              uintptr_t address)
 {
     struct location now = {.offset = address};
     if (old && old->location.module)
-        run_on_spare_stack(locate, &now);
+        locate_aside(&now);
     if (!old || !now.module || now.module != old->location.module ||
         now.offset != old->location.offset)
         return new_frame(walker, address);

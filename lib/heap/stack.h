@@ -37,7 +37,7 @@ struct frame {
     uint64_t key; /* a different one for each frame */
     enum frame_kind kind;
     uint32_t number;          /* in the stream; 0 until it has been written */
-    struct location location; /* from then on; before, its offset is the address */
+    struct location location; /* with no module and the plain address, until it is located */
 };
 
 struct stack {
@@ -57,7 +57,7 @@ struct walker {
     struct frame *likely_first;
     unsigned loads_seen;
     uint64_t generation;
-    struct table by_address;
+    struct table by_address, by_module;
     struct frame *unused, *unused_end;
     uintptr_t readable_pages[KNOWN_PAGES];
     struct frame *frames[MOST_FRAMES];
@@ -65,6 +65,9 @@ struct walker {
 
 /* To be raised before any module is loaded. */
 extern HIDDEN _Atomic unsigned module_loads;
+
+/* Turns a plain address into a module and an offset. */
+void locate_aside(struct location *location);
 
 /* Before the first use by each thread. It starts as all zeros. */
 void walker_prepare(struct walker *walker);
