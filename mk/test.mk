@@ -57,3 +57,11 @@ test-mpi5: $(MPI5)/mpich/bin/mpicc $(MPI5)/openmpi/bin/mpicc
 	./configure --build-dir=$(MPI5)/build $(^:%=--with-mpi=%)
 	$(MAKE) BUILD=$(MPI5)/build all
 	$(call pytest,$(MPI5)/build) test/mpi $(TESTS)
+
+# The generator of large traces, for tests and benchmarks.
+$(BUILD)/large_trace: $(call objects,test/bench/large_trace.c \
+		$(filter-out pprof/cmd/%,$(PPROF_SOURCES))) $(OBJ)/libbase.a
+	$(call announce,LD)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PPROF_LIBS) -o $@
+
+unit-tests bench: $(BUILD)/large_trace

@@ -29,23 +29,34 @@ static void warn_about_missing_ranks(struct study *study, const struct survey *s
 {
     const struct rank_set *selected = &study->query->ranks;
     uint32_t last = study->run.size - 1;
-    struct rank_set missing = {0};
+    struct rank_set missing = {0}, present = {0};
+    /* The trace says itself which ranks it lacks. */
+    for (size_t i = 0; study->window.index && i < study->run.members.count; i++) {
+        uint32_t rank = study->run.members.items[i].rank;
+        if (!trace_index_find(study->window.index, rank))
+            rank_set_add(&present, rank, rank);
+    }
+    rank_set_join(&present, &survey->ranks);
     if (selected->ranges.count == 0)
-        add_absent(&missing, (struct rank_range){0, last}, &survey->ranks);
+        add_absent(&missing, (struct rank_range){0, last}, &present);
     for (size_t i = 0; i < selected->ranges.count; i++) {
         struct rank_range range = selected->ranges.items[i];
         range.last = range.last < last ? range.last : last;
-        add_absent(&missing, range, &survey->ranks);
+        add_absent(&missing, range, &present);
     }
     if (missing.ranges.count)
         messages_add(study->messages, SEVERITY_LOSS,
                      "%s: the profile of %s (of %u) is missing; the report covers the others",
                      study->run.folder, rank_set_phrase(&missing, &study->pool), study->run.size);
     rank_set_free(&missing);
+    rank_set_free(&present);
 }
 
 void warn_about_run(struct study *study)
 {
+    /* A report that read the events itself has no use for the window's profiles. */
+    if (study->members_surveyed == 0)
+        window_close(&study->window);
     const struct survey *survey = study_survey(study);
     warn_about_missing_ranks(study, survey);
     for (size_t i = 0; i < survey->statuses.count; i++)

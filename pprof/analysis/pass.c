@@ -15,6 +15,7 @@
 
 struct sharing {
     struct study *study;
+    const struct trace_window *window;
     LIST(uint32_t) members;
     LIST(size_t) starts; /* of each block among those members, and one more for the end */
     struct buffer heading;
@@ -22,6 +23,12 @@ struct sharing {
     block_merger *merge;
     void *state;
 };
+
+/* A rank's window may be any amount of work. */
+static size_t fewest_in_a_block(const struct sharing *sharing)
+{
+    return sharing->window->index ? 1 : FEWEST_IN_A_BLOCK;
+}
 
 static void cut_blocks(struct sharing *sharing, const struct pass *pass)
 {
@@ -31,9 +38,8 @@ static void cut_blocks(struct sharing *sharing, const struct pass *pass)
                                : study_selects(sharing->study, run->members.items[i].rank))
             LIST_APPEND(sharing->members, i);
     size_t most = sharing->members.count / USUAL_BLOCK_COUNT;
-    most = most < FEWEST_IN_A_BLOCK ? FEWEST_IN_A_BLOCK
-           : most > MOST_IN_A_BLOCK ? MOST_IN_A_BLOCK
-                                    : most;
+    size_t fewest = fewest_in_a_block(sharing);
+    most = most < fewest ? fewest : most > MOST_IN_A_BLOCK ? MOST_IN_A_BLOCK : most;
     for (size_t i = 0, count = most, bytes = 0; i < sharing->members.count; i++, count++) {
         if (count == most || (pass->small_blocks && bytes >= BYTES_IN_A_SMALL_BLOCK)) {
             LIST_APPEND(sharing->starts, i);
@@ -50,7 +56,9 @@ static void describe_block(void *state, size_t block, struct buffer *task)
     const size_t *start = &sharing->starts.items[block];
     buffer_append(task, sharing->heading.bytes, sharing->heading.size);
     task->failed |= sharing->heading.failed;
-    slice_describe(&sharing->study->run, &sharing->members.items[*start], start[1] - *start, task);
+    const uint32_t *members = &sharing->members.items[*start];
+    window_describe(sharing->window, &sharing->study->run, members, start[1] - *start, task);
+    slice_describe(&sharing->study->run, members, start[1] - *start, task);
 }
 
 static bool merge_block(void *state, size_t block, struct cursor content)
@@ -97,9 +105,13 @@ bool study_share(struct study *study, const struct pass *pass, const struct buff
 {
     if (study->whole)
         return false;
-    struct sharing sharing = {.study = study, .merge = merge, .state = state};
+    static const struct trace_window no_window;
+    struct sharing sharing = {.study = study,
+                              .window = pass->unread_ranks ? &no_window : &study->window,
+                              .merge = merge,
+                              .state = state};
     cut_blocks(&sharing, pass);
-    bool worthwhile = sharing.members.count > FEWEST_IN_A_BLOCK;
+    bool worthwhile = sharing.members.count > fewest_in_a_block(&sharing);
     if (worthwhile)
         run_blocks(&sharing, pass, setup);
     free(sharing.members.items);

@@ -37,7 +37,8 @@ static struct comparison start_comparison(struct study *study)
 static void add_rank(struct comparison *comparison, uint32_t rank, double sign)
 {
     struct run *run = &comparison->study->run;
-    const struct profile *profile = run_read(run, run_member(run, rank));
+    const struct profile *profile =
+        window_read(&comparison->study->window, run, run_member(run, rank));
     double *excess_s = LIST_RESERVE(comparison->excess_s, run->catalog.names.count);
     for (size_t t = 0; profile && t < profile->threads.count; t++) {
         const struct thread *thread = &profile->threads.items[t];

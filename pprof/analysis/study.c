@@ -25,6 +25,21 @@ void study_prepare_catalog(struct study *study)
         study->run.catalog.name_style = strcmp(names, "short") == 0 ? NAMES_SHORT : NAMES_MERGED;
 }
 
+static bool open_window(struct study *study)
+{
+    if (!window_open(&study->window, &study->run, &study->query->trace, study->messages))
+        return false;
+    survey_free(&study->survey);
+    survey_init(&study->survey);
+    study->members_surveyed = 0;
+    const struct trace_index *index = study->window.index;
+    for (size_t i = 0; i < index->processes.count; i++)
+        if (study_selects(study, index->processes.items[i].rank))
+            return true;
+    return FAIL(study->messages, "the trace in %s has no events of %s", study->run.folder,
+                rank_set_phrase(&study->query->ranks, &study->pool));
+}
+
 bool study_open(struct study *study, const char *folder)
 {
     survey_init(&study->survey);
@@ -40,7 +55,9 @@ bool study_open(struct study *study, const char *folder)
         if (selected->ranges.items[i].first >= study->run.size)
             return FAIL(study->messages, "there is no rank %u: the last rank of %s is %u",
                         selected->ranges.items[i].first, folder, study->run.size - 1);
-    return first || explain_lack_of_ranks(study);
+    if (!first)
+        return explain_lack_of_ranks(study);
+    return !query_has_window(&study->query->trace) || open_window(study);
 }
 
 void study_close(struct study *study)
@@ -48,6 +65,7 @@ void study_close(struct study *study)
     if (study->symbols)
         symbols_close(study->symbols);
     survey_free(&study->survey);
+    window_close(&study->window);
     run_close(&study->run);
     free(study->resolutions.items);
     pool_free(&study->pool);
@@ -67,7 +85,7 @@ const struct profile *study_next(struct study *study, size_t *position)
             continue;
         if (!study->whole)
             progress_show(*position, study->run.members.count, "ranks");
-        const struct profile *profile = run_read(&study->run, member);
+        const struct profile *profile = window_read(&study->window, &study->run, member);
         if (!profile)
             continue;
         study->depends_on_host |= profile->process.status == STATUS_RUNNING;

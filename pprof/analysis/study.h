@@ -5,6 +5,7 @@
 #include "pprof/analysis/survey.h"
 #include "pprof/analysis/table.h"
 #include "pprof/model/run.h"
+#include "pprof/trace/window.h"
 
 /* Start with the first three set. */
 struct study {
@@ -14,6 +15,7 @@ struct study {
     bool is_of_command; /* other processes have the same query, and so can share its passes */
     bool (*remake)(struct study *part); /* the report, if study_gather() may share it; or NULL */
     struct run run;
+    struct trace_window window; /* of --from and --to, whose profiles study_next() gives */
     struct survey survey;
     size_t members_surveyed;
     double first_ticks_per_second;   /* of the first selected rank, also in a part */

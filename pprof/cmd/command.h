@@ -24,6 +24,7 @@ struct report {
     bool times_timers;   /* so that their overhead matters */
     bool shares_rows;    /* where its gatherer has a table, that is all its output */
     bool takes_one_run;
+    bool takes_no_window; /* so neither --from nor --to */
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);
     const char *takes; /* words that it takes beside runs and ranks, with bars; or NULL */

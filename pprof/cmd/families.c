@@ -34,6 +34,8 @@ bool option_takes_value(const struct option *option)
 
 bool report_takes(const struct report *report, const struct option *option)
 {
+    if (option->common && option->kind == OPTION_SECONDS)
+        return !report->takes_no_window;
     return option->common || list_has(report->options, option->name);
 }
 

@@ -177,10 +177,12 @@ static enum exit_status run_control(struct command *command, struct renderer *re
 
 static const struct report family_reports[] = {
     {.name = "watch",
+     .takes_no_window = true,
      .run = run_watch,
      .help = "a running job: where each rank is, and its rates",
      .options = SYMBOLS "names,limit,interval,count,once"},
     {.name = "control",
+     .takes_no_window = true,
      .run = run_control,
      .takes = COMMAND_PAUSE "|" COMMAND_RESUME "|" COMMAND_DUMP,
      .help = "a running job: pause, resume, dump, or switch groups",

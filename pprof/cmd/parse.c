@@ -80,6 +80,25 @@ static const char *store(struct command *command, const struct option *option, c
     }
 }
 
+/* The next long option with this name, from `first` on. */
+static const struct option *find_from(const struct option *first, const char *name)
+{
+    for (const struct option *option = first; option->name; option++)
+        if (option->kind != OPTION_PRESET && strcmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+/* --to is both the end of a window and the format of an export. */
+static const struct option *meaning_for(const struct parser *parser, const struct option *option,
+                                        const char *value)
+{
+    const struct option *other = find_from(option + 1, option->name);
+    bool may_be_meant =
+        other && (!parser->seen_word || report_takes(parser->command->report, other));
+    return may_be_meant && isalpha((unsigned char)*value) ? other : option;
+}
+
 /* `attached` is a value that was part of the option's own word, or NULL. */
 static bool apply(struct parser *parser, const struct option *option, const char *attached)
 {
@@ -95,6 +114,8 @@ static bool apply(struct parser *parser, const struct option *option, const char
                         option->value);
         value = *parser->next++;
     }
+    if (option->kind == OPTION_SECONDS)
+        option = meaning_for(parser, option, value);
     const char *expected = store(parser->command, option, value);
     if (expected)
         return FAIL(parser->messages, "%s takes %s, not '%s'", spelling, expected, value);
@@ -104,10 +125,7 @@ static bool apply(struct parser *parser, const struct option *option, const char
 
 static const struct option *find_long(const char *name)
 {
-    for (const struct option *option = options; option->name; option++)
-        if (option->kind != OPTION_PRESET && strcmp(option->name, name) == 0)
-            return option;
-    return NULL;
+    return find_from(options, name);
 }
 
 static bool reject_option(struct parser *parser, const char *word, const char *name)

@@ -80,6 +80,7 @@ static const struct report family_reports[] = {
      .help = "the run's command, hosts, MPI version and settings",
      .options = ""},
     {.name = "pack",
+     .takes_no_window = true,
      .make = report_pack,
      .help = "stores symbols in the run, so that it reads anywhere",
      .options = "symbols,sources"},

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/compiler.h"
+#include "lib/format/trace_records.h"
 
 const char *decode_text_into(struct pool *pool, struct cursor *cursor)
 {
@@ -420,6 +421,13 @@ static void read_timer_sites(struct decoder *decoder, struct cursor *in)
     }
 }
 
+static void read_untraced_nodes(struct decoder *decoder, struct cursor *in)
+{
+    struct thread *thread = read_known_thread(decoder, in);
+    while (thread && cursor_left(in))
+        thread->nodes[read_below(in, thread->node_count)].untraced = true;
+}
+
 static void read_notes(struct decoder *decoder, struct cursor *in)
 {
     while (cursor_left(in))
@@ -445,6 +453,7 @@ static const struct section_reader {
     [SECTION_NOTES] = {.read = read_notes},
     [SECTION_EVENTS] = {.read = read_events, .per_thread = true},
     [SECTION_TIMER_SITES] = {.read = read_timer_sites, .per_thread = true},
+    [SECTION_UNTRACED_NODES] = {.read = read_untraced_nodes, .per_thread = true},
     [SECTION_STATED_THREAD] = {.read = read_stated_thread, .per_thread = true, .needs_names = true},
     [SECTION_STATED_BYTES] = {.read = read_stated_bytes, .needs_names = true},
 };

@@ -32,6 +32,7 @@ struct node {
     bool outermost;             /* no ancestor has its name, so its inclusive values count */
     bool placed;                /* its name includes its place in the source */
     bool assumed;               /* imported paths lead through it, but no values were recorded */
+    bool untraced;              /* a filter kept it out of the trace */
     bool in_mpi;                /* it or an ancestor is an MPI routine */
 };
 

@@ -60,6 +60,12 @@ static bool is_native(const char *folder, struct pool *pool)
     return containers.paths.count || !tau_is_at(folder);
 }
 
+/* These hold no measurement, and are read when they are needed. */
+static bool is_made_by_reports(const char *name)
+{
+    return strcmp(name, SYMBOLS_FILE) == 0 || strcmp(name, TRACE_INDEX_FILE) == 0;
+}
+
 static bool open_tau(struct run *run, struct messages *messages)
 {
     run->tau = tau_open(run->folder, messages);
@@ -97,9 +103,8 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
     struct listing files;
     if (!folder_list(folder, "", CONTAINER_SUFFIX, &run->pool, &files))
         return FAIL(messages, "cannot read %s: %s", folder, strerror(errno));
-    /* Packed symbols hold no measurement, and are read when an address needs a name. */
     for (size_t i = 0; i < files.paths.count; i++)
-        if (strcmp(file_name_of(files.paths.items[i]), SYMBOLS_FILE) != 0)
+        if (!is_made_by_reports(file_name_of(files.paths.items[i])))
             chunk_index_add_file(&run->index, files.paths.items[i]);
     free(files.paths.items);
 
@@ -167,9 +172,10 @@ static bool read_latest_chunk(struct run *run, struct member *member)
 
 const struct profile *run_read(struct run *run, struct member *member)
 {
-    if (run->loaded && run->loaded == member)
+    if (run->loaded && run->loaded == member && !run->is_derived)
         return &run->profile;
     run->loaded = NULL;
+    run->is_derived = false;
     if (member->next_chunk == member->end_chunk ||
         !(run->tau ? read_from_tau(run, member) : read_latest_chunk(run, member)))
         return NULL;

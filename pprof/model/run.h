@@ -6,6 +6,8 @@
 #include "pprof/model/chunk_index.h"
 #include "pprof/model/decoder.h"
 
+#define TRACE_INDEX_FILE "trace-index" CONTAINER_SUFFIX
+
 /* A rank that left at least one profile chunk. */
 struct member {
     uint32_t rank;
@@ -27,6 +29,7 @@ struct run {
     struct decoder decoder;
     struct profile profile;
     const struct member *loaded;
+    bool is_derived; /* that profile has been given the values of a window of the trace */
     struct pool pool;
 };
 

@@ -9,6 +9,7 @@
 #include "config.h"
 #include "pprof/model/run.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/wire.h"
 
 #ifdef HAVE_ZSTD
 #include <zstd.h>
@@ -72,9 +73,6 @@ static int in_reading_order(const void *first, const void *second)
 
 static void list_streams(struct stream_index *index)
 {
-    if (index->chunks.count)
-        qsort(index->chunks.items, index->chunks.count, sizeof *index->chunks.items,
-              in_reading_order);
     for (size_t i = 0; i < index->chunks.count; i++) {
         const struct stream_chunk *chunk = &index->chunks.items[i];
         const struct chunk_header *header = &chunk->header;
@@ -96,6 +94,9 @@ void stream_index_open(struct stream_index *index, const struct run *run, enum c
     for (size_t i = 0; i < files.paths.count; i++)
         add_file(index, kind, files.paths.items[i]);
     free(files.paths.items);
+    if (index->chunks.count)
+        qsort(index->chunks.items, index->chunks.count, sizeof *index->chunks.items,
+              in_reading_order);
     list_streams(index);
 }
 
@@ -122,6 +123,33 @@ const struct stream_extent *stream_index_rank(const struct stream_index *index, 
         if (streams[first + *count].rank != rank)
             break;
     return *count ? &streams[first] : NULL;
+}
+
+void stream_index_describe(const struct stream_index *index, uint32_t rank, struct buffer *out)
+{
+    size_t count;
+    const struct stream_extent *streams = stream_index_rank(index, rank, &count);
+    const struct stream_chunk *first = streams ? streams->first : NULL;
+    count = streams ? (size_t)(streams[count - 1].end - first) : 0;
+    encode_uint(out, count);
+    for (size_t i = 0; i < count; i++) {
+        WIRE_PUT(out, first[i]);
+        wire_put_text(out, i && first[i].path == first[i - 1].path ? NULL : first[i].path);
+    }
+}
+
+void stream_index_take(struct stream_index *index, size_t ranks, struct cursor *in)
+{
+    const char *path = "";
+    for (; ranks > 0; ranks--)
+        for (size_t left = decode_count(in); left > 0; left--) {
+            struct stream_chunk chunk;
+            WIRE_TAKE(in, chunk);
+            const char *other = wire_take_text(in);
+            chunk.path = path = other ? other : path;
+            LIST_APPEND(index->chunks, chunk);
+        }
+    list_streams(index);
 }
 
 /* These return NULL, or what is wrong with the chunk. */

@@ -38,6 +38,11 @@ void stream_index_close(struct stream_index *index);
 const struct stream_extent *stream_index_rank(const struct stream_index *index, uint32_t rank,
                                               size_t *count);
 
+/* For another thread or process. It takes as many ranks as were described, which must be in order,
+ * into an empty index. The cursor's bytes must outlive that. */
+void stream_index_describe(const struct stream_index *index, uint32_t rank, struct buffer *out);
+void stream_index_take(struct stream_index *index, size_t ranks, struct cursor *in);
+
 /* Start with only `rest` set, to a copy of a stream's extent. It keeps no file open. */
 struct stream_reader {
     struct stream_extent rest;

@@ -7,7 +7,6 @@
 #include "pprof/trace/clock.h"
 #include "pprof/util/messages.h"
 
-#define TRACE_INDEX_FILE "trace-index" CONTAINER_SUFFIX
 #define CHUNK_TRACE_INDEX 19
 #define NO_TICK (-1)
 
@@ -104,7 +103,7 @@ bool trace_index_load(struct trace_index *index, const struct run *run);
 void trace_index_store(const struct trace_index *index, const struct run *run);
 
 /* If it is outdated, says so and removes the stored one. */
-void trace_index_review(const struct trace_index *index, const char *folder,
+void trace_index_review(const struct trace_index *index, const struct run *run,
                         struct messages *messages);
 
 /* Within the time that the process was traced. */

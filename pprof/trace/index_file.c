@@ -153,17 +153,17 @@ void trace_index_store(const struct trace_index *index, const struct run *run)
     pool_free(&pool);
 }
 
-void trace_index_review(const struct trace_index *index, const char *folder,
+void trace_index_review(const struct trace_index *index, const struct run *run,
                         struct messages *messages)
 {
     if (!index || !index->is_outdated)
         return;
     struct pool pool = {0};
-    unlink(folder_join(folder, TRACE_INDEX_FILE, &pool));
+    unlink(folder_join(run->folder, TRACE_INDEX_FILE, &pool));
     pool_free(&pool);
     messages_add(
         messages, SEVERITY_DAMAGE,
         "%s: parts of the trace were damaged or removed after it was indexed, and are left "
         "out; run the command again to learn which",
-        folder);
+        run->folder);
 }

@@ -24,6 +24,7 @@ struct trace_reader {
     enum stage stage;
     trace_time from, to;
     int64_t first_tick, last_tick; /* of the window */
+    int64_t last_expected;
     size_t next_frame;
     size_t first_held, end_held; /* the frames that `bytes` holds */
     LIST(unsigned char) bytes;
@@ -41,6 +42,7 @@ struct trace_reader *source_reader_open(const struct thread_source *source, trac
     reader->to = to;
     reader->first_tick = clock_first_tick(clock, from);
     reader->last_tick = to < LAST_MOMENT ? clock_first_tick(clock, to + 1) - 1 : LAST_MOMENT;
+    reader->last_expected = reader->last_tick;
     if (from > to || reader->first_tick > source->stream->end_tick)
         reader->stage = STAGE_DONE;
     return reader;
@@ -50,6 +52,11 @@ struct trace_reader *trace_reader_open(const struct trace *trace, size_t thread,
                                        trace_time to)
 {
     return source_reader_open(&trace->sources.items[thread], from, to);
+}
+
+void reader_expect_end(struct trace_reader *reader, trace_time time)
+{
+    reader->last_expected = clock_first_tick(&reader->decoder.source.process->clock, time);
 }
 
 void trace_reader_close(struct trace_reader *reader)
@@ -102,7 +109,7 @@ static void hold_from(struct trace_reader *reader, size_t number)
     size_t size = first->size;
     while (last + 1 < end && last[1].block == first->block &&
            last[1].offset == first->offset + size && size + last[1].size <= room &&
-           last[1].first_tick <= reader->last_tick)
+           last[1].first_tick <= reader->last_expected)
         size += (++last)->size;
     unsigned char *bytes = LIST_RESERVE(reader->bytes, size + RECORD_SLACK);
     bool read = (is_plain ? read_plain : read_compressed)(block, first->offset, bytes, size);

@@ -7,4 +7,7 @@
 struct trace_reader *source_reader_open(const struct thread_source *source, trace_time from,
                                         trace_time to);
 
+/* Says that little will be asked for after this time, so that it is not read ahead. */
+void reader_expect_end(struct trace_reader *reader, trace_time time);
+
 #endif

@@ -95,10 +95,13 @@ static inline void leave(struct process_sums *sums, struct thread_sums *thread,
         ((struct io_record *)map_value(&sums->io, node->io_row - 1))->ticks += (uint64_t)duration;
         node->io_row = 0;
     }
-    if (!shape->is_mpi) {
+    thread->has_late_exit |= event->time > left;
+    if (event->node == 0) {
         thread->is_in_window |= duration > 0;
-        return;
+        thread->span_traced += clip(sums->span, left) - clip(sums->span, node->entered);
     }
+    if (!shape->is_mpi)
+        return;
     if (node->is_whole_call && left == event->time && !(event->flags & EVENT_AT_EDGE))
         add_duration(sums, node, duration);
     if (!thread->nodes[shape->parent].in_mpi)
@@ -240,7 +243,8 @@ static void add_reading(const struct process_sums *sums, struct thread_sums *thr
     counter->last_value = event->counter.value;
     counter->last_time = last;
     counter->stretch = thread->stretch;
-    thread->has_late_count |= last >= sums->window.to;
+    thread->has_readings = true;
+    thread->has_late_reading |= last >= sums->window.to;
 }
 
 static void add_if_inside(struct process_sums *sums, struct thread_sums *thread,

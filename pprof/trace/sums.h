@@ -36,10 +36,11 @@ struct thread_sums {
     struct map values; /* a node or NO_INDEX, and a name, to a struct user_event */
     uint32_t position;
     trace_time started; /* when it last entered the root */
-    trace_time span_mpi;
-    uint64_t stretch;    /* how often its record has begun at an edge */
-    bool is_in_window;   /* for some time, or with some event */
-    bool has_late_count; /* since the window's end, a counter was read */
+    trace_time span_traced, span_mpi;
+    uint64_t stretch;                     /* how often its record has begun at an edge */
+    bool is_in_window;                    /* for some time, or with some event */
+    bool has_readings;                    /* of measured counters */
+    bool has_late_exit, has_late_reading; /* since the window's end */
 };
 
 struct flow_key {

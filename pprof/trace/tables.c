@@ -20,23 +20,6 @@ static const struct chunk_place *place_of_loaded(const struct run *run)
     return &run->index.profiles.items[run->loaded->next_chunk];
 }
 
-static void find_untraced(struct run *run, const struct thread *thread, bool *untraced)
-{
-    const unsigned char *bytes = run->index.payload.items;
-    struct cursor payload = {.at = bytes, .end = bytes + place_of_loaded(run)->header.size};
-    while (cursor_left(&payload)) {
-        uint64_t kind = decode_uint(&payload);
-        struct cursor rows = decode_bytes(&payload);
-        if (kind != SECTION_UNTRACED_NODES || decode_uint(&rows) != thread->number)
-            continue;
-        while (cursor_left(&rows)) {
-            uint64_t node = decode_uint(&rows);
-            if (node > 0 && node < thread->node_count)
-                untraced[node] = true;
-        }
-    }
-}
-
 struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t parent, uint32_t name,
                                    uint32_t site, const struct catalog *catalog)
 {
@@ -51,8 +34,8 @@ struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t pare
                                .ends_mpi = ends_mpi};
 }
 
-struct node_table node_table_of(struct run *run, const struct profile *profile, uint32_t number,
-                                struct pool *pool)
+struct node_table node_table_of(const struct profile *profile, uint32_t number,
+                                const struct catalog *catalog, struct pool *pool)
 {
     const struct thread *thread = profile_thread(profile, number);
     struct node_table table = {.number = number,
@@ -63,16 +46,13 @@ struct node_table node_table_of(struct run *run, const struct profile *profile, 
         (struct trace_node){.name = profile->threads.items[0].nodes[0].name, .site = NO_INDEX};
     if (!thread)
         return table;
-    bool *untraced = allocate(table.node_count, sizeof *untraced);
-    find_untraced(run, thread, untraced);
     for (uint32_t i = 1; i < table.node_count; i++) {
         const struct node *node = &thread->nodes[i];
-        uint32_t parent = untraced[node->parent] ? table.nodes[node->parent].parent : node->parent;
-        table.nodes[i] =
-            trace_node_below(table.nodes, parent, node->name,
-                             node->mpi ? node->mpi->frames[0] : NO_INDEX, &run->catalog);
+        uint32_t parent =
+            thread->nodes[node->parent].untraced ? table.nodes[node->parent].parent : node->parent;
+        table.nodes[i] = trace_node_below(table.nodes, parent, node->name,
+                                          node->mpi ? node->mpi->frames[0] : NO_INDEX, catalog);
     }
-    free(untraced);
     return table;
 }
 

@@ -21,9 +21,9 @@ struct node_table {
     uint32_t node_count;
 };
 
-/* A thread's nodes, for a profile that has just been read. Without the thread, only the root. */
-struct node_table node_table_of(struct run *run, const struct profile *profile, uint32_t number,
-                                struct pool *pool);
+/* Only the root, if the profile lacks the thread. */
+struct node_table node_table_of(const struct profile *profile, uint32_t number,
+                                const struct catalog *catalog, struct pool *pool);
 
 /* Adds the nodes that only the trace has. */
 void node_table_extend(struct node_table *table, const struct stream_frames *stream,

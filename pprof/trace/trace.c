@@ -56,7 +56,7 @@ static void add_profile(struct opening *opening, const struct profile *profile)
     process.tables = pool_allocate(&trace->pool, process.stream_count, sizeof *process.tables);
     for (size_t i = 0; i < process.stream_count; i++)
         process.tables[i] =
-            node_table_of(trace->run, profile, process.streams[i].number, &trace->pool);
+            node_table_of(profile, process.streams[i].number, &trace->run->catalog, &trace->pool);
     LIST_APPEND(opening->processes, process);
 }
 
@@ -228,7 +228,7 @@ bool trace_open_uncorrected(struct trace *trace, struct run *run, struct message
 void trace_close(struct trace *trace)
 {
     if (trace->index)
-        trace_index_review(trace->index, trace->run->folder, trace->messages);
+        trace_index_review(trace->index, trace->run, trace->messages);
     trace_index_free(trace->index);
     free(trace->processes.items);
     free(trace->threads.items);

@@ -1,0 +1,38 @@
+/* A period of a trace, seen as a profile for each rank. docs/timeline.md gives the rules. */
+#ifndef PPROF_TRACE_WINDOW_H
+#define PPROF_TRACE_WINDOW_H
+
+#include "pprof/trace/index.h"
+#include "pprof/trace/query.h"
+#include "pprof/trace/sums.h"
+
+struct trace_window {
+    struct trace_index *index; /* NULL where there is no window */
+    struct period_of_trace period;
+};
+
+static inline bool query_has_window(const struct trace_query *query)
+{
+    return query->from.given || query->to.given;
+}
+
+/* The query's period in a trace that ends at `end`. It has no end if it reaches that far. False,
+ * with an error, if it is empty. */
+bool period_of_query(const struct trace_query *query, trace_time end,
+                     struct period_of_trace *period, struct messages *messages);
+
+/* For the main thread. False, with an error, if there is no trace. Close the window either way. */
+bool window_open(struct trace_window *window, struct run *run, const struct trace_query *query,
+                 struct messages *messages);
+void window_close(struct trace_window *window);
+
+/* For a slice of the run with these members. The cursor's bytes must outlive the window. */
+void window_describe(const struct trace_window *window, const struct run *run,
+                     const uint32_t *members, size_t count, struct buffer *out);
+void window_take(struct trace_window *window, struct cursor *in);
+
+/* As run_read(), with the window's values in place of the profile's own. */
+const struct profile *window_read(const struct trace_window *window, struct run *run,
+                                  struct member *member);
+
+#endif
