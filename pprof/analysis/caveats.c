@@ -33,7 +33,7 @@ static void warn_about_missing_ranks(struct study *study, const struct survey *s
     /* The trace says itself which ranks it lacks. */
     for (size_t i = 0; study->window.index && i < study->run.members.count; i++) {
         uint32_t rank = study->run.members.items[i].rank;
-        if (!trace_index_find(study->window.index, rank))
+        if (window_lacks(&study->window, rank))
             rank_set_add(&present, rank, rank);
     }
     rank_set_join(&present, &survey->ranks);

@@ -32,10 +32,11 @@ static bool open_window(struct study *study)
     survey_free(&study->survey);
     survey_init(&study->survey);
     study->members_surveyed = 0;
-    const struct trace_index *index = study->window.index;
-    for (size_t i = 0; i < index->processes.count; i++)
-        if (study_selects(study, index->processes.items[i].rank))
+    for (size_t i = 0; i < study->run.members.count; i++) {
+        uint32_t rank = study->run.members.items[i].rank;
+        if (study_selects(study, rank) && !window_lacks(&study->window, rank))
             return true;
+    }
     return FAIL(study->messages, "the trace in %s has no events of %s", study->run.folder,
                 rank_set_phrase(&study->query->ranks, &study->pool));
 }

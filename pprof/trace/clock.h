@@ -9,6 +9,10 @@
 /* Neither ticks nor times get larger, so that sums of two cannot overflow. */
 #define LAST_MOMENT (INT64_C(1) << 61)
 
+struct period_of_trace {
+    trace_time from, to; /* `to` is outside it */
+};
+
 /* A correction moves each time by a shift: 0 before the first knot, in a straight line between
  * knots, and constant after the last. Knots are in order, and `at + shift` never falls. Where
  * several have one `at`, the last counts from there on. */

@@ -36,7 +36,7 @@ static void encode_stream(const struct stream_frames *stream, struct buffer *out
     encode_uint(out, stream->frame_count);
     int64_t tick = 0;
     for (size_t i = 0; i < stream->frame_count; i++) {
-        const struct frame *frame = &stream->frames[i];
+        const struct trace_frame *frame = &stream->frames[i];
         ENCODE_UINTS(out, frame->first_tick - tick, frame->last_tick - frame->first_tick,
                      frame->block, frame->offset, frame->size, frame->checksum,
                      (uint32_t)(frame->last_node + 1), frame->after_gap, frame->events,
@@ -75,8 +75,8 @@ static int64_t decode_tick_after(struct cursor *in, int64_t tick)
     return tick + (int64_t)decode_at_most(in, (uint64_t)(LAST_MOMENT - tick));
 }
 
-static void decode_frame(struct cursor *in, const struct stream_frames *stream, struct frame *frame,
-                         int64_t tick)
+static void decode_frame(struct cursor *in, const struct stream_frames *stream,
+                         struct trace_frame *frame, int64_t tick)
 {
     frame->first_tick = decode_tick_after(in, tick);
     frame->last_tick = decode_tick_after(in, frame->first_tick);
@@ -112,7 +112,7 @@ static void decode_stream(struct cursor *in, struct stream_frames *stream, struc
     int64_t tick = 0;
     uint64_t events = 0;
     for (size_t i = 0; i < stream->frame_count; i++) {
-        struct frame *frame = &stream->frames[i];
+        struct trace_frame *frame = &stream->frames[i];
         decode_frame(in, stream, frame, tick);
         frame->events_before = events;
         events += frame->events;

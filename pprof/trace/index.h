@@ -10,7 +10,7 @@
 #define CHUNK_TRACE_INDEX 19
 #define NO_TICK (-1)
 
-struct frame {
+struct trace_frame {
     int64_t first_tick, last_tick;
     uint32_t block;        /* among the chunks of its stream */
     uint32_t offset, size; /* in that block, once it is decompressed */
@@ -33,7 +33,7 @@ struct late_node {
 struct stream_frames {
     uint32_t number;
     const struct stream_extent *blocks;
-    struct frame *frames; /* at least one */
+    struct trace_frame *frames; /* at least one */
     size_t frame_count;
     int64_t end_tick; /* until which it stays in its last position */
     uint32_t known_nodes;
@@ -114,7 +114,7 @@ size_t stream_frame_before(const struct stream_frames *stream, int64_t tick);
 
 static inline uint64_t stream_event_count(const struct stream_frames *stream)
 {
-    const struct frame *last = &stream->frames[stream->frame_count - 1];
+    const struct trace_frame *last = &stream->frames[stream->frame_count - 1];
     return last->events_before + last->events;
 }
 

@@ -99,8 +99,8 @@ static bool read_compressed(const struct stream_chunk *block, size_t offset, uns
 static void hold_from(struct trace_reader *reader, size_t number)
 {
     const struct thread_source *source = &reader->decoder.source;
-    const struct frame *first = &source->stream->frames[number], *last = first;
-    const struct frame *end = source->stream->frames + source->stream->frame_count;
+    const struct trace_frame *first = &source->stream->frames[number], *last = first;
+    const struct trace_frame *end = source->stream->frames + source->stream->frame_count;
     const struct stream_chunk *block = &source->stream->blocks->first[first->block];
     bool is_plain = block->header.encoding == ENCODING_PLAIN;
     size_t room = (is_plain ? PLAIN_BUDGET : COMPRESSED_BUDGET) / source->index->thread_count;
@@ -123,7 +123,7 @@ static bool fetch(struct trace_reader *reader, size_t number, struct cursor *byt
         hold_from(reader, number);
     if (number >= reader->end_held)
         return false;
-    const struct frame *frames = reader->decoder.source.stream->frames;
+    const struct trace_frame *frames = reader->decoder.source.stream->frames;
     bytes->at = reader->bytes.items + (frames[number].offset - frames[reader->first_held].offset);
     bytes->end = bytes->at + frames[number].size;
     return hash_bytes(bytes->at, frames[number].size) == frames[number].checksum;
@@ -147,7 +147,7 @@ static void begin_next_frame(struct trace_reader *reader)
         reader->stage = STAGE_DONE;
         return;
     }
-    const struct frame *frame = &stream->frames[reader->next_frame];
+    const struct trace_frame *frame = &stream->frames[reader->next_frame];
     struct cursor bytes = {0};
     if (frame->after_gap)
         decoder_move(decoder, NO_INDEX, decoder->tick);
@@ -184,7 +184,7 @@ static void seek(struct trace_reader *reader)
     struct record_decoder *decoder = &reader->decoder;
     const struct stream_frames *stream = decoder->source.stream;
     size_t number = stream_frame_before(stream, reader->first_tick);
-    const struct frame *frame = &stream->frames[number];
+    const struct trace_frame *frame = &stream->frames[number];
     reader->next_frame = number;
     reader->stage = STAGE_BETWEEN_FRAMES;
     if (frame->first_tick >= reader->first_tick)

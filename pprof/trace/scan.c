@@ -26,7 +26,7 @@ struct scan {
     LIST(struct trace_node) nodes;
     uint32_t known_nodes;
     uint64_t most_nodes;
-    LIST(struct frame) frames;
+    LIST(struct trace_frame) frames;
     bool after_gap;
 };
 
@@ -69,7 +69,7 @@ static void note_span(struct scan *scan, const struct event *event)
         process->span_end = event->time;
 }
 
-static void note_other(struct scan *scan, struct frame *frame, const struct event *event)
+static void note_other(struct scan *scan, struct trace_frame *frame, const struct event *event)
 {
     if (event->node >= scan->known_nodes && event->kind >= EVENT_SEND &&
         event->kind <= EVENT_ONE_SIDED)
@@ -91,7 +91,7 @@ static void note_other(struct scan *scan, struct frame *frame, const struct even
     }
 }
 
-static void take_events(struct scan *scan, struct frame *frame)
+static void take_events(struct scan *scan, struct trace_frame *frame)
 {
     size_t count = scan->decoder.events.count;
     const struct event *event = scan->decoder.events.items;
@@ -119,7 +119,7 @@ static void take_events(struct scan *scan, struct frame *frame)
     scan->decoder.events.count = 0;
 }
 
-static void finish_frame(struct scan *scan, struct frame *frame)
+static void finish_frame(struct scan *scan, struct trace_frame *frame)
 {
     buffer_clear(&scan->thumbnail);
     thumbnail_paint(&scan->painter, scan->nodes.items, (uint32_t)scan->nodes.count, frame,
@@ -133,7 +133,7 @@ static void finish_frame(struct scan *scan, struct frame *frame)
 }
 
 /* False if the rest of the block is malformed. What precedes that is kept. */
-static bool scan_frame(struct scan *scan, struct frame frame, struct cursor *rest)
+static bool scan_frame(struct scan *scan, struct trace_frame frame, struct cursor *rest)
 {
     struct record_decoder *decoder = &scan->decoder;
     frame.after_gap = scan->after_gap;
@@ -166,7 +166,8 @@ static void scan_block(struct scan *scan, struct stream_reader *blocks, uint32_t
     struct cursor rest = {.at = bytes, .end = bytes + size};
     scan->most_nodes = scan->most_nodes + size < INT32_MAX ? scan->most_nodes + size : INT32_MAX;
     while (cursor_left(&rest))
-        if (!scan_frame(scan, (struct frame){.block = number, .offset = rest.at - bytes}, &rest)) {
+        if (!scan_frame(scan, (struct trace_frame){.block = number, .offset = rest.at - bytes},
+                        &rest)) {
             note_damage(scan, "is malformed");
             return;
         }
@@ -196,7 +197,7 @@ static void *copy_into(struct pool *pool, const void *items, size_t count, size_
 
 static void keep_stream(struct scan *scan)
 {
-    const struct frame *last = &scan->frames.items[scan->frames.count - 1];
+    const struct trace_frame *last = &scan->frames.items[scan->frames.count - 1];
     struct stream_frames stream = {
         .number = scan->number,
         .frames = copy_into(&scan->pool, scan->frames.items, scan->frames.count, sizeof *last),

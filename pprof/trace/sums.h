@@ -5,10 +5,6 @@
 #include "pprof/trace/requests.h"
 #include "pprof/trace/trace.h"
 
-struct period_of_trace {
-    trace_time from, to; /* `to` is outside it */
-};
-
 struct node_sums {
     uint64_t calls;
     trace_time inclusive;

@@ -5,7 +5,7 @@
 #include "lib/format/encode.h"
 #include "pprof/trace/trace.h"
 
-int64_t thumbnail_slice_start(const struct frame *frame, unsigned slice)
+int64_t thumbnail_slice_start(const struct trace_frame *frame, unsigned slice)
 {
     int64_t length = frame->last_tick - frame->first_tick;
     return frame->first_tick + length / THUMBNAIL_SLICES * slice +
@@ -100,7 +100,7 @@ static int64_t encode_slice(struct painter *painter, const struct trace_node *no
 }
 
 void thumbnail_paint(struct painter *painter, const struct trace_node *nodes, uint32_t node_count,
-                     struct frame *frame, struct buffer *out)
+                     struct trace_frame *frame, struct buffer *out)
 {
     LIST_RESERVE(painter->ticks, node_count);
     LIST_RESERVE(painter->seen, (size_t)node_count + 1);

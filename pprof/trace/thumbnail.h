@@ -19,7 +19,7 @@ struct slice_picture {
 };
 
 /* Where a slice starts. The one past the last starts at the frame's last tick. */
-int64_t thumbnail_slice_start(const struct frame *frame, unsigned slice);
+int64_t thumbnail_slice_start(const struct trace_frame *frame, unsigned slice);
 
 /* Reads the next slice, trusting nothing. */
 struct slice_picture thumbnail_next(struct cursor *thumbnail, uint32_t node_count);
@@ -42,7 +42,7 @@ struct painter {
 
 /* Also sets the frame's time in MPI, and empties the lists. */
 void thumbnail_paint(struct painter *painter, const struct trace_node *nodes, uint32_t node_count,
-                     struct frame *frame, struct buffer *out);
+                     struct trace_frame *frame, struct buffer *out);
 void painter_free(struct painter *painter);
 
 #endif

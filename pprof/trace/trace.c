@@ -260,7 +260,7 @@ uint64_t trace_events_before(const struct trace *trace, trace_time time)
     for (size_t i = 0; i < trace->sources.count; i++) {
         const struct stream_frames *stream = trace->sources.items[i].stream;
         const struct clock_map *clock = &trace->sources.items[i].process->clock;
-        const struct frame *frame = stream->frames;
+        const struct trace_frame *frame = stream->frames;
         for (size_t left = stream->frame_count; left > 1; left -= left / 2)
             if (clock_time(clock, frame[left / 2].first_tick) < time)
                 frame += left / 2;

@@ -95,6 +95,11 @@ void window_close(struct trace_window *window)
     window->index = NULL;
 }
 
+bool window_lacks(const struct trace_window *window, uint32_t rank)
+{
+    return window->index && !trace_index_find(window->index, rank);
+}
+
 void window_describe(const struct trace_window *window, const struct run *run,
                      const uint32_t *members, size_t count, struct buffer *out)
 {

@@ -2,9 +2,9 @@
 #ifndef PPROF_TRACE_WINDOW_H
 #define PPROF_TRACE_WINDOW_H
 
-#include "pprof/trace/index.h"
+#include "pprof/model/run.h"
+#include "pprof/trace/clock.h"
 #include "pprof/trace/query.h"
-#include "pprof/trace/sums.h"
 
 struct trace_window {
     struct trace_index *index; /* NULL where there is no window */
@@ -25,6 +25,9 @@ bool period_of_query(const struct trace_query *query, trace_time end,
 bool window_open(struct trace_window *window, struct run *run, const struct trace_query *query,
                  struct messages *messages);
 void window_close(struct trace_window *window);
+
+/* Whether there is a window, in a trace that has no events of the rank. */
+bool window_lacks(const struct trace_window *window, uint32_t rank);
 
 /* For a slice of the run with these members. The cursor's bytes must outlive the window. */
 void window_describe(const struct trace_window *window, const struct run *run,
