@@ -82,6 +82,16 @@ module prof
     subroutine prof_dump()
     end subroutine
 
+    subroutine prof_trace_on()
+    end subroutine
+
+    subroutine prof_trace_off()
+    end subroutine
+
+    subroutine prof_mark(text)
+      character(len=*), intent(in) :: text
+    end subroutine
+
     subroutine prof_query(name, calls, inclusive_s, exclusive_s)
       character(len=*), intent(in) :: name
       integer(kind=selected_int_kind(18)), intent(out) :: calls

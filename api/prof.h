@@ -61,6 +61,9 @@ struct prof_totals {
 #define PROF_PAUSE() ((void)0)
 #define PROF_RESUME() ((void)0)
 #define PROF_DUMP() ((void)0)
+#define PROF_TRACE_ON() ((void)0)
+#define PROF_TRACE_OFF() ((void)0)
+#define PROF_MARK(text) PROF_IGNORE_(text)
 #define PROF_QUERY(name) prof_no_totals_(0 ? (name) : "")
 
 static inline prof_path prof_same_path_(prof_path path)
@@ -97,6 +100,9 @@ static inline struct prof_totals prof_no_totals_(const char *name)
 #define PROF_PAUSE() prof_pause()
 #define PROF_RESUME() prof_resume()
 #define PROF_DUMP() prof_dump()
+#define PROF_TRACE_ON() prof_trace_switch(1)
+#define PROF_TRACE_OFF() prof_trace_switch(0)
+#define PROF_MARK(text) prof_mark(text)
 #define PROF_QUERY(name) prof_query(name)
 
 #define PROF_PLACE_(line) __FILE__ ":" PROF_QUOTE_(line)
@@ -141,6 +147,8 @@ void prof_metadata(const char *key, const char *text);
 void prof_pause(void);
 void prof_resume(void);
 void prof_dump(void);
+void prof_trace_switch(int on);
+void prof_mark(const char *text);
 struct prof_totals prof_query(const char *name);
 
 #ifndef __cplusplus

@@ -105,6 +105,14 @@ def dump() -> None:
     _library.prof_dump()
 
 
+def trace(on: bool) -> None:
+    _library.prof_trace_switch(int(on))
+
+
+def mark(text: str) -> None:
+    _library.prof_mark(_bytes(text))
+
+
 def query(name: str) -> Totals:
     """This thread's totals for a timer or an MPI routine."""
     totals = _library.prof_query(_bytes(name))

@@ -57,8 +57,9 @@ static _Noreturn PRINTF_LIKE(2) void fail(int status, const char *format, ...)
 static void print_help(void)
 {
     static const char *const value_names[] = {
-        [SETTING_SWITCH] = "[=on|off]", [SETTING_NUMBER] = " N", [SETTING_PATH] = " DIR",
-        [SETTING_WORD] = " WORD",       [SETTING_LIST] = " A,B", [SETTING_PAIRS] = " NAME=VALUE"};
+        [SETTING_SWITCH] = "[=on|off]", [SETTING_NUMBER] = " N",  [SETTING_PATH] = " DIR",
+        [SETTING_DURATION] = " TIME",   [SETTING_SIZE] = " SIZE", [SETTING_RANKS] = " 0-3,8",
+        [SETTING_WORD] = " WORD",       [SETTING_LIST] = " A,B",  [SETTING_PAIRS] = " NAME=VALUE"};
     puts("Usage: profrun [options] PROGRAM [ARGUMENTS...]\n"
          "Profiles a program without rebuilding it. Read the result with pprof.\n");
     for (const struct setting *setting = setting_table; setting->name; setting++) {

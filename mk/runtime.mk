@@ -1,6 +1,6 @@
 # The libraries and profrun. docs/architecture.md says how they fit together.
 CORE_SOURCES := $(wildcard lib/core/*.c lib/features/*.c lib/features/*/*.c lib/output/*.c \
-	lib/api/*.c)
+	lib/trace/*.c lib/api/*.c)
 CORE_OBJECTS := $(call objects,$(CORE_SOURCES))
 MPI_SOURCES := $(wildcard lib/mpi/*.c)
 FRONT_SOURCES := $(addprefix lib/front/,choose.c hidden.c resolve.c)

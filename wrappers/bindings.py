@@ -6,7 +6,8 @@ from .header import Function, Parameter
 from .semantics import Meaning, meaning_of
 
 HANDLE_KINDS = {"MPI_Comm": "Comm", "MPI_Datatype": "Type", "MPI_File": "File", "MPI_Op": "Op",
-                "MPI_Request": "Request", "MPI_Session": "Session"}
+                "MPI_Request": "Request", "MPI_Session": "Session", "MPI_Message": "Message",
+                "MPI_Win": "Win"}
 FORTRAN_SYMBOL = re.compile(r"(mpi_\w+?)(_cptr|_f08|_f08ts)?(_large)?_")
 # Fortran has no argc and argv.
 TAKES_COMMAND_LINE = {"MPI_Init", "MPI_Init_thread", "MPI_Info_create_env"}

@@ -53,36 +53,69 @@ def replacements(wrapper: CWrapper) -> List[str]:
     return []
 
 
-def body_of(wrapper: CWrapper, callee: str) -> List[str]:
+def has_traced_twin(wrapper: CWrapper) -> bool:
+    """A hot wrapper leaves all tracing to a function of its own."""
+    return wrapper.meaning.hot and wrapper.binding == "c" and bool(wrapper.meaning.trace)
+
+
+def trace_lines(wrapper: CWrapper) -> List[str]:
     meaning = wrapper.meaning
-    size = "" if meaning.hot and wrapper.binding == "c" else "_compact"
+    if not meaning.trace:
+        return []
+    condition = " ".join(statements(wrapper, meaning.trace_if)).rstrip(";")
+    return [f"if (UNLIKELY(IS_TRACED) && ({condition})) {{ "
+            + " ".join(statements(wrapper, meaning.trace)) + " }"]
+
+
+def body_of(wrapper: CWrapper, callee: str, is_twin: bool = False) -> List[str]:
+    meaning = wrapper.meaning
+    traces = is_twin or not has_traced_twin(wrapper)
+    size = "" if meaning.hot and wrapper.binding == "c" and not is_twin else "_compact"
     begin = size if wrapper.binding == "c" else "_fortran"
     returns_value = wrapper.returns() != "void"
-    needs_result = bool(meaning.success) or "result" in meaning.inside + meaning.last
+    needs_result = bool(meaning.success or meaning.trace) \
+        or "result" in meaning.inside + meaning.last
+    origin = "site, frame" if is_twin else "CALL_SITE, CALL_FRAME"
 
-    lines = [f'static const char routine[] = "{wrapper.function.name}";',
-             *statements(wrapper, meaning.first),
-             f"struct call call = call_begin{begin}(routine, CALL_SITE, CALL_FRAME);"]
-    if not meaning.always and (meaning.before or meaning.success or meaning.last):
+    lines = [] if traces else [f"if (UNLIKELY(mpi_is_traced)) return twin_{wrapper.symbol}("
+                               f"{', '.join(wrapper.arguments())}, {origin});"]
+    lines += [*statements(wrapper, meaning.first),
+              f"struct call call = call_begin{begin}(routine, {origin});"]
+    if not meaning.always and any((meaning.before, meaning.success, meaning.last,
+                                   meaning.trace_before * traces, meaning.trace * traces)):
         plain = f"{callee}({', '.join(wrapper.arguments())});"
         lines.append("if (UNLIKELY(!call.node)) "
                      + (f"return {plain}" if returns_value else f"{{ {plain} return; }}"))
     lines += statements(wrapper, meaning.before) + replacements(wrapper)
+    lines += statements(wrapper, meaning.trace_before) * traces
     lines += wrapper.call(callee, needs_result) + statements(wrapper, meaning.inside)
+    lines += trace_lines(wrapper) * traces
     keep = "struct mpi_node *node = " if "node" in meaning.success else ""
     lines.append(f"{keep}call_end{size}(call);")
     if meaning.success:
         lines.append("if (LIKELY(result == MPI_SUCCESS)) { "
                      + " ".join(statements(wrapper, meaning.success)) + " }")
-    return lines + statements(wrapper, meaning.last) + ["return result;"] * returns_value
+    lines += statements(wrapper, meaning.last) + ["return result;"] * returns_value
+    is_traced = "true" if is_twin else "mpi_is_traced" if traces else "false"
+    return [line.replace("IS_TRACED", is_traced) for line in lines]
+
+
+def block(lines: List[str]) -> str:
+    return "{\n" + "".join(f"    {line}\n" for line in lines) + "}\n"
 
 
 def definition(wrapper: CWrapper) -> str:
     parameters = ", ".join(wrapper.declarations()) or "void"
-    body = "".join(f"    {line}\n" for line in body_of(wrapper, "next"))
-    return (f"extern HIDDEN {wrapper.returns()} (*next_{wrapper.symbol})({parameters});\n"
-            f"#define next next_{wrapper.symbol}\n{wrapper.helpers('next')}"
-            f"{wrapper.returns()} ({wrapper.symbol})({parameters})\n{{\n{body}}}\n#undef next\n\n")
+    symbol, returns = wrapper.symbol, wrapper.returns()
+    twin = (f"OUT_OF_LINE static {returns} twin_{symbol}({parameters}, const void *site, "
+            f"const void *frame)\n{block(body_of(wrapper, 'next', is_twin=True))}"
+            if has_traced_twin(wrapper) else "")
+    return (f"extern HIDDEN {returns} (*next_{symbol})({parameters});\n"
+            f'static const char name_{symbol}[] = "{wrapper.function.name}";\n'
+            f"#define next next_{symbol}\n#define routine name_{symbol}\n"
+            f"{wrapper.helpers('next')}{twin}"
+            f"{returns} ({symbol})({parameters})\n{block(body_of(wrapper, 'next'))}"
+            "#undef next\n#undef routine\n\n")
 
 
 def wrappers_source(wrappers: Iterable[CWrapper]) -> str:

@@ -131,6 +131,22 @@ void prof_dump_(void)
     prof_dump();
 }
 
+void prof_trace_on_(void)
+{
+    prof_trace_switch(1);
+}
+
+void prof_trace_off_(void)
+{
+    prof_trace_switch(0);
+}
+
+void prof_mark_(const char *text, unsigned length)
+{
+    C_STRING(copy, text, length);
+    prof_mark(copy);
+}
+
 void prof_query_(const char *name, int64_t *calls, double *inclusive_s, double *exclusive_s,
                  unsigned length)
 {

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "api/prof.h"
+#include "lib/core/features.h"
 #include "lib/core/handover.h"
 #include "lib/core/metadata.h"
 #include "lib/core/paths.h"
@@ -10,10 +11,13 @@
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 #include "lib/core/user_events.h"
 #include "lib/features/counters/software.h"
 #include "lib/output/run.h"
+#include "lib/trace/details.h"
+#include "lib/trace/switches.h"
 
 /* Any call may be the first, even before our constructor's. */
 static bool hands_over(void)
@@ -187,6 +191,28 @@ void prof_dump(void)
     process_note_measurement();
     step_back(aside);
     run_checkpoint(CHECKPOINT_BY_PROGRAM);
+}
+
+void prof_trace_switch(int on)
+{
+    HAND_OVER(prof_trace_switch, on);
+    struct thread *thread = measured_thread();
+    if (!thread)
+        return;
+    trace_prepare(thread, false);
+    features_step(thread);
+    struct aside aside = step_aside();
+    trace_switch(on);
+    step_back(aside);
+    trace_prepare(thread, false);
+}
+
+void prof_mark(const char *text)
+{
+    HAND_OVER(prof_mark, text);
+    struct thread *thread = measured_thread();
+    if (thread)
+        trace_mark(thread, or_null(text));
 }
 
 static bool is_named(const struct node *node, const char *name)

@@ -25,19 +25,41 @@ static int write_until_done(int file, const char *bytes, size_t size)
     return 0;
 }
 
-bool write_all(int file, const void *bytes, size_t size)
+static sigset_t fatal_signals(void)
 {
-    sigset_t fatal, before;
+    sigset_t fatal;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
     sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    int error = write_until_done(file, bytes, size);
+    return fatal;
+}
+
+static bool finish_write(int error, const sigset_t *before)
+{
+    sigset_t fatal = fatal_signals();
     if (error == EPIPE || error == EFBIG)
         sigtimedwait(&fatal, NULL, &(struct timespec){0});
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_sigmask(SIG_SETMASK, before, NULL);
     errno = error;
     return !error;
+}
+
+bool write_all(int file, const void *bytes, size_t size)
+{
+    sigset_t fatal = fatal_signals(), before;
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    return finish_write(write_until_done(file, bytes, size), &before);
+}
+
+bool write_at_once(int file, const struct iovec *parts, int count)
+{
+    sigset_t fatal = fatal_signals(), before;
+    size_t size = 0;
+    for (int i = 0; i < count; i++)
+        size += parts[i].iov_len;
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    ssize_t written = writev(file, parts, count);
+    return finish_write(written < 0 ? errno : (size_t)written < size ? ENOSPC : 0, &before);
 }
 
 bool write_file_at(const char *path, int flags, off_t offset, const void *bytes, size_t size)

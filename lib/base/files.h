@@ -6,10 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 /* A closed pipe or a file size limit gives an error here, rather than a signal that ends the job.
  */
 bool write_all(int file, const void *bytes, size_t size);
+
+/* The same in one system call, so that what others append cannot come between the parts. */
+bool write_at_once(int file, const struct iovec *parts, int count);
 
 /* Writes at `offset`, creating the file if needed. `flags` are added to those of open(). */
 bool write_file_at(const char *path, int flags, off_t offset, const void *bytes, size_t size);

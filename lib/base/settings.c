@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include "lib/base/compiler.h"
+#include "lib/base/quantities.h"
 #include "lib/base/spelling.h"
 
+#define SMALLEST_SIZE 65536
 #define FIELD(name) offsetof(struct settings, name)
 #define TEXT_FIELD(name) FIELD(name), sizeof((struct settings *)0)->name
 
@@ -30,6 +32,27 @@ const struct setting setting_table[] = {
      "bytes from which a block gets a call stack"},
     {"heap-depth", 0, SETTING_NUMBER, FIELD(heap_depth), MOST_STACK_DEPTH, "32",
      "frames recorded above each allocation"},
+    {"trace", 0, SETTING_SWITCH, FIELD(trace), 0, "off", "record every event, beside the profile"},
+    {"trace-groups", 0, SETTING_LIST, TEXT_FIELD(trace_groups), "",
+     "groups to trace; -NAME leaves one out"},
+    {"trace-include", 0, SETTING_LIST, TEXT_FIELD(trace_include), "",
+     "trace only timers that match these patterns"},
+    {"trace-exclude", 0, SETTING_LIST, TEXT_FIELD(trace_exclude), "",
+     "trace no timers that match these patterns"},
+    {"trace-ranks", 0, SETTING_RANKS, TEXT_FIELD(trace_ranks), "", "trace only these ranks"},
+    {"trace-min-duration", 0, SETTING_DURATION, FIELD(trace_min_duration), 0, "0",
+     "trace no shorter calls, as in 10us"},
+    {"trace-from", 0, SETTING_DURATION, FIELD(trace_from), 0, "0",
+     "trace from this long after the start"},
+    {"trace-to", 0, SETTING_DURATION, FIELD(trace_to), 0, "0", "trace until then; 0 for no end"},
+    {"trace-on-request", 0, SETTING_SWITCH, FIELD(trace_on_request), 0, "off",
+     "wait for PROF_TRACE_ON or pprof control"},
+    {"trace-mark", 0, SETTING_LIST, TEXT_FIELD(trace_mark), "",
+     "timers whose every start marks a frame"},
+    {"trace-limit", 0, SETTING_SIZE, FIELD(trace_limit), 0, "1G",
+     "the most that a rank's trace may take"},
+    {"trace-latest", 0, SETTING_SWITCH, FIELD(trace_latest), 0, "off",
+     "at the limit, keep the latest events"},
     {"stack-depth", 0, SETTING_NUMBER, FIELD(stack_depth), MOST_STACK_DEPTH, "1",
      "frames recorded above each MPI call"},
     {"max-paths", 0, SETTING_NUMBER, FIELD(max_paths), 100000000, "2000000",
@@ -95,6 +118,15 @@ static bool parse_number(const char *text, size_t maximum, unsigned *value)
     return true;
 }
 
+static bool parse_size(const char *text, uint64_t *value)
+{
+    uint64_t size;
+    if (!quantity_parse(text, size_units, &size) || size < SMALLEST_SIZE)
+        return false;
+    *value = size;
+    return true;
+}
+
 static bool parse_text(const struct setting *setting, const char *text, char *value)
 {
     bool in_home = setting->kind == SETTING_PATH && text[0] == '~' && (!text[1] || text[1] == '/');
@@ -104,7 +136,7 @@ static bool parse_text(const struct setting *setting, const char *text, char *va
     else
         home = "";
     size_t length = strlen(home) + strlen(text);
-    if (length >= setting->limit || (length == 0 && setting->kind != SETTING_LIST))
+    if (length >= setting->limit || (length == 0 && *setting->initial))
         return false;
     snprintf(value, setting->limit, "%s%s", home, text);
     return true;
@@ -157,6 +189,21 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
             return true;
         buffer_printf(expected, "a whole number from 1 to %zu", setting->limit);
         return false;
+    case SETTING_DURATION:
+        if (quantity_parse(text, duration_units, field))
+            return true;
+        buffer_append_text(expected, "a time such as 2.5, 30s, 10ms or 5us");
+        return false;
+    case SETTING_SIZE:
+        if (parse_size(text, field))
+            return true;
+        buffer_append_text(expected, "a size of at least 64K, such as 500M or 2G");
+        return false;
+    case SETTING_RANKS:
+        if (rank_list_has(text, 0) >= 0 && parse_text(setting, text, field))
+            return true;
+        buffer_printf(expected, "ranks such as 0-3,8, in fewer than %zu bytes", setting->limit);
+        return false;
     case SETTING_PAIRS:
         if (parse_pairs(text, setting->limit, field))
             return true;
@@ -183,6 +230,9 @@ void setting_format(const struct setting *setting, const struct settings *settin
         buffer_append_text(text, *(const bool *)field ? "on" : "off");
     else if (setting->kind == SETTING_NUMBER)
         buffer_printf(text, "%u", *(const unsigned *)field);
+    else if (setting->kind == SETTING_DURATION || setting->kind == SETTING_SIZE)
+        quantity_format(text, setting->kind == SETTING_SIZE ? size_units : duration_units,
+                        *(const uint64_t *)field);
     else
         buffer_append_text(text, field);
 }

@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "lib/base/buffer.h"
 
@@ -32,6 +33,14 @@ struct settings {
     char exclude[2048];
     char live_dir[PATH_MAX];
     char monitor_address[64];
+    char trace_groups[1024];
+    char trace_include[2048];
+    char trace_exclude[2048];
+    char trace_mark[1024];
+    char trace_ranks[1024];
+    uint64_t trace_min_duration, trace_from, trace_to; /* nanoseconds */
+    uint64_t trace_limit;
+    bool trace, trace_latest, trace_on_request;
     unsigned checkpoint;
     unsigned stack_depth;
     unsigned max_paths;
@@ -52,6 +61,9 @@ struct settings {
 enum setting_kind {
     SETTING_SWITCH,
     SETTING_NUMBER,
+    SETTING_DURATION,
+    SETTING_SIZE,
+    SETTING_RANKS,
     SETTING_PATH,
     SETTING_WORD,
     SETTING_LIST,

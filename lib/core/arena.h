@@ -2,7 +2,7 @@
 #ifndef CORE_ARENA_H
 #define CORE_ARENA_H
 
-#include <stddef.h>
+#include "lib/base/compiler.h"
 
 /* Used by one thread at a time. All zeros is an empty arena. */
 struct arena {
@@ -12,7 +12,7 @@ struct arena {
 };
 
 /* Zeroed memory, or NULL. Both keep errno. */
-void *arena_allocate(struct arena *arena, size_t size);
+void *arena_allocate(struct arena *arena, size_t size) SHARED(arena_allocate);
 char *arena_copy_text(struct arena *arena, const char *text);
 
 #endif

@@ -9,6 +9,7 @@
 #include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
+#include "lib/core/tracing.h"
 #include "lib/core/traffic.h"
 #include "lib/core/tree.h"
 #include "lib/core/unwind.h"
@@ -121,7 +122,8 @@ static struct node *node_for_call(struct thread *thread, const char *routine, co
     return find_or_add(thread, routine, permanent ? site : NULL, &location, 1);
 }
 
-struct call call_begin_slowly(const char *routine, const void *site, const void *frame)
+OUT_OF_LINE static struct call begin_unguessed(const char *routine, const void *site,
+                                               const void *frame)
 {
     struct thread *thread = measured_thread();
     if (!thread)
@@ -135,6 +137,17 @@ struct call call_begin_slowly(const char *routine, const void *site, const void 
     bool paused = LOAD(thread->detour) & DETOUR_PAUSED;
     uint64_t now = tree_enter(thread, &call->node);
     return (struct call){call, paused ? 0 : now};
+}
+
+struct call call_begin_slowly(const char *routine, const void *site, const void *frame)
+{
+    struct thread *thread = this_thread;
+    struct node *node = *thread->guess;
+    if (node->key != site || node->text != routine || !is_plainly_traced(thread, node))
+        return begin_unguessed(routine, site, frame);
+    struct mpi_node *call = (struct mpi_node *)node;
+    call->frame = frame;
+    return (struct call){call, node_enter_traced(thread, node)};
 }
 
 void record_extreme_duration(struct mpi_node *node, uint64_t ticks)
@@ -162,7 +175,8 @@ struct mpi_node *call_end_slowly(struct call call)
         open = open->parent;
     if (open) {
         tree_leave_to(thread, open);
-        uint64_t now = tree_leave(thread);
+        uint64_t now = is_plainly_traced(thread, open) ? node_leave_traced(thread, &call.node->node)
+                                                       : tree_leave(thread);
         if (call.started) {
             file_latest_duration(call.node);
             STORE(call.node->latest, now - call.started);

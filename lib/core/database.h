@@ -17,6 +17,12 @@ enum node_kind {
     NODE_BUILT_IN,
 };
 
+enum node_tracing {
+    NODE_TRACED,
+    NODE_UNTRACED,
+    NODE_MARKS_FRAME,
+};
+
 struct node {
     /* An address that alone identifies the node among its siblings: a name in read-only memory, or
      * a call site. Both must be in a module that is never unloaded. Otherwise the node
@@ -31,7 +37,7 @@ struct node {
     _Atomic uint64_t calls;
     const char *text;
     uint8_t kind;
-    bool stopped_early; /* by an outer timer's stop, with a warning */
+    _Atomic uint8_t tracing; /* enum node_tracing */
     uint16_t depth;
     uint32_t number;
 
@@ -39,6 +45,7 @@ struct node {
     uint32_t skipped_starts; /* of its name inside it, since it was switched off */
     bool has_site;
     _Atomic bool borrowed; /* it has been opened to run under a path, which is no call */
+    bool stopped_early;    /* by an outer timer's stop, with a warning */
     const struct name *name;
     const char *place; /* where the timer was first started */
     struct node *_Atomic next;
@@ -76,7 +83,17 @@ enum detour {
     DETOUR_PAUSED = 1 << 2,
     DETOUR_FEATURES = 1 << 3, /* counters, deep stacks or the fallback clock */
     DETOUR_OVERFLOW = 1 << 4,
-    DETOUR_SELECTION = 1 << 5, /* groups have been switched since the thread last looked */
+    DETOUR_SELECTION = 1 << 5,  /* groups have been switched since the thread last looked */
+    DETOUR_TRACE = 1 << 6,      /* its steps are being recorded; alone, this has a fast path too */
+    DETOUR_TRACE_CARE = 1 << 7, /* tracing has been switched, or a filter must see every step */
+};
+
+/* Where a thread's next trace record goes. */
+struct pen {
+    struct stream *stream;
+    uint32_t at;
+    uint32_t limit; /* from here on, a new frame is due */
+    uint64_t last;  /* the wall tick of the record before */
 };
 
 struct thread {
@@ -110,6 +127,10 @@ struct thread {
     struct thread *_Atomic next;
     char name[THREAD_NAME_SIZE];
     _Atomic(const void *) counter_plan; /* that its counters follow; NULL if they do not work */
+    const int64_t *counter_totals;      /* of all its nodes, for the trace */
+    unsigned counter_count;
+    struct pen pen;
+    struct tracer *tracer;
 };
 
 /* Never NULL. Initial-exec makes each access a single load. */

@@ -31,6 +31,7 @@ static inline void *lookup_next(const struct lookup *lookup, uint64_t hash, size
     }
 }
 
-bool lookup_add(struct lookup *lookup, struct arena *arena, uint64_t hash, void *item);
+bool lookup_add(struct lookup *lookup, struct arena *arena, uint64_t hash, void *item)
+    SHARED(lookup_add);
 
 #endif

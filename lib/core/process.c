@@ -17,6 +17,7 @@
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/core/tracing.h"
 #include "lib/core/unwind.h"
 
 static char start_directory[PATH_MAX];
@@ -72,6 +73,7 @@ static void apply_settings(struct thread *thread)
     check_preloaded(process_is_enabled() && settings->files, "files", "profmpi_times_files");
     check_preloaded(process_is_enabled() && settings->heap, "heap", "profmpi_follows_heap");
     selection_configure(settings);
+    trace_configure();
     threads_set_detour(DETOUR_FEATURES, detour || !timebase_uses_cycle_counter());
     threads_set_detour(DETOUR_OFF, !process_is_enabled());
 }
@@ -173,6 +175,16 @@ bool process_has_measurements(void)
     return threads_first() && (database()->process.has_measurements || threads_first()->next);
 }
 
+void process_set_paused(bool paused)
+{
+    /* The trace stops first and starts last, so it never sees the clock stand still. */
+    if (paused)
+        trace_note_pause(true);
+    threads_set_detour(DETOUR_PAUSED, paused);
+    if (!paused)
+        trace_note_pause(false);
+}
+
 void process_pause(bool paused)
 {
     struct thread *thread = measured_thread();
@@ -180,6 +192,7 @@ void process_pause(bool paused)
         return;
     features_step(thread);
     struct aside aside = step_aside();
-    threads_set_detour(DETOUR_PAUSED, paused);
+    process_set_paused(paused);
     step_back(aside);
+    trace_prepare(thread, false);
 }

@@ -35,6 +35,8 @@ void process_note_measurement(void);
 /* Whether the program has used a timer or MPI. */
 bool process_has_measurements(void) SHARED(process_has_measurements);
 
+/* The first is for the program's threads, the second for ours. */
 void process_pause(bool paused) SHARED(process_pause);
+void process_set_paused(bool paused);
 
 #endif

@@ -8,7 +8,8 @@
 #include "lib/base/compiler.h"
 
 #define IMAGE_MAGIC "\x89PROFIMG"
-/* Covers every structure that lib/image reads. Fields may be added at their ends. */
+/* Covers every structure that lib/image reads. Only fields that it does not read may be added at
+ * their ends, or fields that may be zero in the place of the root's spare ones. */
 #define IMAGE_LAYOUT 1
 #define MOST_SEGMENTS 64
 #define MOST_SOFTWARE_COUNTERS 16
@@ -89,6 +90,25 @@ struct process_record {
     bool wants_run; /* even without measurements */
 };
 
+/* Rank 0's clock at a moment of our own. */
+struct clock_sample {
+    _Atomic uint64_t own, reference, error;
+};
+
+enum trace_limiting {
+    LIMIT_NOT_REACHED,
+    LIMIT_KEPT_FIRST,
+    LIMIT_KEPT_LAST
+};
+
+struct trace_record {
+    _Atomic uint64_t clock; /* tells clocks apart; 0 if the process is not traced */
+    _Atomic uint64_t off_since;
+    struct clock_sample samples[2];
+    _Atomic uint32_t sample_count;
+    _Atomic int limiting;
+};
+
 /* How `pprof control` reaches a process on its own host. */
 struct mailbox {
     _Atomic uint32_t asked, answered;
@@ -120,6 +140,8 @@ struct database {
     _Atomic uint32_t software_counter_count;
     struct stream *_Atomic streams;
     struct held_block *_Atomic held_blocks;
+    struct trace_record trace;
+    uint64_t spare[64];
 };
 
 #define OUT_OF_MEMORY_NOTE                                                                         \

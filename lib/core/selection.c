@@ -20,7 +20,7 @@ static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct arena arena;
 static struct rule *_Atomic switches;
 
-static bool matches_any(const char *patterns, const char *name)
+bool selection_matches_any(const char *patterns, const char *name)
 {
     char pattern[sizeof((struct settings *)0)->include];
     for (struct item item; next_item(&patterns, ",", &item);) {
@@ -39,31 +39,29 @@ static void append_groups(struct buffer *all, const char *name, const char *grou
     groups_end(all, groups);
 }
 
-static const struct rule *switch_for(struct item group)
+static const struct rule *switch_for(const struct rule *rule, struct item group)
 {
-    const struct rule *rule = switches;
     while (rule && !has_group(rule->subject, group))
         rule = rule->next;
     return rule;
 }
 
 /* One group that is off turns the timer off. If the settings name any to measure, it needs one. */
-static bool groups_are_on(const char *groups)
+static bool groups_are_on(const char *groups, const char *list, const struct rule *rules)
 {
     bool is_wanted = false, needs_wanting = false;
-    for (const struct rule *rule = switches; rule; rule = rule->next) {
+    for (const struct rule *rule = rules; rule; rule = rule->next) {
         if (!has_group(groups, (struct item){rule->subject, strlen(rule->subject)}))
             continue;
         if (!rule->on)
             return false;
         is_wanted = true;
     }
-    const char *list = process_settings()->groups;
     for (struct item item; next_item(&list, ",", &item);) {
         bool leaves_out = *item.start == '-';
         struct item group = {item.start + leaves_out, item.length - leaves_out};
         needs_wanting |= !leaves_out;
-        if (!has_group(groups, group) || switch_for(group))
+        if (!has_group(groups, group) || switch_for(rules, group))
             continue;
         if (leaves_out)
             return false;
@@ -72,19 +70,33 @@ static bool groups_are_on(const char *groups)
     return is_wanted || !needs_wanting;
 }
 
-static bool is_on(const char *name, const char *groups)
+static bool passes(struct filter filter, const struct rule *rules, const char *name,
+                   const char *groups)
 {
-    const struct settings *settings = process_settings();
-    if (matches_any(settings->exclude, name) ||
-        (settings->include[0] && !matches_any(settings->include, name)))
+    if (selection_matches_any(filter.exclude, name) ||
+        (filter.include[0] && !selection_matches_any(filter.include, name)))
         return false;
+    if (!filter.groups[0] && !rules)
+        return true;
     struct buffer all = {0};
     pthread_mutex_lock(&lock);
     append_groups(&all, name, groups);
-    bool on = groups_are_on(buffer_text(&all));
+    bool on = groups_are_on(buffer_text(&all), filter.groups, rules);
     pthread_mutex_unlock(&lock);
     buffer_free(&all);
     return on;
+}
+
+bool selection_passes(struct filter filter, const struct name *name)
+{
+    return passes(filter, NULL, name->text, name->group);
+}
+
+static bool is_on(const char *name, const char *groups)
+{
+    const struct settings *settings = process_settings();
+    return passes((struct filter){settings->groups, settings->include, settings->exclude}, switches,
+                  name, groups);
 }
 
 bool selection_is_off(struct thread *thread, const char *name, uint64_t name_hash,

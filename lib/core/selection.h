@@ -13,6 +13,14 @@ void selection_configure(const struct settings *settings);
 void selection_assign(const char *pattern, const char *groups);
 void selection_switch(const char *group, bool on);
 
+/* Lists from the settings. */
+struct filter {
+    const char *groups, *include, *exclude;
+};
+
+bool selection_passes(struct filter filter, const struct name *name);
+bool selection_matches_any(const char *patterns, const char *name);
+
 /* Whether any timer may ever have been passed over. */
 extern HIDDEN _Atomic bool selection_hides_timers;
 

@@ -14,6 +14,7 @@
 #include "lib/core/selection.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
@@ -57,6 +58,7 @@ static struct thread *new_thread(uint64_t started, int system_id)
     first = database()->threads;
     last = thread;
     pthread_mutex_unlock(&lock);
+    trace_thread_begins(thread, started);
     return thread;
 }
 
@@ -76,7 +78,10 @@ static void end_thread(void *value)
     note_own_name(thread);
     timers_warn_if_open(thread, "its thread ended");
     thread->overflow_depth = 0;
-    tree_leave_to(thread, NULL);
+    tree_leave_to(thread, thread->root);
+    trace_thread_action(thread, THREAD_ENDS, (uint64_t)pthread_self());
+    tree_leave(thread);
+    trace_thread_ends(thread);
     features_thread_ends(thread);
     thread->detour &= ~(unsigned)DETOUR_OVERFLOW;
     thread->detour |= DETOUR_UNATTACHED;
@@ -98,7 +103,9 @@ static struct thread *claim_tree(struct thread *thread)
         return system_id == getpid() ? threads_first() : new_thread(timebase_now(), system_id);
     }
     /* A thread-local destructor that runs after ours has more to time. */
-    node_enter(thread, thread->root, timebase_now());
+    uint64_t now = timebase_now();
+    node_enter(thread, thread->root, now);
+    trace_thread_begins(thread, now);
     thread->detour &= ~(unsigned)DETOUR_UNATTACHED;
     return thread;
 }
@@ -116,6 +123,9 @@ struct thread *thread_catch_up(void)
         aside.thread = thread;
         if (has_end_of_thread)
             pthread_setspecific(end_of_thread, thread);
+        if (!is_attached && thread->number > 0)
+            trace_thread_action(thread, THREAD_BEGINS, (uint64_t)pthread_self());
+        trace_prepare(thread, false);
         features_step(thread);
     } else {
         aside.thread = &ignored_thread;

@@ -4,6 +4,7 @@
 #include "lib/core/root.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
@@ -32,20 +33,27 @@ void timers_measure_cost(struct thread *thread)
 {
     static const char name[] = "timer cost";
     static const struct name plain = {.group = GROUP_USER};
-    if (LOAD(thread->detour) & ~(unsigned)DETOUR_FEATURES)
+    if (LOAD(thread->detour) & ~(unsigned)(DETOUR_FEATURES | ANY_TRACE_DETOUR))
         return;
     /* A parent and child that the thread can find, but that are not in its list of nodes. */
     struct node *parent = arena_allocate(&thread->arena, 2 * sizeof *parent);
     if (!parent)
         return;
     struct node *timer = parent + 1;
-    *timer = (struct node){
-        .key = name, .parent = parent, .next_guess = timer, .text = name, .name = &plain};
+    *timer = (struct node){.key = name,
+                           .parent = parent,
+                           .next_guess = timer,
+                           .text = name,
+                           .tracing = NODE_UNTRACED,
+                           .name = &plain};
     if (!lookup_add(&thread->by_content, &thread->arena, child_hash(parent, hash_text(name)),
                     timer))
         return;
 
+    /* So that a switch of the trace in the meantime finds the thread where it really is. */
+    *parent = (struct node){.parent = LOAD(thread->current), .tracing = NODE_UNTRACED, .text = ""};
     features_step(thread);
+    trace_catch_up(thread);
     struct node *current = LOAD(thread->current), **guess = thread->guess;
     STORE(thread->current, parent);
     thread->guess = &timer->next_guess;

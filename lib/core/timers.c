@@ -10,6 +10,7 @@
 #include "lib/core/selection.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
@@ -83,8 +84,8 @@ static void start_overflow(struct thread *thread, uint64_t name_hash)
         struct node *node = find_child(thread, GROUP_DEFAULT, OVERFLOW_NAME, 0);
         if (node || (node = add_child(thread, GROUP_DEFAULT, OVERFLOW_NAME, 0, NULL)))
             tree_enter(thread, node);
-    } else if (is_in_overflow_node(thread) && !(LOAD(thread->detour) & DETOUR_PAUSED)) {
-        ADD(LOAD(thread->current)->calls, 1);
+    } else if (is_in_overflow_node(thread)) {
+        tree_count_call(thread);
     }
     thread->overflow_names |= overflow_bit(name_hash);
 }
@@ -161,13 +162,19 @@ ALWAYS_INLINE void start_node(struct thread *thread, struct node *node)
 /* The guess was wrong, or the name is not one that its address vouches for. */
 OUT_OF_LINE static void start_unguessed(const char *name, const char *place, struct thread *thread)
 {
-    if (LIKELY(!LOAD(thread->detour) && name)) {
+    unsigned detour = LOAD(thread->detour);
+    if (LIKELY(!(detour & ~(unsigned)DETOUR_TRACE) && name)) {
         struct node *node = *thread->guess;
         bool guessed = node->key == node && node->parent == LOAD(thread->current) &&
                        is_timer_named(node, name);
         if (guessed || (node = tree_find_by_key(thread, name, NULL))) {
             *thread->guess = node;
-            start_node(thread, node);
+            if (LIKELY(!detour))
+                start_node(thread, node);
+            else if (is_plainly_traced(thread, node))
+                node_enter_traced(thread, node);
+            else
+                tree_enter(thread, node);
             return;
         }
     }
@@ -189,11 +196,28 @@ ALWAYS_INLINE bool start_quickly(struct thread *thread, const char *name)
     return true;
 }
 
+ALWAYS_INLINE bool start_traced(struct thread *thread, const char *name)
+{
+    struct node *node = *thread->guess;
+    if (UNLIKELY(node->key != name || node->parent != LOAD(thread->current) ||
+                 !is_plainly_traced(thread, node)))
+        return false;
+    node_enter_traced(thread, node);
+    return true;
+}
+
+CACHE_ALIGNED OUT_OF_LINE static void start_otherwise(const char *name, const char *place,
+                                                      struct thread *thread)
+{
+    if (UNLIKELY(!start_traced(thread, name)))
+        start_unguessed(name, place, thread);
+}
+
 CACHE_ALIGNED void prof_start(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
     if (UNLIKELY(!start_quickly(thread, name)))
-        start_unguessed(name, place, thread);
+        start_otherwise(name, place, thread);
 }
 
 void timer_start_in(const char *groups, const char *name)
@@ -220,9 +244,14 @@ OUT_OF_LINE static const char *start_scope_unguessed(const char *name, const cha
     return node->own_key == node ? node->text : node->own_key;
 }
 
+OUT_OF_LINE static const char *start_scope_otherwise(const char *name, const char *place)
+{
+    return LIKELY(start_traced(this_thread, name)) ? name : start_scope_unguessed(name, place);
+}
+
 CACHE_ALIGNED const char *prof_start_scope(const char *name, const char *place)
 {
-    return LIKELY(start_quickly(this_thread, name)) ? name : start_scope_unguessed(name, place);
+    return LIKELY(start_quickly(this_thread, name)) ? name : start_scope_otherwise(name, place);
 }
 
 /* Timers that overlap get one warning, at the outer one's stop. This finds the inner one. */
@@ -298,26 +327,40 @@ OUT_OF_LINE static void stop_slowly(const char *name, const char *place)
 OUT_OF_LINE static void stop_by_text(const char *name, const char *place, struct thread *thread)
 {
     struct node *node = LOAD(thread->current);
-    if (LIKELY(!LOAD(thread->detour) && name && is_timer_named(node, name) &&
-               !node->skipped_starts))
+    unsigned detour = LOAD(thread->detour);
+    bool is_innermost = !(detour & ~(unsigned)DETOUR_TRACE) && name && is_timer_named(node, name) &&
+                        !node->skipped_starts;
+    if (LIKELY(is_innermost && !detour))
         node_leave(thread, node, fast_now(thread));
+    else if (is_innermost && is_plainly_traced(thread, node))
+        node_leave_traced(thread, node);
     else
         stop_slowly(name, place);
+}
+
+CACHE_ALIGNED OUT_OF_LINE static void stop_detoured(const char *name, const char *place,
+                                                    struct thread *thread)
+{
+    struct node *node = LOAD(thread->current);
+    if (LIKELY(LOAD(thread->detour) == DETOUR_TRACE && node->key == name &&
+               is_plainly_traced(thread, node)))
+        node_leave_traced(thread, node);
+    else
+        stop_by_text(name, place, thread);
 }
 
 CACHE_ALIGNED void prof_stop(const char *name, const char *place)
 {
     struct thread *thread = this_thread;
-    if (LIKELY(!LOAD(thread->detour))) {
-        struct node *node = LOAD(thread->current);
-        if (LIKELY(node->key == name)) {
-            node_leave(thread, node, fast_now(thread));
-            return;
-        }
-        if (is_known_to_be_off(thread, name))
-            return;
+    if (UNLIKELY(LOAD(thread->detour))) {
+        stop_detoured(name, place, thread);
+        return;
     }
-    stop_by_text(name, place, thread);
+    struct node *node = LOAD(thread->current);
+    if (LIKELY(node->key == name))
+        node_leave(thread, node, fast_now(thread));
+    else if (!is_known_to_be_off(thread, name))
+        stop_by_text(name, place, thread);
 }
 
 void timers_warn_if_open(const struct thread *thread, const char *occasion)

@@ -28,7 +28,7 @@ struct communicator *communicator_new(void)
         communicator = arena_allocate(&arena, sizeof *communicator);
     if (communicator) {
         communicator->references = 1;
-        communicator->children = 0;
+        communicator->children = communicator->collectives = 0;
         communicator->name[0] = '\0';
         communicator->next = NULL;
     }
@@ -62,8 +62,7 @@ void communicator_rename(struct communicator *communicator, const char *name)
     pthread_mutex_unlock(&lock);
 }
 
-/* Only communicators that carried a message are kept for the profile. */
-static void list_communicator(struct communicator *communicator)
+void communicator_list(struct communicator *communicator)
 {
     pthread_mutex_lock(&lock);
     if (!communicator->row_plus_one) {
@@ -128,7 +127,7 @@ static struct flow *add_flow(struct thread *thread, struct flow_key key, int wor
     if (!flow || !lookup_add(&traffic->flows, &thread->arena, flow_hash(key), flow))
         return NULL;
     if (key.communicator != &no_communicator)
-        list_communicator(key.communicator);
+        communicator_list(key.communicator);
     flow->key = key;
     flow->world_rank = world_rank;
     flow->shortest = UINT64_MAX;

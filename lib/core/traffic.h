@@ -22,8 +22,9 @@ struct communicator {
     /* traffic.c guards these. */
     char name[COMMUNICATOR_NAME_SIZE];
     unsigned references;
-    uint32_t row_plus_one;
+    _Atomic uint32_t row_plus_one;
     struct communicator *_Atomic next;
+    _Atomic uint64_t collectives; /* so far, while tracing */
 };
 
 /* Records are reused but stay readable, so a stale pointer is caught by its handle. */
@@ -32,6 +33,9 @@ void communicator_hold(struct communicator *communicator) SHARED(communicator_ho
 void communicator_release(struct communicator *communicator) SHARED(communicator_release);
 void communicator_rename(struct communicator *communicator, const char *name)
     SHARED(communicator_rename);
+
+/* Gives it a row in the profile, as only those that are used get. It is never reused then. */
+void communicator_list(struct communicator *communicator) SHARED(communicator_list);
 
 struct flow_key {
     struct communicator *communicator;

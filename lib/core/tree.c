@@ -6,6 +6,7 @@
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
+#include "lib/core/tracing.h"
 #include "lib/format/format.h"
 
 #define PATHS_PER_MPI_NODE 8 /* for the size of its histogram */
@@ -56,6 +57,7 @@ bool tree_add(struct thread *thread, struct node *parent, struct node *node, uin
         node->parent = parent;
         node->depth = parent->depth < DEEPEST_PATH ? parent->depth + 1 : DEEPEST_PATH;
         node->number = LOAD(thread->node_count);
+        trace_note_node(thread, node);
         thread->last_node->next = node;
         paths_in_process += node->kind == NODE_MPI ? PATHS_PER_MPI_NODE : 1;
     } else {
@@ -86,31 +88,63 @@ bool tree_has_room(const struct node *parent)
     return false;
 }
 
+static uint64_t enter(struct thread *thread, struct node *node, bool counts, uint64_t since)
+{
+    if (LOAD(thread->detour) & ANY_TRACE_DETOUR)
+        trace_prepare(thread, true);
+    unsigned detour = LOAD(thread->detour);
+    counts = counts && !(detour & DETOUR_PAUSED);
+    ADD(node->calls, counts);
+    if (detour & DETOUR_FEATURES)
+        features_step(thread);
+    *thread->guess = node;
+    uint64_t now = since ? since : detour ? timebase_now() : fast_now(thread);
+    if (detour & DETOUR_TRACE)
+        trace_enter(thread, node, now, counts);
+    node_enter(thread, node, now);
+    return now;
+}
+
 uint64_t tree_enter(struct thread *thread, struct node *node)
 {
-    if (!(LOAD(thread->detour) & DETOUR_PAUSED))
-        ADD(node->calls, 1);
-    return tree_resume(thread, node);
+    return enter(thread, node, true, 0);
 }
 
 uint64_t tree_resume(struct thread *thread, struct node *node)
 {
-    unsigned detour = LOAD(thread->detour);
-    if (detour & DETOUR_FEATURES)
+    return enter(thread, node, false, 0);
+}
+
+void tree_enter_since(struct thread *thread, struct node *node, uint64_t since)
+{
+    enter(thread, node, true, since);
+}
+
+void tree_count_call(struct thread *thread)
+{
+    if (LOAD(thread->detour) & DETOUR_PAUSED)
+        return;
+    ADD(LOAD(thread->current)->calls, 1);
+    trace_call(thread);
+}
+
+uint64_t tree_leave_by(struct thread *thread, uint64_t latest)
+{
+    uint64_t now = timebase_now();
+    now = latest < now ? latest : now;
+    if (LOAD(thread->detour) & ANY_TRACE_DETOUR)
+        trace_prepare(thread, false);
+    if (LOAD(thread->detour) & DETOUR_FEATURES)
         features_step(thread);
-    *thread->guess = node;
-    uint64_t now = detour ? timebase_now() : fast_now(thread);
-    node_enter(thread, node, now);
+    if (LOAD(thread->detour) & DETOUR_TRACE)
+        trace_leave(thread, now);
+    node_leave(thread, LOAD(thread->current), now);
     return now;
 }
 
 uint64_t tree_leave(struct thread *thread)
 {
-    uint64_t now = timebase_now();
-    if (LOAD(thread->detour) & DETOUR_FEATURES)
-        features_step(thread);
-    node_leave(thread, LOAD(thread->current), now);
-    return now;
+    return tree_leave_by(thread, UINT64_MAX);
 }
 
 void tree_leave_to(struct thread *thread, const struct node *ancestor)

@@ -33,14 +33,20 @@ bool tree_add(struct thread *thread, struct node *parent, struct node *node, uin
 
 bool tree_is_full(void);
 
-/* Whether the limits on paths and depth allow another timer below `parent`. Warns if not.
- */
+/* Whether the limits on paths and depth allow another timer below `parent`. Warns if not. */
 bool tree_has_room(const struct node *parent);
 
 /* These honour a pause and tell the features. They return the time of the step. */
 uint64_t tree_enter(struct thread *thread, struct node *node);
 uint64_t tree_resume(struct thread *thread, struct node *node); /* counts no call */
 uint64_t tree_leave(struct thread *thread);
+
+/* For steps that we hear of only after they were taken. */
+void tree_enter_since(struct thread *thread, struct node *node, uint64_t since);
+uint64_t tree_leave_by(struct thread *thread, uint64_t latest);
+
+/* One more call of the current node. */
+void tree_count_call(struct thread *thread);
 
 /* Leaves every node below `ancestor`, which must be open. */
 void tree_leave_to(struct thread *thread, const struct node *ancestor);

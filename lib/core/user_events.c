@@ -6,6 +6,7 @@
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 
 static struct user_event *find(const struct thread_events *events, const char *name,
@@ -58,6 +59,7 @@ void user_event_add(struct thread *thread, const char *name, const struct node *
     if (!event)
         return;
 
+    trace_value(thread, event->name, node != NULL, value);
     /* Welford's method, which stays accurate when the spread is tiny beside the mean. */
     uint64_t count = LOAD(event->count) + 1;
     double distance = value - LOAD(event->mean);

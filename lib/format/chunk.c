@@ -41,13 +41,10 @@ static size_t padding_after(size_t size)
     return -size % CHUNK_ALIGNMENT;
 }
 
-void chunk_append(struct buffer *out, struct chunk_header header, const struct buffer *payload)
+void chunk_encode_header(unsigned char bytes[CHUNK_HEADER_SIZE], struct chunk_header header,
+                         const struct buffer *payload)
 {
-    if (payload->failed || payload->size > UINT32_MAX) {
-        out->failed = true;
-        return;
-    }
-    unsigned char bytes[CHUNK_HEADER_SIZE] = {0};
+    memset(bytes, 0, CHUNK_HEADER_SIZE);
     memcpy(bytes, magic, sizeof magic);
     store(bytes + AT_VERSION, 2, FORMAT_VERSION);
     store(bytes + AT_KIND, 2, header.kind);
@@ -60,6 +57,16 @@ void chunk_append(struct buffer *out, struct chunk_header header, const struct b
     store(bytes + AT_LAST_TICK, 8, header.last_tick);
     store(bytes + AT_CHECKSUM, 8, hash_bytes(buffer_text(payload), payload->size));
     store(bytes + AT_HEADER_CHECKSUM, 8, hash_bytes(bytes, AT_HEADER_CHECKSUM));
+}
+
+void chunk_append(struct buffer *out, struct chunk_header header, const struct buffer *payload)
+{
+    if (payload->failed || payload->size > UINT32_MAX) {
+        out->failed = true;
+        return;
+    }
+    unsigned char bytes[CHUNK_HEADER_SIZE];
+    chunk_encode_header(bytes, header, payload);
     buffer_append(out, bytes, sizeof bytes);
     buffer_append(out, payload->bytes, payload->size);
     buffer_append(out, zeros, padding_after(payload->size));

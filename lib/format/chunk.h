@@ -25,6 +25,8 @@ struct chunk_header {
 
 /* Appends header, payload and padding. Fills in the header's version, size and checksum. */
 void chunk_append(struct buffer *out, struct chunk_header header, const struct buffer *payload);
+void chunk_encode_header(unsigned char bytes[CHUNK_HEADER_SIZE], struct chunk_header header,
+                         const struct buffer *payload);
 
 struct chunk {
     struct chunk_header header;

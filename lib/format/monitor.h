@@ -12,6 +12,10 @@
 #define COMMAND_RESUME "resume"
 #define COMMAND_DUMP "dump"
 #define COMMAND_GROUPS "groups"
+#define COMMAND_TRACE_ON "trace-on"
+#define COMMAND_TRACE_OFF "trace-off"
+#define COMMAND_MARK "mark"
+#define LONGEST_OUTSIDE_MARK 128
 
 #define ANSWER_DONE "ok"
 #define ANSWER_REFUSED "refused"

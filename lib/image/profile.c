@@ -1,9 +1,13 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "lib/core/modules.h"
 #include "lib/core/traffic.h"
 #include "lib/format/chunk.h"
 #include "lib/format/encode.h"
 #include "lib/format/groups.h"
 #include "lib/format/monitor.h"
+#include "lib/format/trace_records.h"
 #include "lib/image/snapshot.h"
 #include "lib/image/threads.h"
 
@@ -59,6 +63,31 @@ static uint64_t encode_process(struct buffer *rows, struct view *view, struct st
     return taken.now + paused;
 }
 
+static void encode_trace_attributes(struct buffer *rows, const struct trace_record *trace)
+{
+    char text[256];
+    if (!trace->clock)
+        return;
+    snprintf(text, sizeof text, "%016" PRIx64, (uint64_t)trace->clock);
+    encode_pair(rows, TRACE_CLOCK, text);
+    int length = 0;
+    for (uint32_t i = 0; i < trace->sample_count && i < LENGTH_OF(trace->samples); i++) {
+        const struct clock_sample *sample = &trace->samples[i];
+        length +=
+            snprintf(text + length, sizeof text - (size_t)length,
+                     "%s%" PRIu64 " %" PRIu64 " %" PRIu64, i ? " " : "", (uint64_t)sample->own,
+                     (uint64_t)sample->reference, (uint64_t)sample->error);
+    }
+    if (length)
+        encode_pair(rows, TRACE_SYNC, text);
+    uint64_t off_since = trace->off_since;
+    snprintf(text, sizeof text, "%" PRIu64, off_since);
+    if (off_since)
+        encode_pair(rows, TRACE_OFF_SINCE, text);
+    if (trace->limiting != LIMIT_NOT_REACHED)
+        encode_pair(rows, TRACE_LIMITED, trace->limiting == LIMIT_KEPT_LAST ? "last" : "first");
+}
+
 static void encode_attributes(struct buffer *rows, struct view *view)
 {
     const struct blob *attributes = view_blob(view, view->root->process.attributes);
@@ -67,6 +96,7 @@ static void encode_attributes(struct buffer *rows, struct view *view)
     const char *monitor = view_text(view, view->root->process.monitor);
     if (*monitor)
         encode_pair(rows, MONITOR_ATTRIBUTE, monitor);
+    encode_trace_attributes(rows, &view->root->trace);
     if (view->root->clock.frozen_at)
         encode_pair(rows, PAUSED_ATTRIBUTE, "yes");
     for (const struct metadata_entry *entry = VIEW(view, view->root->metadata); entry;

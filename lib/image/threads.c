@@ -5,6 +5,7 @@
 #include "lib/core/traffic.h"
 #include "lib/core/user_events.h"
 #include "lib/format/encode.h"
+#include "lib/format/trace_records.h"
 #include "lib/image/tree_copy.h"
 
 #define MOST_MEASURED_COUNTERS 64
@@ -148,6 +149,13 @@ static void encode_timer_sites(struct walk *walk)
     }
 }
 
+static void encode_untraced_nodes(struct walk *walk)
+{
+    for (uint32_t i = 0; i < walk->tree.count; i++)
+        if (LOAD(walk->tree.nodes[i].node->tracing) == NODE_UNTRACED)
+            encode_uint(&walk->rows, i);
+}
+
 static void encode_events(struct walk *walk)
 {
     const struct thread_events *events = VIEW(walk->view, walk->thread->events);
@@ -207,6 +215,7 @@ static void encode_thread(struct buffer *sections, struct walk *walk)
     add_section(sections, walk, SECTION_TIMER_SITES, encode_timer_sites);
     add_section(sections, walk, SECTION_EVENTS, encode_events);
     add_section(sections, walk, SECTION_FLOWS, encode_flows);
+    add_section(sections, walk, (enum section_kind)SECTION_UNTRACED_NODES, encode_untraced_nodes);
 }
 
 /* The last heartbeat, unless the trees show that the process lived longer. */

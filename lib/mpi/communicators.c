@@ -53,20 +53,32 @@ void communicators_stop(void)
         cache[i] = NULL;
 }
 
-/* Replaces ranks of the local or remote group by world ranks. */
-static void translate(MPI_Comm comm, bool remote, int count, int *ranks)
+/* Replaces ranks of the group by world ranks. */
+static void translate_in(MPI_Group group, int count, int *ranks)
 {
     int translated[RANKS_AT_ONCE];
-    MPI_Group group, world_group = job_world_group();
-    (remote ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    MPI_Group world_group = job_world_group();
     bool known =
         world_group != MPI_GROUP_NULL &&
         PMPI_Group_translate_ranks(group, count, ranks, world_group, translated) == MPI_SUCCESS;
     for (int i = 0; i < count; i++)
         ranks[i] = known && translated[i] != MPI_UNDEFINED ? translated[i] : PEER_OUTSIDE_JOB;
-    PMPI_Group_free(&group);
     if (world_group != MPI_GROUP_NULL)
         PMPI_Group_free(&world_group);
+}
+
+static void translate(MPI_Comm comm, bool remote, int count, int *ranks)
+{
+    MPI_Group group;
+    (remote ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    translate_in(group, count, ranks);
+    PMPI_Group_free(&group);
+}
+
+int group_world_rank(MPI_Group group, int rank)
+{
+    translate_in(group, 1, &rank);
+    return rank;
 }
 
 int communicator_world_rank(const struct communicator *communicator, MPI_Comm comm, int rank)

@@ -11,6 +11,7 @@ struct communicator *communicator_of(MPI_Comm comm);
 
 /* The world rank of a peer, or PEER_OUTSIDE_JOB. */
 int communicator_world_rank(const struct communicator *communicator, MPI_Comm comm, int rank);
+int group_world_rank(MPI_Group group, int rank);
 
 /* `comm` was made by a call that is collective over `parent`; it may be MPI_COMM_NULL. */
 void communicator_derived(const char *routine, MPI_Comm parent, MPI_Comm comm)

@@ -9,16 +9,19 @@ static bool make_room(struct completion *completion, size_t count)
 {
     completion->saved = completion->few_saved;
     completion->statuses = completion->few_statuses;
+    completion->handles = completion->few_handles;
     if (count <= FEW_REQUESTS)
         return true;
     int saved_errno = errno;
-    completion->saved = malloc(count * (sizeof *completion->saved + sizeof(MPI_Status)));
+    completion->saved =
+        malloc(count * (sizeof *completion->saved + sizeof(MPI_Request) + sizeof(MPI_Status)));
     errno = saved_errno;
     if (!completion->saved) {
         note_out_of_memory();
         return false;
     }
     completion->statuses = (MPI_Status *)(completion->saved + count);
+    completion->handles = (MPI_Request *)(completion->statuses + count);
     return true;
 }
 
@@ -26,7 +29,7 @@ void completion_begin_slowly(struct completion *completion, int count, struct ha
 {
     completion->count = 0;
     completion->is_elaborate = false;
-    if (LOAD(pending_table.count) == 0 || count <= 0 || !requests.values ||
+    if ((LOAD(pending_table.count) == 0 && !mpi_is_traced) || count <= 0 || !requests.values ||
         !make_room(completion, (size_t)count))
         return;
     completion->count = count;
@@ -35,6 +38,8 @@ void completion_begin_slowly(struct completion *completion, int count, struct ha
     union saved_request *saved = completion->saved;
     for (int i = 0; i < count; i++)
         saved[i].handle = HANDLE_AT(Request, requests, i);
+    for (int i = 0; mpi_is_traced && i < count; i++)
+        completion->handles[i] = saved[i].handle;
     if (!mpi_is_threaded)
         return;
     pending_lock();
@@ -93,7 +98,7 @@ void completion_settle(struct pending *pending, const void *status)
     pending_unlock();
 }
 
-static bool has_class(int error, int wanted)
+bool error_has_class(int error, int wanted)
 {
     int class = MPI_ERR_UNKNOWN;
     return PMPI_Error_class(error, &class) == MPI_SUCCESS && class == wanted;
@@ -101,14 +106,14 @@ static bool has_class(int error, int wanted)
 
 bool completion_failed_in_status(int result)
 {
-    return has_class(result, MPI_ERR_IN_STATUS);
+    return error_has_class(result, MPI_ERR_IN_STATUS);
 }
 
 OUT_OF_LINE static void settle_any(union saved_request *saved, const void *status,
                                    bool check_status)
 {
     int error = check_status ? status_at(status, 0).MPI_ERROR : MPI_SUCCESS;
-    if (error != MPI_SUCCESS && has_class(error, MPI_ERR_PENDING))
+    if (error != MPI_SUCCESS && error_has_class(error, MPI_ERR_PENDING))
         return;
     struct pending *pending = mpi_is_threaded ? saved->taken : pending_take(saved->handle);
     saved->taken = NULL;

@@ -15,22 +15,24 @@ union saved_request {
 
 struct completion {
     int count;         /* 0 if there is nothing to follow */
-    bool is_elaborate; /* the next three are set, and completion_clean_up() is due */
+    bool is_elaborate; /* the next four are set, and completion_clean_up() is due */
     bool from_fortran;
     union saved_request *saved;
     MPI_Status *statuses;
+    MPI_Request *handles; /* only while tracing */
     union saved_request few_saved[FEW_REQUESTS];
     MPI_Status few_statuses[FEW_REQUESTS];
+    MPI_Request few_handles[FEW_REQUESTS];
 };
 
 void completion_begin_slowly(struct completion *completion, int count, struct handles requests)
     SHARED(completion_begin_slowly);
 void completion_clean_up(struct completion *completion) SHARED(completion_clean_up);
 
-ALWAYS_INLINE void completion_begin(struct completion *completion, int count,
+ALWAYS_INLINE void completion_begin(struct completion *completion, bool is_traced, int count,
                                     struct handles requests)
 {
-    if (UNLIKELY(count < 1 || count > 4 || !requests.values || requests.fortran ||
+    if (UNLIKELY(is_traced || count < 1 || count > 4 || !requests.values || requests.fortran ||
                  mpi_is_threaded)) {
         completion_begin_slowly(completion, count, requests);
         return;
@@ -76,6 +78,7 @@ void completion_settle_all(struct completion *completion, const struct completed
             completion_clean_up(completion);                                                       \
     } while (0)
 
+bool error_has_class(int error, int wanted);
 bool completion_failed_in_status(int result) SHARED(completion_failed_in_status);
 
 /* Counts a completed request. Settling also puts it back if it is persistent, or discards it. */

@@ -10,12 +10,14 @@
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/mpi/clocks.h"
 #include "lib/mpi/communicators.h"
 #include "lib/mpi/datatypes.h"
 #include "lib/mpi/presence.h"
 #include "lib/mpi/spawn.h"
 #include "lib/output/run.h"
 #include "lib/output/span.h"
+#include "lib/trace/switches.h"
 
 #define PATIENCE_S 10
 #define LONGEST_STAGGER_S 600
@@ -27,18 +29,26 @@ struct briefing {
 };
 
 bool mpi_is_threaded = true;
+bool mpi_is_traced;
 
 static enum {
     WORLD_UNUSED,
     WORLD_RUNNING,
     WORLD_ENDED
 } world_state;
+static int own_rank;
 static MPI_Comm our_comm;
 static bool uses_collectives;
 static _Atomic int session_count;
 
+int job_rank(void)
+{
+    return own_rank;
+}
+
 static void describe(struct job_description *job)
 {
+    own_rank = job->rank;
     static char library[MPI_MAX_LIBRARY_VERSION_STRING];
     int major = 0, minor = 0;
     PMPI_Get_version(&major, &minor);
@@ -79,10 +89,14 @@ static void follow_rank_0(int rank)
     if (rank != 0)
         run_adopt(briefing.folder);
     process_adopt_settings(&briefing.settings);
+    if (briefing.settings.trace)
+        clocks_compare(our_comm);
 }
 
 static void write_together(void)
 {
+    if (process_settings()->trace)
+        clocks_compare(our_comm);
     uint64_t size = run_prepare_slot(), end = 0;
     if (PMPI_Scan(&size, &end, 1, MPI_UINT64_T, MPI_SUM, our_comm) == MPI_SUCCESS)
         run_fill_slot(end - size);
@@ -172,6 +186,7 @@ void job_started(int result)
         run_join();
         process_adopt_settings(process_settings());
     }
+    mpi_is_traced = trace_plan() != NULL;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, world_ends, &key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     PMPI_Comm_free_keyval(&key);
@@ -242,6 +257,7 @@ void session_started(MPI_Session session)
     modules_set_role((const void *)PMPI_Init, MODULE_MPI);
     describe(&job);
     run_join();
+    mpi_is_traced = trace_plan() != NULL;
     span_begins();
 }
 

@@ -10,6 +10,7 @@
 #include "lib/mpi/job.h"
 #include "lib/mpi/requests.h"
 #include "lib/mpi/spawn.h"
+#include "lib/mpi/tracing.h"
 
 #define CALL_SITE __builtin_return_address(0)
 #define CALL_FRAME __builtin_dwarf_cfa()

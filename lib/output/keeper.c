@@ -18,6 +18,7 @@
 #include "lib/output/control.h"
 #include "lib/output/run.h"
 #include "lib/output/streams.h"
+#include "lib/trace/switches.h"
 
 #define MILLISECOND UINT64_C(1000000)
 #define SECOND (1000 * MILLISECOND)
@@ -116,6 +117,7 @@ static void do_chores(struct schedule *schedule, uint64_t now)
     if (agent_keep_up())
         run_checkpoint(CHECKPOINT_IF_FOLDER);
     control_answer_mailbox();
+    trace_pass_time();
     if (storage_failure())
         note("the profile outgrew this host's own storage (%s), so SIGKILL would lose what follows "
              "the last checkpoint; give --live-dir a local folder with room",

@@ -17,6 +17,7 @@
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/core/timers.h"
+#include "lib/core/tracing.h"
 #include "lib/format/run_folder.h"
 #include "lib/image/snapshot.h"
 #include "lib/output/checkpoints.h"
@@ -205,10 +206,18 @@ void run_settle(void)
     end_turn(&turn);
 }
 
-static void take_profile(struct buffer *chunks, struct thread *caller, int status, int code)
+/* Before the streams and the profile are taken, so that they agree. */
+static void bring_up_to_date(struct thread *caller)
 {
-    if (!(LOAD(caller->detour) & (DETOUR_UNATTACHED | DETOUR_OFF)))
-        features_step(caller);
+    if (LOAD(caller->detour) & (DETOUR_UNATTACHED | DETOUR_OFF))
+        return;
+    trace_prepare(caller, false);
+    features_step(caller);
+    trace_catch_up(caller);
+}
+
+static void take_profile(struct buffer *chunks, int status, int code)
+{
     struct view view = view_of_own(database());
     threads_note_names();
     timebase_beat();
@@ -279,13 +288,14 @@ static bool folder_is_shared(void)
 }
 
 /* The streams come before the profile, which must have all the nodes and modules that they name. */
-static void prepare_to_write(void)
+static void prepare_to_write(struct thread *caller)
 {
     if (!is_settled || !folder[0]) {
         join_provisionally();
         settle();
     }
     record_binding();
+    bring_up_to_date(caller);
     streams_write_open_blocks();
 }
 
@@ -294,9 +304,9 @@ uint64_t run_prepare_slot(void)
     if (!has_something_to_write())
         return 0;
     struct turn turn = take_turn();
-    prepare_to_write();
+    prepare_to_write(turn.aside.thread);
     bool shared = folder[0] && folder_is_shared();
-    take_profile(&prepared, turn.aside.thread, STATUS_FINALIZING, 0);
+    take_profile(&prepared, STATUS_FINALIZING, 0);
     uint64_t room = 2 * prepared.size + ROOM_TO_GROW;
     slot_end = shared ? (room + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT : 0;
     end_turn(&turn);
@@ -326,8 +336,8 @@ void run_write(enum process_status status, int code)
         database()->process.code = code;
         database()->process.status = (int)status;
     }
-    prepare_to_write();
-    take_profile(&chunk, turn.aside.thread, (int)status, code);
+    prepare_to_write(turn.aside.thread);
+    take_profile(&chunk, (int)status, code);
     if (store(&chunk) && has_ended)
         storage_remove_file();
     buffer_free(&chunk);
@@ -339,8 +349,9 @@ static int write_checkpoint(struct thread *caller)
     const struct process_record *process = &database()->process;
     struct buffer chunks = PAGED_BUFFER;
     struct view view = view_of_own(database());
+    bring_up_to_date(caller);
     snapshot_streams(&chunks, &view);
-    take_profile(&chunks, caller, process->status, process->code);
+    take_profile(&chunks, process->status, process->code);
     int file = checkpoint_write(folder, &chunks);
     buffer_free(&chunks);
     return file;

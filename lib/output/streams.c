@@ -11,6 +11,7 @@
 #include "lib/format/chunk.h"
 #include "lib/format/run_folder.h"
 #include "lib/image/snapshot.h"
+#include "lib/output/blocks.h"
 #include "lib/output/compress.h"
 #include "lib/output/run.h"
 
@@ -39,7 +40,8 @@ struct stream *stream_open(enum chunk_kind kind, uint32_t number, size_t capacit
         do
             stream->next = next;
         while (!atomic_compare_exchange_weak(&database()->streams, &next, stream));
-        compression_load();
+        if (kind != CHUNK_TRACE)
+            compression_load();
     }
     step_back(aside);
     return stream;
@@ -88,22 +90,28 @@ static void hold(struct chunk_header header, const struct buffer *payload)
     held_size += payload->size;
 }
 
-static void send_block(struct chunk_header header, const void *bytes, size_t size)
+static void send_block(struct chunk_header header, const void *bytes, size_t size, bool is_full)
 {
-    struct buffer payload = PAGED_BUFFER, chunk = PAGED_BUFFER;
-    header.encoding = (uint16_t)compress_into(&payload, bytes, size, COMPRESSION_LEVEL);
+    struct buffer compressed = PAGED_BUFFER;
+    const struct buffer *payload = &(struct buffer){.bytes = (char *)bytes, .size = size};
+    /* Compressing a trace would add half to its cost, for little gain. */
+    if (header.kind != CHUNK_TRACE) {
+        header.encoding = (uint16_t)compress_into(&compressed, bytes, size, COMPRESSION_LEVEL);
+        payload = &compressed;
+    }
     pthread_mutex_lock(&lock);
     const char *folder = run_settled_folder();
     if (!folder)
-        hold(header, &payload);
+        hold(header, payload);
     pthread_mutex_unlock(&lock);
-    if (folder) {
-        header.rank = (uint32_t)database()->process.rank;
-        chunk_append(&chunk, header, &payload);
+    header.rank = (uint32_t)database()->process.rank;
+    if (folder && (payload->failed || !block_write(folder, header, payload, is_full))) {
+        struct buffer chunk = PAGED_BUFFER;
+        chunk_append(&chunk, header, payload);
         write_chunks(folder, &chunk);
+        buffer_free(&chunk);
     }
-    buffer_free(&payload);
-    buffer_free(&chunk);
+    buffer_free(&compressed);
 }
 
 void stream_flush(struct stream *stream)
@@ -117,7 +125,7 @@ void stream_flush(struct stream *stream)
                                          .sequence = stream->sequence,
                                          .first_tick = stream->first_tick,
                                          .last_tick = now},
-                   stream->bytes, stream->used);
+                   stream->bytes, stream->used, true);
     if (stream->used > 0) {
         stream->used = 0;
         stream->sequence++;
@@ -160,7 +168,7 @@ void streams_write_open_blocks(void)
     struct chunk chunk;
     for (struct cursor rest = {bytes, bytes + copies.size, false};
          chunk_scan(&rest, &chunk) == SCAN_CHUNK;)
-        send_block(chunk.header, chunk.payload.at, chunk.header.size);
+        send_block(chunk.header, chunk.payload.at, chunk.header.size, false);
     if (copies.failed)
         note_out_of_memory();
     buffer_free(&copies);

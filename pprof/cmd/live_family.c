@@ -122,6 +122,11 @@ static bool list_commands(struct words *commands, struct command *command,
         LIST_APPEND(commands->list, list);
     for (size_t i = 0; i < command->words.list.count; i++)
         LIST_APPEND(commands->list, command->words.list.items[i]);
+    const char *mark = command->query.live.mark;
+    if (mark && (strlen(mark) >= LONGEST_OUTSIDE_MARK || strchr(mark, '\n')))
+        return FAIL(messages, "--mark takes one line of fewer than %d bytes", LONGEST_OUTSIDE_MARK);
+    if (mark)
+        LIST_APPEND(commands->list, pool_printf(&command->pool, COMMAND_MARK " %s", mark));
     return commands->list.count > 0 ||
            FAIL(messages,
                 "say what to do: `pprof control pause`, `resume`, `dump`, or `--groups MPI,-IO`");
@@ -184,9 +189,10 @@ static const struct report family_reports[] = {
     {.name = "control",
      .takes_no_window = true,
      .run = run_control,
-     .takes = COMMAND_PAUSE "|" COMMAND_RESUME "|" COMMAND_DUMP,
-     .help = "a running job: pause, resume, dump, or switch groups",
-     .options = "groups"},
+     .takes = COMMAND_PAUSE "|" COMMAND_RESUME "|" COMMAND_DUMP "|" COMMAND_TRACE_ON
+                            "|" COMMAND_TRACE_OFF,
+     .help = "a running job: pause, resume, dump, switch groups or the trace",
+     .options = "groups,mark"},
     {0},
 };
 
@@ -197,6 +203,7 @@ static const struct option family_options[] = {
            "print one view, with the rates of one interval"),
     OPTION(0, "groups", WORDS, query.live.groups, "LIST",
            "switch these groups on; -NAME switches one off"),
+    OPTION(0, "mark", TEXT, query.live.mark, "TEXT", "mark this moment in the trace"),
     {0},
 };
 

@@ -125,7 +125,7 @@ static void deliver(struct round *round, const struct exchange *exchange)
         round->take(round->context, exchange->rank, "refusing the token in " TOKEN_FILE,
                     (struct cursor){0});
     else if (strcmp(answer, ANSWER_FAILED "\n") == 0)
-        round->take(round->context, exchange->rank, "unable to do that", (struct cursor){0});
+        round->take(round->context, exchange->rank, CANNOT_OBEY, (struct cursor){0});
     else
         fail(round, exchange->rank, "the connection was closed");
 }

@@ -5,6 +5,8 @@
 #include "lib/format/decode.h"
 #include "pprof/model/profile.h"
 
+#define CANNOT_OBEY "unable to: a dump needs room, and the trace's commands need --trace"
+
 struct contact {
     uint32_t rank;
     const char *host, *port;

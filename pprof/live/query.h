@@ -8,6 +8,7 @@ struct live_query {
     struct optional_real interval;
     size_t count; /* of refreshes; 0 for as long as the job runs */
     bool once;
+    const char *mark;
     struct words groups;
 };
 

@@ -72,8 +72,8 @@ static void collect_answers(const struct post *post, struct map *outcomes)
             if (!await_answer(&image, &waited_ms))
                 outcome = "not answering; the command waits until the process goes on";
             else
-                outcome = view_flag(&image.view.root->mailbox.succeeded) ? OUTCOME_DONE
-                                                                         : "unable to do that";
+                outcome =
+                    view_flag(&image.view.root->mailbox.succeeded) ? OUTCOME_DONE : CANNOT_OBEY;
         }
         image_close(&image);
         outcomes_add(outcomes, outcome, post->letters.items[i].rank);

@@ -24,5 +24,8 @@ long long use_everything(const char *name, int number)
     PROF_PAUSE();
     PROF_RESUME();
     PROF_DUMP();
+    PROF_TRACE_OFF();
+    PROF_TRACE_ON();
+    PROF_MARK(name);
     return PROF_QUERY(name).calls;
 }

@@ -13,6 +13,7 @@ struct thread_counters {
     bool running;
     struct event_reader reader;
     int64_t last[MOST_EVENTS];
+    int64_t totals[MOST_EVENTS];
 };
 
 /* The process's own choice, then rank 0's if that differs. */
@@ -79,6 +80,7 @@ static void give_up(struct thread *thread, const char *problem)
     stop_reading(thread->counters, false);
     thread->counters->failed = true;
     thread->counter_plan = NULL;
+    thread->counter_count = 0;
 }
 
 static void start_reading(struct thread *thread, const struct event_plan *plan)
@@ -86,6 +88,8 @@ static void start_reading(struct thread *thread, const struct event_plan *plan)
     struct thread_counters *counters = thread->counters;
     stop_reading(counters, false);
     thread->counter_plan = plan;
+    thread->counter_totals = counters->totals;
+    thread->counter_count = (unsigned)plan->event_count;
     const char *problem = events_start(plan, &counters->reader);
     counters->running = !problem && events_read(plan, &counters->reader, counters->last);
     if (!counters->running)
@@ -129,8 +133,10 @@ static void step(struct thread *thread, bool paused)
     }
     struct counter_values *values = paused ? NULL : values_of(thread, LOAD(thread->current), plan);
     for (int i = 0; i < plan->event_count; i++) {
-        if (values)
+        if (values) {
             ADD(values->values[i], now[i] - counters->last[i]);
+            counters->totals[i] += now[i] - counters->last[i];
+        }
         counters->last[i] = now[i];
     }
 }

@@ -6,6 +6,7 @@
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
+#include "lib/core/tracing.h"
 #include "lib/features/counters/events.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -55,6 +56,7 @@ void software_counter_add(struct thread *thread, const char *name, int64_t amoun
     int counter = find(name);
     if (counter < 0 && (counter = find_or_add(name)) < 0)
         return;
+    trace_count(thread, (unsigned)counter, amount);
     struct node *node = LOAD(thread->current);
     if (!LOAD(node->software_counters))
         node->software_counters = arena_allocate(&thread->arena, sizeof(struct software_values));

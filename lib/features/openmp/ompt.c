@@ -14,6 +14,7 @@
 #include "lib/core/sites.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
+#include "lib/core/tracing.h"
 #include "lib/core/tree.h"
 #include "lib/format/format.h"
 
@@ -41,6 +42,7 @@ static uint64_t busy_in(const struct region *region)
 
 #define PER_THREAD static _Thread_local __attribute__((tls_model("initial-exec")))
 PER_THREAD const void *site_of_region; /* on a worker */
+PER_THREAD uint64_t region_of_worker;
 PER_THREAD uint64_t asked_for_lock;
 
 /* For some constructs the runtime gives an address of its own. */
@@ -71,12 +73,8 @@ static void begin(const char *groups, const char *name, const void *site)
 static void leave_to(struct thread *thread, const struct node *ancestor)
 {
     uint64_t ended = LOAD(thread->idle_since);
-    while (LOAD(thread->current) != ancestor) {
-        struct node *node = LOAD(thread->current);
-        uint64_t now = tree_leave(thread);
-        if (ended && ended < now)
-            ADD(node->ticks, ended - now);
-    }
+    while (LOAD(thread->current) != ancestor)
+        tree_leave_by(thread, ended ? ended : UINT64_MAX);
 }
 
 static bool is_named(const struct node *node, const char *name)
@@ -117,6 +115,7 @@ static void parallel_begins(ompt_data_t *task, const ompt_frame_t *frame, ompt_d
     region->outside = LOAD(thread->current);
     begin(GROUP_OPENMP, PARALLEL, site);
     region->path = LOAD(thread->current);
+    trace_thread_action(thread, THREAD_FORKS, (uintptr_t)region);
 }
 
 static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *site)
@@ -132,6 +131,7 @@ static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, c
         if (worker)
             atomic_compare_exchange_strong(&worker->idle_since, &(uint64_t){busy_in(region)}, now);
     }
+    trace_thread_action(this_thread, THREAD_JOINS, (uintptr_t)region);
     if (region->path != region->outside)
         end(PARALLEL);
     parallel->ptr = NULL;
@@ -140,9 +140,8 @@ static void parallel_ends(ompt_data_t *parallel, ompt_data_t *task, int flags, c
 
 static void count_call(struct thread *thread, const char *name)
 {
-    struct node *node = LOAD(thread->current);
-    if (is_named(node, name) && !(LOAD(thread->detour) & DETOUR_PAUSED))
-        ADD(node->calls, 1);
+    if (is_named(LOAD(thread->current), name))
+        tree_count_call(thread);
 }
 
 static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, ompt_data_t *task,
@@ -158,7 +157,10 @@ static void implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
             region->workers[index] = thread;
         path_move_to(thread, region->path);
         count_call(thread, PARALLEL);
+        trace_thread_action(thread, THREAD_BEGINS, (uintptr_t)region);
+        region_of_worker = (uintptr_t)region;
     } else if (thread && endpoint == ompt_scope_end && thread->idle_since) {
+        trace_thread_action(thread, THREAD_ENDS, region_of_worker);
         leave_to(thread, thread->root);
         STORE(thread->idle_since, 0);
         site_of_region = NULL;
@@ -206,7 +208,6 @@ static void asks_for_lock(ompt_mutex_t kind, unsigned hint, unsigned implementat
 
 static void gets_lock(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
 {
-    (void)lock;
     const char *name = kind == ompt_mutex_critical  ? "omp critical"
                        : kind == ompt_mutex_ordered ? "omp ordered"
                                                     : "omp lock";
@@ -214,8 +215,8 @@ static void gets_lock(ompt_mutex_t kind, ompt_wait_id_t lock, const void *site)
     struct node *node = child_here(thread, WAITING, name, site);
     if (!node)
         return;
-    uint64_t now = tree_enter(thread, node);
-    ADD(node->ticks, now - asked_for_lock);
+    tree_enter_since(thread, node, asked_for_lock);
+    trace_thread_action(thread, THREAD_WAITED, lock);
     tree_leave(thread);
 }
 

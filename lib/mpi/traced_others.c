@@ -1,0 +1,97 @@
+/* Collectives, one-sided operations and MPI-IO. */
+#include "lib/base/hash.h"
+#include "lib/mpi/tracing_state.h"
+
+#define KNOWN_TARGETS 256
+
+static struct target {
+    bool is_known;
+    MPI_Win window;
+    int rank, world_rank;
+} targets[KNOWN_TARGETS];
+
+static int root_in_world(struct communicator *record, MPI_Comm comm, int root)
+{
+    if (root == MPI_PROC_NULL)
+        return -1;
+    return root == MPI_ROOT ? job_rank()
+                            : channel_for(record, root, MPI_ANY_TAG, PEERS_IN(comm))->world_rank;
+}
+
+void traced_collective(struct call call, enum collective_shape shape, struct traced_comm comm,
+                       int root, struct volume volume, struct traced_request request)
+{
+    struct communicator *record = traced_record(comm);
+    if (!record)
+        return;
+    bool has_root = shape == SHAPE_ONE_TO_ALL || shape == SHAPE_ALL_TO_ONE;
+    tracing_lock();
+    struct traced_collective collective = {
+        shape,       record->row_plus_one, has_root ? root_in_world(record, comm.handle, root) : -1,
+        volume.sent, volume.received,      LOAD(record->collectives)};
+    ADD(record->collectives, 1);
+    struct operation *operation = operation_for(request, OPERATION_COLLECTIVE);
+    if (operation)
+        operation->collective = collective;
+    uint64_t number = operation ? operation->request : 0;
+    tracing_unlock();
+    if (request.form != FORM_PERSISTENT)
+        trace_collective(call, &collective, number);
+}
+
+static uint64_t number_for(struct traced_request request)
+{
+    const struct operation *operation = operation_for(request, OPERATION_OTHER);
+    return operation ? operation->request : 0;
+}
+
+void traced_one_sided(struct call call, MPI_Win window, int target, struct volume volume,
+                      struct traced_request request)
+{
+    if (target == MPI_PROC_NULL)
+        return;
+    tracing_lock();
+    struct target *known = &targets[hash_mix((uintptr_t)window, (uint64_t)target) % KNOWN_TARGETS];
+    MPI_Group group;
+    if (!known->is_known || known->window != window || known->rank != target) {
+        *known = (struct target){true, window, target, PEER_OUTSIDE_JOB};
+        if (PMPI_Win_get_group(window, &group) == MPI_SUCCESS) {
+            known->world_rank = group_world_rank(group, target);
+            PMPI_Group_free(&group);
+        }
+    }
+    int world_rank = known->world_rank;
+    uint64_t number = number_for(request);
+    tracing_unlock();
+    trace_one_sided(call, world_rank, volume.sent, volume.received, number);
+}
+
+void traced_window_freed(void)
+{
+    tracing_lock();
+    memset(targets, 0, sizeof targets);
+    tracing_unlock();
+}
+
+MPI_Offset traced_file_pointer(const struct file_call *io, MPI_File file)
+{
+    MPI_Offset offset;
+    return mpi_is_traced && io->operation && PMPI_File_get_position(file, &offset) == MPI_SUCCESS
+               ? offset
+               : -1;
+}
+
+void traced_file(struct call call, const struct file_call *io, enum file_action action,
+                 MPI_File file, MPI_Offset offset, uint64_t bytes, struct traced_request request)
+{
+    if (!io->operation)
+        return;
+    MPI_Offset in_bytes = -1;
+    if (offset < 0 || bytes == 0 ||
+        PMPI_File_get_byte_offset(file, offset, &in_bytes) != MPI_SUCCESS)
+        in_bytes = -1;
+    tracing_lock();
+    uint64_t number = number_for(request);
+    tracing_unlock();
+    trace_file(call, io->operation->file, action, in_bytes, bytes, number);
+}
