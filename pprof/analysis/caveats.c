@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/group_filter.h"
+#include "pprof/util/folder.h"
 #include "pprof/util/units.h"
 
 #define DISTORTED_TIMERS_NAMED 20
@@ -59,6 +60,10 @@ void warn_about_run(struct study *study)
         window_close(&study->window);
     const struct survey *survey = study_survey(study);
     warn_about_missing_ranks(study, survey);
+    if (study->symbols && symbols_are_damaged(study->symbols))
+        messages_add(study->messages, SEVERITY_DAMAGE,
+                     "%s is damaged; lost: some source lines, unless their binaries are at hand",
+                     folder_join(study->run.folder, SYMBOLS_FILE, &study->pool));
     for (size_t i = 0; i < survey->statuses.count; i++)
         messages_add(study->messages, SEVERITY_WARNING, "%s did not complete: %s",
                      rank_set_phrase(map_value(&survey->statuses, i), &study->pool),

@@ -38,11 +38,17 @@ static void append_bar(struct buffer *out, double share, const struct terminal *
     buffer_append_text(out, eighths[steps % 8]);
 }
 
+/* Without the error that the sums in seconds picked up, so that halves round as TAU's do. */
+static double microseconds(double seconds)
+{
+    return seconds < 1e3 ? round(seconds * 1e12) / 1e6 : seconds * 1e6;
+}
+
 /* TAU's mixed notation: 0.544, 229, 1,500, 2:03.250 and 1:02:03.250. */
 static void append_clock(struct buffer *out, double seconds)
 {
     if (seconds < 1e-3 || seconds > 1e12) {
-        buffer_printf(out, "%.3G", seconds * 1e3);
+        buffer_printf(out, "%.3G", microseconds(seconds) / 1e3);
         return;
     }
     /* The nudge keeps a rounding error from costing a whole millisecond. */
@@ -96,7 +102,7 @@ static void append_number(struct buffer *out, const struct cell *cell, enum unit
         buffer_printf(out, number < 0.1 ? "%.3f" : "%.0f", number * 1e3);
         break;
     case UNIT_TAU_MICROSECONDS:
-        buffer_printf(out, "%.0f", number * 1e6);
+        buffer_printf(out, "%.0f", microseconds(number));
         break;
     default:
         if (cell->kind == CELL_REAL)

@@ -33,6 +33,11 @@ void symbols_close(struct symbols *symbols)
     free(symbols);
 }
 
+bool symbols_are_damaged(const struct symbols *symbols)
+{
+    return symbols->packed.is_damaged;
+}
+
 void symbols_add_search_folder(struct symbols *symbols, const char *folder)
 {
     LIST_APPEND(symbols->context.folders, pool_copy(&symbols->store.pool, folder, strlen(folder)));

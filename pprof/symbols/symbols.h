@@ -35,6 +35,9 @@ struct symbols;
 struct symbols *symbols_open(const char *run_folder);
 void symbols_close(struct symbols *symbols);
 
+/* Whether part of the run's symbols file could not be read. */
+bool symbols_are_damaged(const struct symbols *symbols);
+
 /* Also looks for moved binaries and separate debug files in this folder. */
 void symbols_add_search_folder(struct symbols *symbols, const char *folder);
 

@@ -49,13 +49,8 @@ def test_the_default_report_has_the_same_figures(name):
     for key, numbers in theirs.items():
         if "EVENTS" in key[0]:
             assert [f"{float(number):.4G}" for number in ours[key]] == numbers, key
-        elif key[0].startswith("NODE"):
-            assert ours[key] == numbers, key
         else:
-            # A sum that lies just between two last digits may go either way.
-            for mine, number in zip(ours[key], numbers):
-                last_digit = 10**-len(number.partition(".")[2])
-                assert float(mine) == approx(float(number), abs=1.001 * last_digit), key
+            assert ours[key] == numbers, key
 
 
 @pytest.mark.parametrize("name", ["callpath", "callpath-depth2", "cpi"])
