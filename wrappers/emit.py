@@ -73,8 +73,8 @@ def body_of(wrapper: CWrapper, callee: str, is_twin: bool = False) -> List[str]:
     size = "" if meaning.hot and wrapper.binding == "c" and not is_twin else "_compact"
     begin = size if wrapper.binding == "c" else "_fortran"
     returns_value = wrapper.returns() != "void"
-    needs_result = bool(meaning.success or meaning.trace) \
-        or "result" in meaning.inside + meaning.last
+    needs_result = bool(meaning.success) or "result" in meaning.inside + meaning.last \
+        + " ".join(trace_lines(wrapper))
     origin = "site, frame" if is_twin else "CALL_SITE, CALL_FRAME"
 
     lines = [] if traces else [f"if (UNLIKELY(mpi_is_traced)) return twin_{wrapper.symbol}("
