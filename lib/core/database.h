@@ -127,7 +127,7 @@ struct thread {
     struct thread *_Atomic next;
     char name[THREAD_NAME_SIZE];
     _Atomic(const void *) counter_plan; /* that its counters follow; NULL if they do not work */
-    const int64_t *counter_totals;      /* of all its nodes, for the trace */
+    int64_t *counter_totals;            /* of all its nodes, for the trace */
     unsigned counter_count;
     struct pen pen;
     struct tracer *tracer;

@@ -98,4 +98,7 @@ void trace_count(struct thread *thread, unsigned counter, int64_t amount);
 void trace_thread_action(struct thread *thread, enum thread_action action, uint64_t identity)
     SHARED(trace_thread_action);
 
+/* At the start of the current call, since the new thread may be running before that returns. */
+void trace_thread_forked(struct thread *thread, uint64_t identity) SHARED(trace_thread_forked);
+
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <threads.h>
 
+#include "lib/core/tracing.h"
 #include "lib/interpose/origin.h"
 #include "lib/interpose/timed_call.h"
 
@@ -53,8 +54,10 @@ static void begin_creation(struct timed_call *call, const char *name)
                      name);
 }
 
-static void end_creation(struct timed_call *call, bool created, struct start *foreign)
+static void end_creation(struct timed_call *call, const pthread_t *created, struct start *foreign)
 {
+    if (created && call->is_timed)
+        trace_thread_forked(this_thread, (uint64_t)*created);
     timed_call_end(call);
     if (!created)
         free(foreign);
@@ -68,7 +71,7 @@ INTERPOSE(int, pthread_create, pthread_t *thread, const pthread_attr_t *attribut
     begin_creation(&call, "pthread_create");
     int result = foreign ? NEXT(pthread_create)(thread, attributes, run_foreign_posix, foreign)
                          : NEXT(pthread_create)(thread, attributes, run, argument);
-    end_creation(&call, result == 0, foreign);
+    end_creation(&call, result == 0 ? thread : NULL, foreign);
     return result;
 }
 
@@ -79,6 +82,6 @@ INTERPOSE(int, thrd_create, thrd_t *thread, thrd_start_t run, void *argument)
     begin_creation(&call, "thrd_create");
     int result = foreign ? NEXT(thrd_create)(thread, run_foreign_c11, foreign)
                          : NEXT(thrd_create)(thread, run, argument);
-    end_creation(&call, result == thrd_success, foreign);
+    end_creation(&call, result == thrd_success ? thread : NULL, foreign);
     return result;
 }

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <threads.h>
 
+#include "lib/core/tracing.h"
 #include "lib/interpose/creation.h"
 #include "lib/interpose/origin.h"
 #include "lib/interpose/timed_call.h"
@@ -11,14 +12,20 @@
 EXPORTED const bool times_threads SHARED(times_threads) = true;
 const bool times_thread_creation = true;
 
-#define RETURN_TIMED_IF(waits, symbol, ...)                                                        \
+#define FIRST(first, ...) first
+
+/* The first argument is the thread or the object that is waited for. */
+#define RETURN_TIMED_AS(action, waits, symbol, ...)                                                \
     struct timed_call call;                                                                        \
     timed_call_begin(&call, (waits) && is_programs_call(CALLER), CALL_WAITS, #symbol);             \
     int result = NEXT(symbol)(__VA_ARGS__);                                                        \
+    if (call.is_timed && (result == 0 || (action) == THREAD_WAITED))                               \
+        trace_thread_action(this_thread, action, (uint64_t)(FIRST(__VA_ARGS__, 0)));               \
     timed_call_end(&call);                                                                         \
     return result
 
-#define RETURN_TIMED(symbol, ...) RETURN_TIMED_IF(true, symbol, __VA_ARGS__)
+#define RETURN_TIMED(symbol, ...) RETURN_TIMED_AS(THREAD_WAITED, true, symbol, __VA_ARGS__)
+#define RETURN_JOINED(symbol, ...) RETURN_TIMED_AS(THREAD_JOINS, true, symbol, __VA_ARGS__)
 
 enum attempt {
     ATTEMPT_ACQUIRED,
@@ -32,7 +39,7 @@ _Static_assert(thrd_success == 0, "both kinds of lock return 0 when acquired");
     enum attempt attempt = may_be_programs_call() ? (try_lock) : ATTEMPT_UNDECIDED;                \
     if (attempt == ATTEMPT_ACQUIRED)                                                               \
         return 0;                                                                                  \
-    RETURN_TIMED_IF(attempt == ATTEMPT_BUSY, symbol, __VA_ARGS__)
+    RETURN_TIMED_AS(THREAD_WAITED, attempt == ATTEMPT_BUSY, symbol, __VA_ARGS__)
 
 /* A tool in front of us, such as ThreadSanitizer, must not see a lock taken twice. */
 FIND_NEXT(pthread_mutex_trylock)
@@ -81,13 +88,13 @@ static bool is_valid_deadline(clockid_t clock, const struct timespec *deadline)
 
 INTERPOSE(int, pthread_join, pthread_t thread, void **value)
 {
-    RETURN_TIMED(pthread_join, thread, value);
+    RETURN_JOINED(pthread_join, thread, value);
 }
 
 INTERPOSE(int, pthread_timedjoin_np, pthread_t thread, void **value,
           const struct timespec *deadline)
 {
-    RETURN_TIMED(pthread_timedjoin_np, thread, value, deadline);
+    RETURN_JOINED(pthread_timedjoin_np, thread, value, deadline);
 }
 
 INTERPOSE(int, pthread_barrier_wait, pthread_barrier_t *barrier)
@@ -177,7 +184,7 @@ INTERPOSE(int, pthread_rwlock_clockwrlock, pthread_rwlock_t *lock, clockid_t clo
 
 INTERPOSE(int, thrd_join, thrd_t thread, int *value)
 {
-    RETURN_TIMED(thrd_join, thread, value);
+    RETURN_JOINED(thrd_join, thread, value);
 }
 
 INTERPOSE(int, cnd_wait, cnd_t *condition, mtx_t *mutex)

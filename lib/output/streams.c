@@ -29,7 +29,8 @@ struct stream *stream_open(enum chunk_kind kind, uint32_t number, size_t capacit
 {
     struct aside aside = step_aside();
     struct stream *stream = NULL;
-    if (process_start() && !(stream = (struct stream *)storage_take(sizeof *stream + capacity)))
+    if ((threads_first() || process_start()) &&
+        !(stream = (struct stream *)storage_take(sizeof *stream + capacity)))
         note_out_of_memory();
     if (stream) {
         stream->capacity = (uint32_t)capacity;

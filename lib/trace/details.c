@@ -150,6 +150,14 @@ void trace_thread_action(struct thread *thread, enum thread_action action, uint6
                 put_uint(put_uint(put_op(&thread->pen, OP_THREAD, wall), action), identity));
 }
 
+void trace_thread_forked(struct thread *thread, uint64_t identity)
+{
+    if (is_ready(thread, false))
+        record_done(thread, put_uint(put_uint(put_op(&thread->pen, OP_THREAD, thread->pen.last),
+                                              THREAD_FORKS),
+                                     identity));
+}
+
 void record_mark(struct thread *thread, const char *text, bool is_lasting, uint64_t wall)
 {
     page_turn(thread);

@@ -3,6 +3,7 @@
 #include "lib/base/signal_mask.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
+#include "lib/output/run.h"
 #include "lib/output/streams.h"
 #include "lib/trace/switches.h"
 
@@ -121,6 +122,8 @@ static void flush(struct thread *thread)
     uint64_t started = timebase_wall_now();
     size_t size = pen->at;
     record_done(thread, pen->stream->bytes + pen->at);
+    if (database()->process.ranks == 1)
+        run_settle();
     stream_flush(pen->stream);
     pen->at = 0;
     begin_frame(thread);

@@ -44,6 +44,8 @@ void trace_thread_begins(struct thread *thread, uint64_t now)
     thread->tracer->next_switch = count > 0 ? count - 1 : 0;
     thread->tracer->born = wall_of(thread, now);
     thread->detour |= DETOUR_TRACE_CARE;
+    /* The main thread may never take a step. */
+    trace_prepare(thread, false);
 }
 
 void trace_thread_ends(struct thread *thread)

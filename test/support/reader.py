@@ -61,20 +61,20 @@ def chunks(path):
         if data[at:at + 8] == bytes(8):
             at += 8
             continue
-        (magic, version, kind, encoding, _, rank, _, sequence, size, _, _, checksum,
-         header_checksum) = HEADER.unpack_from(data, at)
+        (magic, version, kind, encoding, _, rank, thread, sequence, size, _, last_tick,
+         checksum, header_checksum) = HEADER.unpack_from(data, at)
         assert (magic, version) == (b"\x89PROFMPI", 1)
         assert header_checksum == xxhash.xxh64_intdigest(data[at:at + 56])
         payload = data[at + 64:at + 64 + size]
         assert kind == FILLER or checksum == xxhash.xxh64_intdigest(payload)
         yield SimpleNamespace(kind=kind, rank=rank, sequence=sequence, encoding=encoding,
-                              payload=payload, offset=at)
+                              thread=thread, last_tick=last_tick, payload=payload, offset=at)
         at += 64 + (size + 7) // 8 * 8
 
 
 def read_tree(values, process):
     thread = values.record("number name:text open count")
-    thread.nodes, thread.flows = [], []
+    thread.nodes, thread.flows, thread.untraced = [], [], set()
     for index in range(thread.count):
         node = values.record("distance name calls ticks")
         node.parent = thread.nodes[index - node.distance] if index else None
@@ -125,6 +125,8 @@ def read_profile(payload):
                 values.rows(lambda: read_mpi_call(values, thread))
             elif section.kind == 13:
                 thread.events = values.records("name:text node count min max mean squares")
+            elif section.kind == 24:
+                thread.untraced = set(values.rows(values.uint))
             elif section.kind == 14:
                 thread.sites = values.records("node module address")
             else:
@@ -140,9 +142,11 @@ def read_run(folder):
     found = sorted((chunk for path in folder.glob("*.pmpi") for chunk in chunks(path)),
                    key=lambda chunk: chunk.sequence)
     [keys] = [Values(chunk.payload).pairs() for chunk in found if chunk.kind == RUN]
-    latest = {chunk.rank: chunk.payload for chunk in found if chunk.kind == PROFILE}
-    return SimpleNamespace(folder=folder, keys=keys,
-                           ranks={rank: read_profile(latest[rank]) for rank in sorted(latest)})
+    latest = {chunk.rank: chunk for chunk in found if chunk.kind == PROFILE}
+    ranks = {rank: read_profile(latest[rank].payload) for rank in sorted(latest)}
+    for rank, process in ranks.items():
+        process.last_tick = latest[rank].last_tick
+    return SimpleNamespace(folder=folder, keys=keys, ranks=ranks, chunks=found)
 
 
 def path_of(node):
