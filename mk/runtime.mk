@@ -30,10 +30,10 @@ LIBRARIES := $(LIB)/libprof.so.1 $(LIB)/libprof.so $(LIB)/libprof.a $(LIB)/profm
 $(OBJ)/lib/%.o: OBJECT_FLAGS := -fno-semantic-interposition -fno-lto $(PAPI_CPPFLAGS) \
 	$(OMPT_CPPFLAGS)
 
-$(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/lib/front/signal_calls.o $(OBJ)/libbase.a \
+$(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/lib/front/endings.o $(OBJ)/libbase.a \
 		lib/exports/libprof.map
 	$(call announce,LD)
-	$(LINK_SHARED)
+	$(LINK_SHARED) -Wl,-z,now
 
 $(LIB)/libprof.so $(LIB)/libprofmpi.so: $(LIB)/%.so: lib/front/%.ld
 	mkdir -p $(@D)

@@ -37,7 +37,8 @@ static struct {
 
 static struct {
     char path[PATH_MAX]; /* empty unless the newest segment is in the file */
-    int nameless;        /* the descriptor behind the path, while it has no name of its own; or 0 */
+    bool is_nameless;    /* the path is that of the descriptor */
+    int descriptor;      /* kept, since the program may run out of them; or 0 */
     dev_t device;
     ino_t inode;
     size_t reserved[MOST_SEGMENTS]; /* of each segment that maps it */
@@ -92,22 +93,33 @@ static int reserve(int file, size_t offset, size_t size)
     return posix_fallocate(file, (off_t)offset, (off_t)size);
 }
 
-/* Checked, since the program may have closed a descriptor of ours and reused its number. */
+static bool is_the_image(const struct stat *status)
+{
+    return status->st_ino == image.inode && status->st_dev == image.device;
+}
+
 static bool path_is_still_ours(void)
 {
     struct stat status;
-    if (stat(image.path, &status) == 0 && status.st_ino == image.inode &&
-        status.st_dev == image.device)
-        return true;
+    bool is_ours = stat(image.path, &status) == 0 && is_the_image(&status);
     errno = ENOENT;
-    return false;
+    return is_ours;
 }
 
-static void close_nameless(void)
+/* The program may have closed it and reused its number. */
+static bool has_descriptor(void)
 {
-    if (image.nameless && path_is_still_ours())
-        close(image.nameless);
-    image.nameless = 0;
+    struct stat status;
+    if (image.descriptor && !(fstat(image.descriptor, &status) == 0 && is_the_image(&status)))
+        image.descriptor = 0;
+    return image.descriptor != 0;
+}
+
+static void close_descriptor(void)
+{
+    if (has_descriptor())
+        close(image.descriptor);
+    image.descriptor = 0;
 }
 
 /* An image that lacks some of the database would be a wrong one. */
@@ -115,9 +127,8 @@ static void give_up_file(int error)
 {
     if (!image.path[0])
         return;
-    if (!image.nameless && path_is_still_ours())
+    if (!image.is_nameless && path_is_still_ours())
         unlink(image.path);
-    close_nameless();
     image.failure = error == ENOENT ? 0 : error;
     image.path[0] = '\0';
     newest.size = newest.reserved;
@@ -160,10 +171,16 @@ static bool make_room(size_t needed)
     if (newest.reserved - newest.used >= needed)
         return true;
     if (image.path[0]) {
-        int file = path_is_still_ours() ? open(image.path, O_RDWR | O_CLOEXEC) : -1;
-        int error = file < 0 ? errno : grow_file(needed, file);
-        if (file >= 0)
-            close(file);
+        bool exists = path_is_still_ours();
+        if (exists && !has_descriptor()) {
+            int file = set_descriptor_aside(open(image.path, O_RDWR | O_CLOEXEC));
+            image.descriptor = file > 0 ? file : 0;
+            if (file == 0)
+                close(file);
+        }
+        int error = !exists            ? ENOENT
+                    : image.descriptor ? grow_file(needed, image.descriptor)
+                                       : EMFILE;
         if (!error)
             return true;
         /* Anonymous memory would be refused too, and the image is still whole. */
@@ -226,18 +243,19 @@ static int fill_file(int file)
     return 0;
 }
 
-static bool move_to(int file, const char *path, int nameless)
+static bool move_to(int file, const char *path, bool is_nameless)
 {
     pthread_mutex_lock(&lock);
     int error = fill_file(file);
     if (!error) {
         snprintf(image.path, sizeof image.path, "%s", path);
-        image.nameless = nameless;
+        image.is_nameless = is_nameless;
+        image.descriptor = file;
     }
     pthread_mutex_unlock(&lock);
-    if (error && !nameless)
+    if (error && !is_nameless)
         unlink(path);
-    if (error || !nameless)
+    if (error || file == 0)
         close(file);
     errno = error;
     return !error;
@@ -252,31 +270,37 @@ bool storage_move_to_file(const char *folder, const char *spare_path)
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", file);
     if (file > 0 && access(path, F_OK) == 0)
-        return move_to(file, path, file);
+        return move_to(file, path, true);
     if (file >= 0)
         close(file);
-    file = open(spare_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    return file >= 0 && move_to(file, spare_path, 0);
+    file = set_descriptor_aside(open(spare_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    return file >= 0 && move_to(file, spare_path, false);
 }
 
 bool storage_name_file(const char *path)
 {
     pthread_mutex_lock(&lock);
-    bool named = !image.nameless;
-    if (!named && path_is_still_ours() &&
+    if (image.is_nameless && path_is_still_ours() &&
         linkat(AT_FDCWD, image.path, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0) {
-        close_nameless();
         snprintf(image.path, sizeof image.path, "%s", path);
-        named = true;
+        image.is_nameless = false;
     }
+    bool is_named = !image.is_nameless;
     pthread_mutex_unlock(&lock);
-    return named;
+    return is_named;
+}
+
+void storage_free_descriptor(void)
+{
+    pthread_mutex_lock(&lock);
+    close_descriptor();
+    pthread_mutex_unlock(&lock);
 }
 
 bool storage_has_file(void)
 {
     pthread_mutex_lock(&lock);
-    bool has_file = image.path[0] && !image.nameless && path_is_still_ours();
+    bool has_file = image.path[0] && !image.is_nameless && path_is_still_ours();
     pthread_mutex_unlock(&lock);
     return has_file;
 }
@@ -296,12 +320,21 @@ int storage_failure(void)
 void storage_make_private(void)
 {
     int saved_errno = errno;
+    /* Opened anew, since the parent's descriptor and mappings hold the lock that says it lives. */
+    int file = image.path[0] && path_is_still_ours() ? open(image.path, O_RDONLY | O_CLOEXEC) : -1;
+    size_t offset = 0;
     for (size_t i = 0; i < MOST_SEGMENTS && image.reserved[i]; i++) {
         struct segment segment = root->segments[i];
-        replace((char *)segment.address, segment.size, image.reserved[i], map(segment.size, -1, 0));
+        char *start = (char *)segment.address;
+        if (file < 0 || mmap(start, segment.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                             file, (off_t)offset) == MAP_FAILED)
+            replace(start, segment.size, image.reserved[i], map(segment.size, -1, 0));
         image.reserved[i] = 0;
+        offset += segment.size;
     }
-    close_nameless();
+    if (file >= 0)
+        close(file);
+    close_descriptor();
     image.path[0] = '\0';
     errno = saved_errno;
 }

@@ -18,6 +18,9 @@ bool storage_name_file(const char *path);
 bool storage_has_file(void);
 void storage_remove_file(void);
 
+/* Closes the one that it keeps, for a write that may find the program has used up all others. */
+void storage_free_descriptor(void);
+
 /* Why the image had to be given up as the database grew, as an errno; or 0. */
 int storage_failure(void);
 

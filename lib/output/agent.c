@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/host_load.h"
+#include "lib/base/sanitizer.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
@@ -167,8 +168,10 @@ static void *serve(void *unused)
 {
     step_aside();
     prctl(PR_SET_NAME, "profmpi-agent");
+    hide_from_sanitizer(true);
     while (serve_round())
         continue;
+    hide_from_sanitizer(false);
     if (!must_stop)
         note("the monitor is off: the program closed its socket");
     is_running = false;

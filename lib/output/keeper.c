@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/base/machine.h"
+#include "lib/base/sanitizer.h"
 #include "lib/base/signal_mask.h"
 #include "lib/base/signal_names.h"
 #include "lib/core/notes.h"
@@ -28,11 +29,22 @@
 #define LONGEST_BEAT (256 * MILLISECOND)
 #define FIRST_CHECKPOINT SECOND
 #define LONGEST_WAIT (5 * SECOND)
+#define NOT_EXITING INT_MIN
 #define CRASH_SURVIVED_AFTER (10 * SECOND)
 
 static _Atomic bool is_wanted, is_running;
 static _Atomic uint32_t requested, served;
+static _Atomic int exit_status = NOT_EXITING;
 static sigset_t programs_mask;
+
+static pthread_key_t end_of_main;
+static _Atomic bool watches_main, main_has_ended;
+
+static const struct thread *_Atomic faulted;
+static struct whereabouts {
+    const struct node *node;
+    uint64_t ticks;
+} faulted_at;
 
 /* Times are of CLOCK_MONOTONIC. */
 struct schedule {
@@ -60,17 +72,32 @@ static uint64_t until_next_beat(uint64_t age)
     return beat - clock_nanoseconds(CLOCK_REALTIME) % beat;
 }
 
+static struct whereabouts whereabouts_of(const struct thread *thread)
+{
+    const struct node *node = thread ? LOAD(thread->current) : NULL;
+    return (struct whereabouts){node, node ? LOAD(node->ticks) : 0};
+}
+
+void keeper_note_fault(void)
+{
+    faulted_at = whereabouts_of(this_thread);
+    faulted = this_thread;
+}
+
 /* Some programs, such as a JVM, handle their faults and go on. Returns whether that has happened.
  */
 static bool forget_survived_crash(struct schedule *schedule, uint64_t now)
 {
     struct process_record *process = &database()->process;
     int signal = process->code;
-    if (process->status != STATUS_RUNNING || !signal_is_crash(signal))
+    if (process->status != STATUS_RUNNING || !signal_is_crash(signal)) {
         schedule->crashed = 0;
-    else if (!schedule->crashed)
-        schedule->crashed = now;
-    return schedule->crashed && now - schedule->crashed > CRASH_SURVIVED_AFTER &&
+        return false;
+    }
+    schedule->crashed = schedule->crashed ? schedule->crashed : now;
+    struct whereabouts present = whereabouts_of(faulted);
+    bool has_moved = present.node != faulted_at.node || present.ticks != faulted_at.ticks;
+    return (has_moved || now - schedule->crashed > CRASH_SURVIVED_AFTER) &&
            atomic_compare_exchange_strong(&process->code, &signal, 0);
 }
 
@@ -90,7 +117,10 @@ static void keep_checkpoints(struct schedule *schedule, uint64_t now)
         reason = CHECKPOINT_IF_FOLDER;
     else
         return;
-    run_checkpoint(reason);
+    if (exit_status == NOT_EXITING)
+        run_checkpoint(reason);
+    else
+        run_finish(exit_status);
     schedule->has_checkpoint = database()->process.folder != NULL;
     schedule->last_checkpoint = now;
     served = request;
@@ -101,13 +131,26 @@ static void keep_checkpoints(struct schedule *schedule, uint64_t now)
  */
 static bool program_has_ended(struct schedule *schedule, uint64_t now)
 {
-    bool main_has_ended = threads_first() && !LOAD(threads_first()->current);
-    if (!main_has_ended && now - schedule->last_look_around < SECOND)
+    /* Asking takes a descriptor for a moment, which the program might notice. */
+    if (!main_has_ended && (watches_main || now - schedule->last_look_around < SECOND))
         return false;
     schedule->last_look_around = now;
     int others = threads_beyond_ended_main();
     return others < 0 ? main_has_ended && machine_identity() == 0
                       : others <= 1 + agent_is_running();
+}
+
+static void note_end_of_main(void *unused)
+{
+    (void)unused;
+    main_has_ended = true;
+}
+
+void keeper_watch_main_thread(void)
+{
+    watches_main = syscall(SYS_gettid) == getpid() &&
+                   pthread_key_create(&end_of_main, note_end_of_main) == 0 &&
+                   pthread_setspecific(end_of_main, &end_of_main) == 0;
 }
 
 static void do_chores(struct schedule *schedule, uint64_t now)
@@ -135,6 +178,7 @@ static void *keep(void *unused)
     uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
     struct schedule schedule = {now, now, now, 0, false, false};
     prctl(PR_SET_NAME, "profmpi");
+    hide_from_sanitizer(true);
     for (; is_wanted && !program_has_ended(&schedule, now);
          now = clock_nanoseconds(CLOCK_MONOTONIC)) {
         timebase_beat();
@@ -144,6 +188,7 @@ static void *keep(void *unused)
         wait_for_change(&requested, served, until_next_beat(now - schedule.started));
     }
     agent_stop();
+    hide_from_sanitizer(false);
     is_running = false;
     /* As the last thread, it goes on to run the program's exit handlers. */
     if (is_wanted) {
@@ -179,4 +224,17 @@ void keeper_force_checkpoint(void)
     for (uint32_t done; is_running && (int32_t)((done = served) - request) < 0 &&
                         clock_nanoseconds(CLOCK_MONOTONIC) < deadline;)
         wait_for_change(&served, done, LONGEST_BEAT);
+}
+
+void keeper_finish_run(int status)
+{
+    if (!is_running || process_is_forked_child())
+        return;
+    /* That a signal led to this is worth more than the status. */
+    if (database()->process.code == 0)
+        exit_status = status & 0xff;
+    else
+        atomic_compare_exchange_strong(&database()->process.status, &(int){STATUS_RUNNING},
+                                       STATUS_KILLED);
+    keeper_force_checkpoint();
 }

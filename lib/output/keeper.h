@@ -7,6 +7,15 @@
 
 void keeper_set_running(bool running);
 
+/* When the library is loaded. */
+void keeper_watch_main_thread(void);
+
+/* The calling thread has had a fault that the program may yet survive. */
+void keeper_note_fault(void);
+
+/* For _exit, which may be called where nothing else can be. Waits like the next. */
+void keeper_finish_run(int status);
+
 /* Has a checkpoint written, and waits a few seconds at most. For signal handlers. */
 void keeper_force_checkpoint(void);
 

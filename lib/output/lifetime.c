@@ -1,18 +1,34 @@
 /* Where the library meets the start and the end of the process. */
+#include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/output/guard.h"
+#include "lib/output/keeper.h"
 #include "lib/output/lineage.h"
 #include "lib/output/run.h"
 #include "lib/output/signals.h"
+
+/* As part of a plug-in, our thread and our exit handler would outlive its dlclose. */
+static void stay_loaded(void)
+{
+    Dl_info module;
+    struct link_map *map = NULL;
+    if (dladdr1((const void *)stay_loaded, &module, (void **)&map, RTLD_DL_LINKMAP) && map &&
+        map->l_name[0] && !strstr(map->l_name, "libprof.so"))
+        dlopen(map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
 
 /* Priority 101 matters in a static link, where the program's own constructors stand beside ours. */
 __attribute__((constructor(101))) static void at_load(void)
 {
     int saved_errno = errno;
     process_loaded();
+    keeper_watch_main_thread();
+    stay_loaded();
     /* Counters cannot be read back in time, so they start now rather than at the first call. */
     if ((getenv(VARIABLE_PREFIX "COUNTERS") || getenv(CONFIG_VARIABLE)) &&
         lineage() != LINEAGE_DESCENDANT)

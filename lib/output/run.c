@@ -9,6 +9,7 @@
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
 #include "lib/base/message.h"
+#include "lib/base/sanitizer.h"
 #include "lib/base/signal_mask.h"
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
@@ -29,6 +30,7 @@
 /* Hosts that write to a network file system must not share a page. */
 #define SLOT_ALIGNMENT 4096
 #define ROOM_TO_GROW 2048
+#define RANKS_STARTED_IN_A_SECOND 100
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct job_description job;
@@ -49,6 +51,7 @@ struct turn {
 static struct turn take_turn(void)
 {
     struct turn turn = {step_aside(), block_signals()};
+    hide_from_sanitizer(true);
     pthread_mutex_lock(&lock);
     if (job.ranks == 0) {
         job.rank = launcher()->rank;
@@ -60,6 +63,7 @@ static struct turn take_turn(void)
 static void end_turn(const struct turn *turn)
 {
     pthread_mutex_unlock(&lock);
+    hide_from_sanitizer(false);
     step_back(turn->aside);
     restore_signals(&turn->signals);
 }
@@ -290,6 +294,7 @@ static bool folder_is_shared(void)
 /* The streams come before the profile, which must have all the nodes and modules that they name. */
 static void prepare_to_write(struct thread *caller)
 {
+    storage_free_descriptor();
     if (!is_settled || !folder[0]) {
         join_provisionally();
         settle();
@@ -357,11 +362,19 @@ static int write_checkpoint(struct thread *caller)
     return file;
 }
 
+/* A large job is slow to start, and its ranks would all descend on the file system. */
+static bool mpi_is_overdue(void)
+{
+    uint64_t age_s = (timebase_wall_now() - timebase_origin()) / timebase_ticks_per_second();
+    return age_s >= (uint64_t)job.ranks / RANKS_STARTED_IN_A_SECOND;
+}
+
 bool run_checkpoint(enum checkpoint_reason reason)
 {
     struct turn turn = take_turn();
-    bool is_last = database()->process.status == STATUS_SIGNALLED;
-    bool may_join = reason == CHECKPOINT_DUE ? !awaits_mpi : reason != CHECKPOINT_IF_FOLDER;
+    bool is_last = database()->process.status != STATUS_RUNNING;
+    bool may_join =
+        reason == CHECKPOINT_DUE ? !awaits_mpi || mpi_is_overdue() : reason != CHECKPOINT_IF_FOLDER;
     if (!has_ended && !folder[0] && may_join && is_worth_a_run())
         join_provisionally();
     int file =

@@ -83,11 +83,21 @@ static void arm(int signal)
     libc_sigaction(signal, &action, NULL);
 }
 
+/* siginterrupt changes the flag on ours, unseen. */
+static struct sigaction action_behind(int signal, const struct sigaction *ours)
+{
+    struct sigaction action = signals[signal].programs;
+    action.sa_flags = (action.sa_flags & ~SA_RESTART) | (ours->sa_flags & SA_RESTART);
+    return action;
+}
+
 static void disarm(int signal)
 {
     struct sigaction action = action_of(signal);
-    if (is_ours(&action))
-        libc_sigaction(signal, &signals[signal].programs, NULL);
+    if (!is_ours(&action))
+        return;
+    action = action_behind(signal, &action);
+    libc_sigaction(signal, &action, NULL);
 }
 
 static void record(int signal, bool is_deadly)
@@ -95,6 +105,7 @@ static void record(int signal, bool is_deadly)
     struct process_record *process = &database()->process;
     if (process->status != STATUS_RUNNING)
         return;
+    keeper_note_fault();
     process->code = signal;
     database()->clock.last_beat = timebase_wall_now();
     if (is_deadly)
@@ -114,7 +125,8 @@ static void send_again(int signal, siginfo_t *info)
         raise(signal);
 }
 
-/* Inside ours, since the signal may be unblocked only for the duration of a sigsuspend. */
+/* Inside ours, since the signal may be unblocked only for the duration of a sigsuspend. An
+ * alternate stack may have no room for both. */
 static void let_handler_run(int signal, const ucontext_t *context, struct sigaction handler)
 {
     sigset_t mask = context->uc_sigmask;
@@ -158,7 +170,7 @@ static void on_signal(int signal, siginfo_t *info, void *context)
             send_again(signal, info);
         if (context && is_deadly)
             sigdelset(&((ucontext_t *)context)->uc_sigmask, signal);
-        else if (context && !signal_is_crash(signal))
+        else if (context && !signal_is_crash(signal) && !(programs.sa_flags & SA_ONSTACK))
             let_handler_run(signal, context, programs);
     }
     restore_signals(&mask);
@@ -222,7 +234,7 @@ void signal_call_ends(const struct signal_call *call, int signal, bool was_set,
                       struct sigaction *old)
 {
     if (old && is_ours(old) && signal_is_fatal(signal))
-        *old = signals[signal].programs;
+        *old = action_behind(signal, old);
     if (!call->holds_lock)
         return;
     int saved_errno = errno;
@@ -231,6 +243,17 @@ void signal_call_ends(const struct signal_call *call, int signal, bool was_set,
     is_in_call = false;
     unlock();
     restore_signals(&call->mask);
+    errno = saved_errno;
+}
+
+void signal_was_accepted(int signal)
+{
+    if (!is_watching || signal_is_crash(signal) || !often_ends_despite_handler(signal) ||
+        process_is_forked_child() || signals[signal].times_handled++ >= MOST_HANDLED)
+        return;
+    int saved_errno = errno;
+    record(signal, false);
+    keeper_force_checkpoint();
     errno = saved_errno;
 }
 

@@ -20,6 +20,9 @@ struct signal_call signal_call_begins(int signal);
 void signal_call_ends(const struct signal_call *call, int signal, bool was_set,
                       struct sigaction *old);
 
+/* The program has taken it with sigwait, so no handler runs. */
+void signal_was_accepted(int signal);
+
 /* A thread that would exit while another is dying of a signal must not get there first. */
 void signals_let_death_come_first(void);
 

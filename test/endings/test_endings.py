@@ -1,5 +1,6 @@
 """However a process ends, pprof reports what it measured, and the ending itself is unchanged."""
 import os
+import platform
 import resource
 import shutil
 import signal
@@ -12,7 +13,7 @@ import pytest
 from support.build import LIB, PROFRUN, SOURCE
 from support.commands import only, pprof, run, table, where
 from support.jobs import assert_consistent, kill_all, mpi_job, started, victim, wait_until
-from support.mpi import compile_serial, each_mpi, messages, runs_in
+from support.mpi import PROF, compile_serial, each_mpi, first_mpi, messages, runs_in
 from support.planted import chunk, pairs
 
 KILLED = "killed (SIGKILL, _exit or exec)"
@@ -33,7 +34,8 @@ def wipe(live):
 
 
 @pytest.mark.parametrize("case, exit_status, status", [
-    ("kill_self", -9, KILLED), ("leave_at_once", 7, KILLED), ("children", -9, KILLED),
+    ("kill_self", -9, KILLED), ("exit_while_dying", -15, "killed by SIGTERM"),
+    ("children", -9, KILLED),
     ("segfault", -11, "crashed with SIGSEGV"), ("overflow", -11, "crashed with SIGSEGV"),
     ("handled_crash", -11, "crashed with SIGSEGV"),
     ("crash_in_thread", -11, "crashed with SIGSEGV"),
@@ -50,6 +52,38 @@ def test_everything_so_far_is_reported(case, exit_status, status, env, runs, liv
     assert only(table("events", runs))["mean"] == pytest.approx(49.5)
     assert only(table("info", runs), key="metadata.mesh")["value"] == "fine"
     assert_consistent(runs)
+
+
+def test_leaving_by_underscore_exit_is_an_ordinary_end(env, runs, live):
+    run(victim(), "leave_at_once", env=env, status=7)
+    assert list(live.iterdir()) == []
+    row = only(table("nodes", runs))
+    assert (row["status"], row["exit_code"], steps_in(runs)) == ("complete", 7, 100)
+
+
+def test_a_fault_that_was_survived_is_not_the_cause_of_death(env, runs):
+    run(victim(), "survived_fault", env=env, status=-9)
+    assert ending(runs) == (KILLED, "outer => inner => later")
+
+
+def test_a_signal_that_the_program_waits_for_forces_a_checkpoint(env, runs, live):
+    with started(victim(), "waits_for_signal", env=env) as process:
+        wipe(live)
+        process.terminate()
+        process.wait()
+    assert (ending(runs)[0], steps_in(runs)) == ("ended after SIGTERM", 100)
+
+
+def test_a_programs_thread_sanitizer_finds_no_race_of_ours(env):
+    program = compile_serial("endings/victim.c", "-D_GNU_SOURCE", "-w", "-fsanitize=thread", *PROF)
+    assert run("setarch", platform.machine(), "-R", program, "race_free", env=env).stderr == ""
+
+
+def test_a_plug_in_with_the_static_library_may_be_unloaded(env, runs):
+    plugin = compile_serial("timers/plugin.c", "-shared", "-fPIC", '-DNAME="plugged in"',
+                            LIB / "libprof.a", "-ldl")
+    run(compile_serial("endings/unloads.c", "-ldl"), plugin, env=env)
+    assert only(table("flat", runs), name="plugged in")["calls"] == 1
 
 
 def test_an_open_timer_ends_at_the_last_known_moment(env, runs):
@@ -280,6 +314,14 @@ def test_ranks_that_die_before_mpi_init_make_one_run(mpi, number, env, runs, liv
         kill_all(job.pids, number)
     assert [row["where"] for row in table("nodes", runs, env=env)] == ["main", "main"]
     assert len(runs_in(runs)) == 1 and list(live.iterdir()) == []
+
+
+def test_a_hang_in_mpi_init_gets_a_checkpoint(env, runs):
+    (launcher, _, _, *command), needed = mpi_job(first_mpi(), 1, "finish")
+    with started(launcher, "-n", 1, *command, ":", "-n", 1, command[0], "before_init",
+                 env={**needed, **env, "PROFMPI_CHECKPOINT": 1}):
+        wait_until(lambda: runs_in(runs) and "rank 0: running, in main => MPI_Init"
+                   in pprof(runs, status=None).stdout)
 
 
 @each_mpi

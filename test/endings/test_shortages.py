@@ -66,3 +66,8 @@ def test_a_profile_survives_the_end_of_memory(env, runs):
     assert any("memory ran out" in line for line in messages(result))
     assert only(table("nodes", runs))["status"] == "complete"
     assert only(table("flat", runs), name="step")["calls"] == 100
+
+
+def test_a_profile_survives_the_end_of_descriptors(env, runs, live):
+    assert messages(run(victim(), "without_descriptors", env=env)) == []
+    assert list(live.iterdir()) == [] and len(table("flat", runs)) == 3004

@@ -1,5 +1,6 @@
 /* Does some known work, prints "ready", and then ends or hangs as its first argument says. */
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -215,6 +216,49 @@ static void *work_on(void *unused)
     return unused;
 }
 
+static void *terminate_then_leave(void *unused)
+{
+    kill(getpid(), SIGTERM);
+    pause_for(0.001);
+    _exit(0);
+    return unused;
+}
+
+static void exit_while_dying(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, terminate_then_leave, NULL);
+    pthread_join(thread, NULL);
+}
+
+static void waits_for_signal(void)
+{
+    sigset_t term;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    sigprocmask(SIG_BLOCK, &term, NULL);
+    say("ready\n");
+    sigwait(&term, &(int){0});
+    kill_self();
+}
+
+static sigjmp_buf after_fault;
+
+static void jump_back(int signal)
+{
+    siglongjmp(after_fault, signal);
+}
+
+static void survived_fault(void)
+{
+    signal(SIGSEGV, jump_back);
+    if (!sigsetjmp(after_fault, 1))
+        segfault();
+    PROF_START("later");
+    pause_for(0.3);
+    kill_self();
+}
+
 static void main_thread_exits(void)
 {
     pthread_t thread;
@@ -246,6 +290,15 @@ static void grow_on_input(void)
     closefrom(3);
     many_names(60000);
     pause_for(0.3);
+    finish();
+}
+
+static void without_descriptors(void)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){256, 256});
+    while (dup(STDIN_FILENO) >= 0)
+        continue;
+    many_names(3000);
     finish();
 }
 
@@ -282,6 +335,22 @@ static void busy(void)
     pthread_create(&thread, NULL, churn, (void *)1);
     say("ready\n");
     churn(NULL);
+}
+
+static void *name_many(void *unused)
+{
+    many_names(300);
+    pause_for(0.6);
+    pause_for(0.6);
+    return unused;
+}
+
+static void race_free(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, name_many, NULL);
+    pthread_join(thread, NULL);
+    finish();
 }
 
 static void tick(void)
@@ -322,6 +391,11 @@ int main(int argc, char **argv)
         CASE(grow_on_input),
         CASE(without_memory),
         CASE(busy),
+        CASE(exit_while_dying),
+        CASE(waits_for_signal),
+        CASE(survived_fault),
+        CASE(without_descriptors),
+        CASE(race_free),
         CASE(tick),
     };
     arguments = argv;
