@@ -27,6 +27,9 @@ const void *loaded_address(const struct dl_phdr_info *module, uintptr_t offset)
 
 bool loaded_holds(const struct dl_phdr_info *module, uintptr_t address)
 {
+    /* Modules are loaded downwards, so this settles it for most that a search passes. */
+    if ((intptr_t)(address - module->dlpi_addr) < 0)
+        return false;
     for (size_t i = 0; i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&

@@ -90,11 +90,21 @@ static void read_build_id(const struct dl_phdr_info *loaded, struct module *modu
 
 /* The kernel knows the absolute path, which the loader does not, and whether the file has been
  * replaced since. Then its size and date would describe the wrong file. */
-static void describe_file(struct module *module, uintptr_t address)
+static void describe_file(struct module *module, uintptr_t address, struct range first_mapping)
 {
     struct buffer maps = {0};
     const char *path = module->loaded_as;
-    buffer_append_file(&maps, "/proc/self/maps", (size_t)64 << 20);
+    /* The link is a hundred times quicker than the list, but needs a mapping's exact range. */
+    char link[64];
+    static char target[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, first_mapping.start,
+             first_mapping.end);
+    ssize_t size = readlink(link, target, sizeof target - 1);
+    target[size > 0 ? size : 0] = '\0';
+    if (target[0] == '/')
+        path = target;
+    else
+        buffer_append_file(&maps, "/proc/self/maps", (size_t)64 << 20);
     for (char *line = maps.bytes, *next; line && *line; line = next) {
         next = strchrnul(line, '\n');
         if (*next)
@@ -142,6 +152,7 @@ static enum module_role role_by_name(const char *path)
 struct search {
     uintptr_t address;
     bool found;
+    struct range first_mapping;
     char loaded_as[PATH_MAX];
     struct module module;
 };
@@ -155,6 +166,12 @@ static int find_loaded(struct dl_phdr_info *loaded, size_t size, void *context)
     snprintf(search->loaded_as, sizeof search->loaded_as, "%s", loaded->dlpi_name);
     search->module.bias = loaded->dlpi_addr;
     read_build_id(loaded, &search->module);
+    const ElfW(Phdr) *segment = loaded->dlpi_phdr;
+    while (segment->p_type != PT_LOAD)
+        segment++;
+    uintptr_t page = (uintptr_t)getpagesize(), start = loaded->dlpi_addr + segment->p_vaddr;
+    search->first_mapping =
+        (struct range){start & -page, (start + segment->p_filesz + page - 1) & -page};
     search->found = true;
     return 1;
 }
@@ -184,7 +201,7 @@ static struct module *find_or_add(const struct search *search)
     module->is_executable = !*loaded_as;
     module->permanent = modules_is_constant((const void *)search->address);
     module->role = role_by_name(loaded_as);
-    describe_file(module, search->address);
+    describe_file(module, search->address, search->first_mapping);
     *end = module;
     return module;
 }

@@ -157,6 +157,12 @@ static enum scan_result take_chunk(struct cursor *file, struct chunk *chunk)
     return cursor_left(&chunk->payload) == chunk->header.size ? SCAN_CHUNK : SCAN_TRUNCATED;
 }
 
+bool chunk_read_header(const unsigned char bytes[CHUNK_HEADER_SIZE], struct chunk_header *header)
+{
+    *header = parse_header(bytes);
+    return is_sound_header(bytes, bytes + CHUNK_HEADER_SIZE);
+}
+
 enum scan_result chunk_scan(struct cursor *file, struct chunk *chunk)
 {
     for (;;) {

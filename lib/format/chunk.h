@@ -46,4 +46,7 @@ enum scan_result {
 enum scan_result chunk_scan(struct cursor *file, struct chunk *chunk);
 bool chunk_is_intact(const struct chunk *chunk);
 
+/* Whether it is sound. Unlike a scan, this shows fillers. */
+bool chunk_read_header(const unsigned char bytes[CHUNK_HEADER_SIZE], struct chunk_header *header);
+
 #endif

@@ -184,7 +184,7 @@ static bool is_of_no_use(const struct image *image)
         return !root->threads || !(view_flag(&root->process.has_measurements) ||
                                    view_flag(&root->process.wants_run) || root->process.folder);
     /* One with the magic has another layout, and is left to its own version. */
-    return image->size < sizeof *root || *(const char *)image->bytes == '\0';
+    return !image->bytes || *(const char *)image->bytes == '\0';
 }
 
 static bool is_old(const struct image *image)

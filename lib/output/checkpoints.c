@@ -116,14 +116,15 @@ static bool is_all_discarded(int file)
 {
     unsigned char header[CHUNK_HEADER_SIZE];
     for (off_t offset = 0; pread(file, header, sizeof header, offset) == sizeof header;) {
-        struct chunk chunk;
-        enum scan_result result =
-            chunk_scan(&(struct cursor){header, header + sizeof header, false}, &chunk);
-        if (result != SCAN_END &&
-            (chunk.header.kind != CHUNK_FILLER || chunk.header.sequence != FILLER_DISCARDED))
+        static const unsigned char zeros[CHUNK_HEADER_SIZE];
+        struct chunk_header filler;
+        if (memcmp(header, zeros, sizeof header) == 0)
+            offset += SLOT_ALIGNMENT;
+        else if (chunk_read_header(header, &filler) && filler.kind == CHUNK_FILLER &&
+                 filler.sequence == FILLER_DISCARDED)
+            offset += CHUNK_HEADER_SIZE + (off_t)filler.size;
+        else
             return false;
-        offset +=
-            result == SCAN_END ? SLOT_ALIGNMENT : CHUNK_HEADER_SIZE + (off_t)chunk.header.size;
     }
     return true;
 }

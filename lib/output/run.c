@@ -267,9 +267,10 @@ static bool store(const struct buffer *chunk)
     bool stored = !chunk->failed && (write_in_slot(chunk) || append(folder, chunk));
     int error = chunk->failed ? ENOMEM : errno;
     stored = stored || (!chunk->failed && write_elsewhere(chunk, error));
-    if (stored) {
+    /* Until the end, only the checkpoints have the streams' open blocks. */
+    if (stored && (has_ended || !database()->streams))
         checkpoints_discard();
-    } else if (!reported_loss) {
+    if (!stored && !reported_loss) {
         reported_loss = true;
         message("rank %d cannot write its profile in %s (%s) or in any fallback folder%s", job.rank,
                 folder, strerror(error),
@@ -301,7 +302,8 @@ static void prepare_to_write(struct thread *caller)
     }
     record_binding();
     bring_up_to_date(caller);
-    streams_write_open_blocks();
+    if (has_ended)
+        streams_write_open_blocks();
 }
 
 uint64_t run_prepare_slot(void)

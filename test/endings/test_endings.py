@@ -232,7 +232,7 @@ def test_a_damaged_image_gives_way_to_the_checkpoint(env, runs, live):
     with started(victim(), "hang_after_dump", env=env):
         pass
     [image] = live.iterdir()
-    os.truncate(image, 4096)
+    os.truncate(image, image.read_bytes().rindex(b".prof\0") + 8)
     assert f"{image} is damaged" in pprof("--strict", runs, status=1).stderr
     assert steps_in(runs) in (100, 150)
 
