@@ -8,6 +8,7 @@
 #include "test/support/program.h"
 
 #define BATCHES 41
+#define BATCHES_FOR_MEAN 401
 #define ROUNDS 10000
 #define SIBLINGS 1000
 #define OUTSTANDING 100000
@@ -53,15 +54,18 @@ static double nanoseconds_each(void (*loop)(void), int rounds)
 /* `bare` is the same work without the tool, or NULL if there is none. */
 static void measure(void (*loop)(void), void (*bare)(void), int rounds)
 {
-    double added[BATCHES], floors[BATCHES];
+    /* The median would miss the rare batch in which a trace is written. */
+    int batches = getenv("BENCH_MEAN") ? BATCHES_FOR_MEAN : BATCHES;
+    double added[BATCHES_FOR_MEAN], floors[BATCHES_FOR_MEAN], mean = 0;
     loop();
-    for (int batch = 0; batch < BATCHES; batch++) {
+    for (int batch = 0; batch < batches; batch++) {
         floors[batch] = nanoseconds_each(floor_loop, ROUNDS);
         added[batch] = nanoseconds_each(loop, rounds) - (bare ? nanoseconds_each(bare, rounds) : 0);
+        mean += added[batch] / batches;
     }
-    qsort(added, BATCHES, sizeof *added, compare);
-    qsort(floors, BATCHES, sizeof *floors, compare);
-    printf("result %f %f\n", added[BATCHES / 2], floors[BATCHES / 2]);
+    qsort(added, (size_t)batches, sizeof *added, compare);
+    qsort(floors, (size_t)batches, sizeof *floors, compare);
+    printf("result %f %f\n", batches == BATCHES ? added[batches / 2] : mean, floors[batches / 2]);
 }
 
 #define TIMER_CASE(name, body)                                                                     \
@@ -254,9 +258,10 @@ static long resident_bytes(void)
     FILE *file = fopen("/proc/self/smaps_rollup", "r");
     CHECK(file && fread(text, 1, sizeof text - 1, file) > 0);
     fclose(file);
-    const char *line = strstr(text, "Anonymous:");
-    CHECK(line);
-    return 1024 * strtol(line + strlen("Anonymous:"), NULL, 10);
+    const char *own = strstr(text, "Anonymous:"), *image = strstr(text, "Pss_Shmem:");
+    CHECK(own && image);
+    return 1024 *
+           (strtol(strchr(own, ':') + 1, NULL, 10) + strtol(strchr(image, ':') + 1, NULL, 10));
 }
 
 static void *use_500_timers(void *unused)
