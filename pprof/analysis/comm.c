@@ -143,17 +143,6 @@ static struct group_key communicator_key(struct comm_report *report, const struc
     return (struct group_key){.first = merge_communicator(report, local)};
 }
 
-static const char *communicator_label(const struct communicator *communicator, struct pool *pool)
-{
-    if (*communicator->name)
-        return communicator->name;
-    const char *remote =
-        communicator->remote_size ? pool_printf(pool, "+%" PRIu64, communicator->remote_size) : "";
-    return pool_printf(pool, "%s of %" PRIu64 "%s",
-                       *communicator->creator ? communicator->creator : "unnamed",
-                       communicator->size, remote);
-}
-
 static void put_communicator(struct comm_report *report, struct group_key key,
                              const struct traffic *traffic)
 {

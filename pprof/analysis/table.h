@@ -129,11 +129,15 @@ struct fragment_methods {
     bool (*splice)(struct sink *sink, const struct table *table, struct cursor fragment);
 };
 
+struct strips;
+
 /* A renderer. It gets the blocks of a table in order, and then its end. */
 struct sink {
     void (*block)(struct sink *sink, const struct table *table, const char *heading);
     void (*end)(struct sink *sink, const struct table *table);
     void (*matrix)(struct sink *sink, const struct matrix *matrix);
+    void (*strips)(struct sink *sink, const struct strips *strips); /* or NULL */
+    size_t width;                                                   /* of a line; 0 for no limit */
     bool for_people;    /* takes any number of tables, and matrices */
     size_t matrix_side; /* the most that fit */
     /* Either may be NULL. */

@@ -282,6 +282,7 @@ void command_free(struct command *command)
     free(command->query.groups.list.items);
     free(command->query.skip.list.items);
     free(command->query.symbol_folders.list.items);
+    free(command->query.trace.kinds.list.items);
     free(command->runs.list.items);
     free(command->words.list.items);
     pool_free(&command->pool);

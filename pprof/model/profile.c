@@ -1,5 +1,6 @@
 #include "pprof/model/profile.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "pprof/model/decoder.h"
@@ -20,6 +21,17 @@ const char *attributes_find(const struct attributes *attributes, const char *key
         if (strcmp(attributes->pairs.items[i].key, key) == 0)
             return attributes->pairs.items[i].value;
     return NULL;
+}
+
+const char *communicator_label(const struct communicator *communicator, struct pool *pool)
+{
+    if (*communicator->name)
+        return communicator->name;
+    const char *remote =
+        communicator->remote_size ? pool_printf(pool, "+%" PRIu64, communicator->remote_size) : "";
+    return pool_printf(pool, "%s of %" PRIu64 "%s",
+                       *communicator->creator ? communicator->creator : "unnamed",
+                       communicator->size, remote);
 }
 
 void profile_reset(struct profile *profile)

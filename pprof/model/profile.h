@@ -84,6 +84,9 @@ struct communicator {
     uint64_t size, remote_size;
 };
 
+/* Its name, or else how it was made. */
+const char *communicator_label(const struct communicator *communicator, struct pool *pool);
+
 struct io_record {
     const char *file;
     uint32_t routine;

@@ -58,6 +58,7 @@ void renderer_add(struct renderer *renderer, const char *text, enum ink ink);
 void renderer_start_section(struct renderer *renderer, const char *heading);
 
 void render_matrix(struct sink *sink, const struct matrix *matrix);
+void render_strips(struct sink *sink, const struct strips *strips);
 size_t matrix_side_for(const struct terminal *terminal);
 
 #endif

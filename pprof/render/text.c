@@ -135,6 +135,8 @@ void render_as_text(struct renderer *renderer)
         .block = write_block,
         .end = write_end,
         .matrix = render_matrix,
+        .strips = render_strips,
+        .width = renderer->terminal.width,
         .for_people = true,
         .matrix_side = matrix_side_for(&renderer->terminal),
         .is_closed = renderer_is_closed,

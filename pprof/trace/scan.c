@@ -83,11 +83,12 @@ static void note_other(struct scan *scan, struct trace_frame *frame, const struc
         scan->calls += event->node != 0;
     } else if (event->kind == EVENT_MARK) {
         frame->marks++;
-        LIST_APPEND(scan->painter.marks, event->time);
-    } else if (event->kind == EVENT_FLUSH) {
+        LIST_APPEND(scan->painter.incidents, (struct incident){event->time, NO_TICK});
+    } else if (event->kind == EVENT_FLUSH &&
+               event->flush_duration < LAST_MOMENT - frame->flush_ticks) {
         frame->flushes++;
-        if (event->flush_duration < LAST_MOMENT - frame->flush_ticks)
-            frame->flush_ticks += event->flush_duration;
+        frame->flush_ticks += event->flush_duration;
+        LIST_APPEND(scan->painter.incidents, (struct incident){event->time, event->flush_duration});
     }
 }
 

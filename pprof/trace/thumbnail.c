@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "lib/format/encode.h"
 #include "pprof/trace/trace.h"
+#include "pprof/util/wire.h"
 
 int64_t thumbnail_slice_start(const struct trace_frame *frame, unsigned slice)
 {
@@ -21,7 +21,10 @@ struct slice_picture thumbnail_next(struct cursor *thumbnail, uint32_t node_coun
 {
     struct slice_picture slice = {0};
     uint64_t head = decode_uint(thumbnail);
-    slice.has_mark = head & 1;
+    if (head & 1) {
+        slice.marks = decode_uint(thumbnail);
+        slice.flush_ticks = (int64_t)(decode_uint(thumbnail) & (LAST_MOMENT - 1));
+    }
     slice.traced = decode_share(thumbnail);
     slice.in_mpi = decode_share(thumbnail);
     for (size_t i = 0; i < head >> 1 && i < NODES_IN_A_SLICE; i++) {
@@ -76,11 +79,15 @@ static uint64_t share_of(int64_t ticks, double per_tick)
 
 /* Returns the slice's time in MPI. */
 static int64_t encode_slice(struct painter *painter, const struct trace_node *nodes, int64_t length,
-                            bool has_mark, struct buffer *out)
+                            const struct slice_picture *incidents, struct buffer *out)
 {
     double per_tick = length ? WHOLE_SLICE / (double)length : 0;
-    size_t leaders = choose_leaders(painter), count = 3;
-    uint64_t fields[3 + 2 * NODES_IN_A_SLICE] = {leaders << 1 | has_mark};
+    size_t leaders = choose_leaders(painter), count = 2;
+    bool has_incidents = incidents->marks || incidents->flush_ticks;
+    encode_uint(out, leaders << 1 | has_incidents);
+    if (has_incidents)
+        ENCODE_UINTS(out, incidents->marks, incidents->flush_ticks);
+    uint64_t fields[2 + 2 * NODES_IN_A_SLICE];
     int64_t traced = 0, in_mpi = 0;
     for (size_t i = 0; i < painter->seen.count; i++) {
         uint32_t node = painter->seen.items[i];
@@ -93,8 +100,8 @@ static int64_t encode_slice(struct painter *painter, const struct trace_node *no
             fields[count++] = share_of(ticks, per_tick);
         }
     }
-    fields[1] = share_of(traced, per_tick);
-    fields[2] = share_of(in_mpi, per_tick);
+    fields[0] = share_of(traced, per_tick);
+    fields[1] = share_of(in_mpi, per_tick);
     encode_uints(out, fields, count);
     return in_mpi;
 }
@@ -106,24 +113,28 @@ void thumbnail_paint(struct painter *painter, const struct trace_node *nodes, ui
     LIST_RESERVE(painter->seen, (size_t)node_count + 1);
     LIST_APPEND(painter->stays, (struct stay){INT64_MAX, NO_INDEX});
     const struct stay *stay = painter->stays.items;
-    size_t marks = 0;
+    size_t passed = 0;
     for (unsigned slice = 0; slice < THUMBNAIL_SLICES; slice++) {
         int64_t start = thumbnail_slice_start(frame, slice);
         int64_t end = thumbnail_slice_start(frame, slice + 1);
-        size_t earlier_marks = marks;
-        while (marks < painter->marks.count &&
-               (painter->marks.items[marks] < end || slice + 1 == THUMBNAIL_SLICES))
-            marks++;
+        struct slice_picture incidents = {0};
+        for (; passed < painter->incidents.count; passed++) {
+            const struct incident *incident = &painter->incidents.items[passed];
+            if (incident->tick >= end && slice + 1 < THUMBNAIL_SLICES)
+                break;
+            incidents.marks += incident->flush_ticks == NO_TICK;
+            incidents.flush_ticks += incident->flush_ticks == NO_TICK ? 0 : incident->flush_ticks;
+        }
         stay = add_stays(painter, stay, start, end);
-        frame->mpi_ticks += encode_slice(painter, nodes, end - start, marks > earlier_marks, out);
+        frame->mpi_ticks += encode_slice(painter, nodes, end - start, &incidents, out);
     }
-    painter->stays.count = painter->marks.count = 0;
+    painter->stays.count = painter->incidents.count = 0;
 }
 
 void painter_free(struct painter *painter)
 {
     free(painter->stays.items);
-    free(painter->marks.items);
+    free(painter->incidents.items);
     free(painter->ticks.items);
     free(painter->seen.items);
 }

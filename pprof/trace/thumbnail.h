@@ -11,7 +11,8 @@
 /* Shares are out of WHOLE_SLICE. */
 struct slice_picture {
     unsigned traced, in_mpi;
-    bool has_mark;
+    uint64_t marks;
+    int64_t flush_ticks; /* of the flushes that begin in it */
     struct {
         uint32_t node;
         unsigned share; /* 0 if there is no such node */
@@ -30,12 +31,17 @@ struct stay {
     uint32_t node; /* or NO_INDEX */
 };
 
+struct incident {
+    int64_t tick;
+    int64_t flush_ticks; /* or NO_TICK for a mark */
+};
+
 struct trace_node;
 
 /* All zeros at first. For each frame, the caller fills the first two lists. */
 struct painter {
     LIST(struct stay) stays;
-    LIST(int64_t) marks;
+    LIST(struct incident) incidents;
     LIST(int64_t) ticks; /* for each node, in the slice */
     LIST(uint32_t) seen;
 };
