@@ -34,9 +34,10 @@ static void resolve_every_site(struct study *study, struct messages *problems)
 
 bool report_pack(struct study *study)
 {
-    if (run_is_imported(&study->run)) {
+    if (run_is_imported(&study->run) || run_is_converted(&study->run)) {
         messages_add(study->messages, SEVERITY_NOTE,
-                     "TAU's files hold names rather than addresses, so there is nothing to pack");
+                     "%s files hold names rather than addresses, so there is nothing to pack",
+                     run_is_imported(&study->run) ? "TAU's" : "other tools'");
         struct table empty = study_table(study, columns, COUNT_OF(columns));
         table_finish(&empty);
         return true;
@@ -57,7 +58,8 @@ bool report_pack(struct study *study)
 
 void pack_quietly(struct study *study)
 {
-    if (run_is_imported(&study->run) || access(study->run.folder, W_OK) != 0)
+    if (run_is_imported(&study->run) || run_is_converted(&study->run) ||
+        access(study->run.folder, W_OK) != 0)
         return;
     const char *file = folder_join(study->run.folder, SYMBOLS_FILE, &study->pool);
     struct pack_totals totals;

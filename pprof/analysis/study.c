@@ -46,6 +46,7 @@ bool study_open(struct study *study, const char *folder)
     survey_init(&study->survey);
     if (!run_open(&study->run, folder, study->messages))
         return false;
+    study->is_of_command &= !run_is_converted(&study->run);
     study_prepare_catalog(study);
     size_t position = 0;
     const struct profile *first = study_next(study, &position);

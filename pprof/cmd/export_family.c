@@ -1,20 +1,26 @@
 /* Writing a run in other formats. */
 #include "pprof/cmd/command.h"
+#include "pprof/convert/exports.h"
 #include "pprof/export/exports.h"
 #include "pprof/heap/pictures.h"
 
-#define FORMATS "tau|folded|callgrind|gnuplot|silo"
+#define FORMATS "tau|folded|callgrind|gnuplot|silo|otf2|paraver|perfetto|native"
 
 static const struct format {
     const char *name;
     bool (*write)(struct study *study);
-    bool has_one_value; /* and so takes --by and --counter */
+    bool (*write_trace)(struct excerpt *excerpt); /* instead */
+    bool has_one_value;                           /* and so takes --by and --counter */
 } formats[] = {
     {.name = "tau", .write = export_tau},
     {.name = "folded", .write = export_folded, .has_one_value = true},
     {.name = "callgrind", .write = export_callgrind},
     {.name = "gnuplot", .write = export_heap_gnuplot},
     {.name = "silo", .write = export_heap_silo},
+    {.name = "otf2", .write_trace = export_otf2},
+    {.name = "paraver", .write_trace = export_paraver},
+    {.name = "perfetto", .write_trace = export_perfetto},
+    {.name = "native", .write_trace = export_native},
 };
 
 static bool report_export(struct study *study)
@@ -31,7 +37,12 @@ static bool report_export(struct study *study)
     if (!format->has_one_value && (query->by || query->export.counter))
         return FAIL(study->messages, "--to %s does not take %s; --to folded does", format->name,
                     query->by ? "--by" : "--counter");
-    return format->write(study);
+    if (format->write)
+        return format->write(study);
+    struct excerpt excerpt;
+    bool written = excerpt_open(&excerpt, study) && format->write_trace(&excerpt);
+    excerpt_close(&excerpt);
+    return written;
 }
 
 static const struct report family_reports[] = {
@@ -39,7 +50,7 @@ static const struct report family_reports[] = {
      .make = report_export,
      .takes_one_run = true,
      .by = "rank|thread",
-     .help = "files for TAU, flame graphs, KCachegrind, gnuplot and VisIt",
+     .help = "files for TAU, Vampir, Paraver, Perfetto, flame graphs and more",
      .options = "to,output,force,counter,by,names,symbols,skip"},
     {0},
 };

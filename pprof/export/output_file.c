@@ -37,14 +37,20 @@ static int open_draft(struct output_file *output)
     const char *folder = pool_copy(pool, output->path, folder_length);
     if (*folder && !make_folders(folder))
         return -1;
-    output->draft = pool_printf(pool, "%s.pprof-export.%ld", folder, (long)getpid());
+    static unsigned drafts;
+    output->draft = pool_printf(pool, "%s.pprof-export.%ld.%u", folder, (long)getpid(), drafts++);
     return open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 }
 
 bool output_file_open(struct output_file *output, struct study *study)
 {
+    return output_file_open_at(output, study, study->query->export.output);
+}
+
+bool output_file_open_at(struct output_file *output, struct study *study, const char *path)
+{
     const struct export_query *query = &study->query->export;
-    *output = (struct output_file){.study = study, .path = query->output};
+    *output = (struct output_file){.study = study, .path = path};
     struct stat status;
     bool named = output->path && strcmp(output->path, "-") != 0;
     bool exists = named && stat(output->path, &status) == 0;

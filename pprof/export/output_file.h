@@ -9,13 +9,16 @@ struct output_file {
     const char *path;
     const char *draft; /* NULL for a pipe or device, which is written directly */
     int file;
-    int error; /* of the first write that failed */
+    int error; /* of the first write that failed; set it to drop the file */
     struct buffer text;
 };
 
 /* With no path in the query, or "-", it is the standard output. False, with an error, or else the
  * file must be closed. */
 bool output_file_open(struct output_file *output, struct study *study);
+
+/* The same for one of several files. */
+bool output_file_open_at(struct output_file *output, struct study *study, const char *path);
 
 /* Writes `text` out, if enough of it has built up. */
 void output_file_drain(struct output_file *output);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "pprof/convert/foreign.h"
 #include "pprof/import/tau.h"
 #include "pprof/model/chunk_index.h"
 #include "pprof/model/leftovers.h"
@@ -78,6 +79,9 @@ static const char *locate_in_folder(const char *folder, struct pool *pool,
     free(containers.paths.items);
     if (containers.paths.count || has_tau)
         return folder;
+    const char *trace = foreign_find(folder, pool, messages);
+    if (trace)
+        return trace;
     messages_add(messages, SEVERITY_ERROR,
                  "no run in %s; make one with `mpiexec -n 4 profrun ./app`, or name its folder",
                  strcmp(folder, ".") == 0 ? "this folder" : folder);
@@ -88,6 +92,9 @@ const char *locate_run(const char *path, struct pool *pool, struct messages *mes
 {
     if (is_folder(path))
         return locate_in_folder(path, pool, messages);
+    const char *trace = foreign_find(path, pool, messages);
+    if (trace)
+        return trace;
     if (access(path, F_OK) != 0)
         messages_add(messages, SEVERITY_ERROR, "cannot read %s: %s", path, strerror(errno));
     else if (has_suffix(path, CONTAINER_SUFFIX))
@@ -97,7 +104,7 @@ const char *locate_run(const char *path, struct pool *pool, struct messages *mes
     else
         messages_add(messages, SEVERITY_ERROR,
                      "%s is not a profmpi run; name a folder that ends in " RUN_FOLDER_SUFFIX
-                     ", or one with TAU's profiles",
+                     ", one with TAU's profiles, or an .otf2, .prv or .prv.gz file",
                      path);
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* Finds the run that a user means. Both give its folder, or NULL and an error. For TAU's profiles
- * the result may also be a file or a prefix. */
+/* Finds the run that a user means. Both give its folder, or NULL and an error. For other tools'
+ * runs the result may also be a file or a prefix. */
 #ifndef PPROF_MODEL_LOCATE_H
 #define PPROF_MODEL_LOCATE_H
 

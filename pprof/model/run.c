@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "pprof/convert/foreign.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
 #include "pprof/util/wire.h"
@@ -83,7 +84,8 @@ static bool open_tau(struct run *run, struct messages *messages)
 
 void run_init(struct run *run, const char *folder, struct messages *messages)
 {
-    *run = (struct run){.folder = folder, .unsaved_file = -1, .index.messages = messages};
+    *run = (struct run){
+        .folder = folder, .store = folder, .unsaved_file = -1, .index.messages = messages};
     run->decoder.catalog = &run->catalog;
     catalog_init(&run->catalog);
 }
@@ -92,16 +94,20 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
 {
     run_init(run, folder, messages);
     run->name = name_of_folder(folder, &run->pool);
-    if (!is_native(folder, &run->pool))
+    if (foreign_is_at(folder)) {
+        if (!(run->store = foreign_convert(folder, &run->pool, messages)))
+            return false;
+    } else if (!is_native(folder, &run->pool)) {
         return open_tau(run, messages);
-
-    /* First, since it may add a file to the folder. */
-    run->unsaved_file = leftovers_gather(folder, messages);
+    } else {
+        /* First, since it may add a file to the folder. */
+        run->unsaved_file = leftovers_gather(folder, messages);
+    }
     if (run->unsaved_file >= 0)
         chunk_index_add_file(&run->index,
                              pool_printf(&run->pool, "/proc/self/fd/%d", run->unsaved_file));
     struct listing files;
-    if (!folder_list(folder, "", CONTAINER_SUFFIX, &run->pool, &files))
+    if (!folder_list(run->store, "", CONTAINER_SUFFIX, &run->pool, &files))
         return FAIL(messages, "cannot read %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < files.paths.count; i++)
         if (!is_made_by_reports(file_name_of(files.paths.items[i])))
@@ -120,6 +126,8 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
 
 void run_close(struct run *run)
 {
+    if (run->store && run_is_converted(run))
+        foreign_discard(run->store);
     if (run->unsaved_file >= 0)
         close(run->unsaved_file);
     if (run->tau)

@@ -16,7 +16,8 @@ struct member {
 };
 
 struct run {
-    const char *folder;
+    const char *folder; /* as the user knows it; for another tool's trace, its file */
+    const char *store;  /* the folder of its containers */
     const char *name;
     uint32_t size;               /* of the job; some ranks may have left nothing */
     LIST(struct member) members; /* in rank order */
@@ -50,6 +51,12 @@ void run_read_remaining(struct run *run);
 static inline bool run_is_imported(const struct run *run)
 {
     return run->tau != NULL;
+}
+
+/* It is another tool's trace, and its store is a temporary folder that only this host has. */
+static inline bool run_is_converted(const struct run *run)
+{
+    return run->store != run->folder;
 }
 
 /* NULL if the rank left nothing. */

@@ -90,7 +90,7 @@ void stream_index_open(struct stream_index *index, const struct run *run, enum c
     if (run->unsaved_file >= 0)
         add_file(index, kind, pool_printf(&index->pool, "/proc/self/fd/%d", run->unsaved_file));
     struct listing files = {0};
-    folder_list(run->folder, "", CONTAINER_SUFFIX, &index->pool, &files);
+    folder_list(run->store, "", CONTAINER_SUFFIX, &index->pool, &files);
     for (size_t i = 0; i < files.paths.count; i++)
         add_file(index, kind, files.paths.items[i]);
     free(files.paths.items);

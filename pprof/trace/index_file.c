@@ -86,8 +86,7 @@ static bool load(struct trace_index *index, const struct run *run)
 {
     struct cursor file;
     struct chunk head, chunk;
-    if (!read_whole(folder_join(run->folder, TRACE_INDEX_FILE, &index->pool), &index->pool,
-                    &file) ||
+    if (!read_whole(folder_join(run->store, TRACE_INDEX_FILE, &index->pool), &index->pool, &file) ||
         !next_chunk(&file, &head) || decode_uint(&head.payload) != INDEX_EDITION ||
         decode_uint(&head.payload) != contents_of(index, run))
         return false;
@@ -140,7 +139,7 @@ static bool write_index(int file, const struct trace_index *index, const struct 
 void trace_index_store(const struct trace_index *index, const struct run *run)
 {
     struct pool pool = {0};
-    const char *path = folder_join(run->folder, TRACE_INDEX_FILE, &pool);
+    const char *path = folder_join(run->store, TRACE_INDEX_FILE, &pool);
     const char *draft =
         pool_printf(&pool, "%s.%016llx.tmp", path,
                     (unsigned long long)hash_mix(getpid(), clock_nanoseconds(CLOCK_REALTIME)));
@@ -159,11 +158,11 @@ void trace_index_review(const struct trace_index *index, const struct run *run,
     if (!index || !index->is_outdated)
         return;
     struct pool pool = {0};
-    unlink(folder_join(run->folder, TRACE_INDEX_FILE, &pool));
+    unlink(folder_join(run->store, TRACE_INDEX_FILE, &pool));
     pool_free(&pool);
     messages_add(
         messages, SEVERITY_DAMAGE,
         "%s: parts of the trace were damaged or removed after it was indexed, and are left "
         "out; run the command again to learn which",
-        run->folder);
+        run->store);
 }

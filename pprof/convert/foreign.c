@@ -1,0 +1,96 @@
+#include "pprof/convert/foreign.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "pprof/convert/imports.h"
+#include "pprof/convert/scratch.h"
+#include "pprof/util/folder.h"
+
+#define SLOW_CONVERSION_S 5
+
+static const char *const suffixes[] = {".otf2", ".prv", ".prv.gz"};
+
+bool foreign_is_at(const char *path)
+{
+    struct stat status;
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (has_suffix(path, suffixes[i]))
+            return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    return false;
+}
+
+static const char *trace_beside(const char *path, struct pool *pool)
+{
+    bool is_part = has_suffix(path, ".pcf") || has_suffix(path, ".row") || has_suffix(path, ".def");
+    if (!is_part && access(path, F_OK) == 0)
+        return NULL;
+    int stem = (int)(strlen(path) - (is_part ? strlen(".pcf") : 0));
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        const char *trace = pool_printf(pool, "%.*s%s", stem, path, suffixes[i]);
+        if (foreign_is_at(trace))
+            return trace;
+    }
+    return NULL;
+}
+
+const char *foreign_find(const char *path, struct pool *pool, struct messages *messages)
+{
+    if (!is_folder(path))
+        return foreign_is_at(path) ? path : trace_beside(path, pool);
+    struct listing listing;
+    folder_list(path, "", "", pool, &listing);
+    const char *newest = NULL;
+    double latest_s = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < listing.paths.count; i++) {
+        const char *trace = listing.paths.items[i];
+        struct stat status;
+        if (*file_name_of(trace) == '.' || !foreign_is_at(trace) || stat(trace, &status) != 0)
+            continue;
+        double changed_s = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
+        if (count++ == 0 || changed_s > latest_s) {
+            newest = trace;
+            latest_s = changed_s;
+        }
+    }
+    free(listing.paths.items);
+    if (count > 1)
+        messages_add(messages, SEVERITY_HINT,
+                     "%s holds %zu traces, of which %s is the newest; name another to read it",
+                     path, count, file_name_of(newest));
+    return newest;
+}
+
+const char *foreign_convert(const char *path, struct pool *pool, struct messages *messages)
+{
+    time_t started = time(NULL);
+    struct builder builder = {.path = path, .folder = scratch_folder(pool), .messages = messages};
+    if (!builder.folder) {
+        scratch_fail(messages, errno);
+        return NULL;
+    }
+    if (has_suffix(path, ".otf2"))
+        import_otf2(&builder);
+    else
+        import_paraver(&builder);
+    if (!builder_close(&builder)) {
+        foreign_discard(builder.folder);
+        return NULL;
+    }
+    if (time(NULL) - started > SLOW_CONVERSION_S)
+        messages_add(messages, SEVERITY_HINT,
+                     "each report converts %s anew; `pprof export --to native -o NAME.prof` does "
+                     "it once for all",
+                     path);
+    return builder.folder;
+}
+
+void foreign_discard(const char *folder)
+{
+    remove_tree(folder);
+}
