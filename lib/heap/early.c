@@ -24,16 +24,6 @@ static size_t size_with(unsigned frame_count)
     return sizeof(struct kept_event) + frame_count * sizeof(struct frame *);
 }
 
-static void shorten(struct stack *stack, unsigned depth)
-{
-    if (stack->count <= stack->runtime_count + depth)
-        return;
-    stack->count = stack->runtime_count + depth;
-    stack->key = 0;
-    for (unsigned i = 0; i < stack->count; i++)
-        stack->key = key_with(stack->key, stack->frames[i]);
-}
-
 void early_keep(struct event event, const struct site *site)
 {
     if (used + size_with(MOST_FRAMES) > capacity) {
@@ -49,7 +39,7 @@ void early_keep(struct event event, const struct site *site)
     copy->event = event;
     if (site) {
         copy->site = *site;
-        shorten(&copy->site.stack, used < ROOM_FOR_STACKS ? EARLY_DEPTH : 1);
+        stack_shorten(&copy->site.stack, used < ROOM_FOR_STACKS ? EARLY_DEPTH : 1);
         memcpy(copy->frames, site->stack.frames, copy->site.stack.count * sizeof(struct frame *));
     }
     used += size_with(copy->site.stack.count);
@@ -63,7 +53,7 @@ void early_finish(struct recorder *recorder)
         at += size_with(copy->site.stack.count);
         copy->site.stack.frames = copy->frames;
         copy->site.omits_stack = omits_stack(settings, copy->event.size);
-        shorten(&copy->site.stack, copy->site.omits_stack ? 1 : settings->heap_depth);
+        stack_shorten(&copy->site.stack, copy->site.omits_stack ? 1 : settings->heap_depth);
         write_event(recorder, copy->event, &copy->site);
     }
     if (recorder->writer.stream && lost_events)

@@ -159,6 +159,25 @@ bool is_profilers_request(const struct request *request)
     return is_own(request);
 }
 
+/* A routine whose timer is off or paused is known by its wrapper, which a short stack may lack. */
+OUT_OF_LINE static void look_for_mpi_call(struct site *site, struct walker *walker,
+                                          const struct request *request, unsigned depth)
+{
+    struct frame *allocating = site->stack.frames[site->stack.runtime_count];
+    walker_walk(walker, &request->caller, MOST_STACK_DEPTH, &site->stack);
+    site->is_in_mpi = stack_has_mpi_wrapper(&site->stack);
+    allocating->allocates_for_user = !site->is_in_mpi;
+    stack_shorten(&site->stack, depth);
+}
+
+ALWAYS_INLINE bool may_hide_mpi_call(const struct site *site, unsigned depth)
+{
+    const struct stack *stack = &site->stack;
+    return stack->count == stack->runtime_count + depth &&
+           !stack->frames[stack->runtime_count]->allocates_for_user && !site->is_in_mpi &&
+           !(site->timer && site->timer->kind == NODE_MPI);
+}
+
 ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
                              const struct request *request, size_t size)
 {
@@ -169,13 +188,16 @@ ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
     /* Rank 0 has turned measuring off. */
     if (UNLIKELY(!is_early && !settings->enable))
         stop_following();
-    walker_walk(&recorder->walker, &request->caller,
-                is_small || LOAD(sites_are_too_many) ? 1 : depth, &site->stack);
+    if (is_small || LOAD(sites_are_too_many))
+        depth = 1;
+    walker_walk(&recorder->walker, &request->caller, depth, &site->stack);
     site->thread = this_thread;
     site->timer = LOAD(this_thread->current);
     site->function = request->function;
-    site->on_mpi_thread = interposed_thread.is_foreign;
+    site->is_in_mpi = interposed_thread.is_foreign;
     site->omits_stack = is_small;
+    if (UNLIKELY(may_hide_mpi_call(site, depth)) && !is_early)
+        look_for_mpi_call(site, &recorder->walker, request, depth);
 }
 
 void follow_allocation(const struct request *request, const void *block, size_t size)

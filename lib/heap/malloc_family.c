@@ -36,9 +36,10 @@ REPLACE(void *, malloc, size_t size)
 
 REPLACE(void *, calloc, size_t count, size_t size)
 {
-    /* The loader calls this for each module, before it maps the module's code. */
-    if (UNLIKELY(code_range_has(allocator()->loader, (uintptr_t)CALLER)))
-        module_loads++;
+    /* The loader calls this for each module, before it maps the module's code. It is about to take
+     * the lock that this needs; for a new thread, with items of another size, it is not. */
+    if (UNLIKELY(code_range_has(allocator()->loader, (uintptr_t)CALLER)) && size == 1)
+        generation_at_last_load = modules_generation();
     return ALLOCATE(HEAP_CALLOC, calloc(count, size), count * size);
 }
 

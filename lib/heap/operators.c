@@ -2,8 +2,10 @@
  * and are recorded there. Those of an allocator such as jemalloc do not, and are recorded here. */
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "lib/base/loaded.h"
+#include "lib/base/loaded_at.h"
 #include "lib/heap/allocator.h"
 #include "lib/interpose/interpose.h"
 
@@ -72,14 +74,49 @@ ALWAYS_INLINE void delete_block(void *next, void *block, size_t second, size_t t
     }
 }
 
+static int erase_symbol(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    ElfW(Sym) *symbol = context;
+    uintptr_t at = (uintptr_t)&symbol->st_value;
+    void *page = (void *)(at & -(uintptr_t)getpagesize());
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type != PT_LOAD ||
+            at - module->dlpi_addr - segment->p_vaddr >= segment->p_memsz)
+            continue;
+        int access = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0) |
+                     (segment->p_flags & PF_W ? PROT_WRITE : 0);
+        if (mprotect(page, 1, access | PROT_WRITE) == 0) {
+            symbol->st_value = 0;
+            mprotect(page, 1, access);
+        }
+        return 1;
+    }
+    return 0;
+}
+
+/* C++ that is loaded later may bring operators of its own, which ours must not displace. The loader
+ * passes over a symbol that has no value. */
+static void withdraw(const void *definition)
+{
+    Dl_info module;
+    void *symbol = NULL;
+    if (dladdr1(definition, &module, &symbol, RTLD_DL_SYMENT) && symbol)
+        loaded_visit_at((uintptr_t)symbol, erase_symbol, symbol);
+}
+
 /* Looked for at load time, since dlsym takes the loader's lock and clears dlerror. */
 #define OPERATOR(type, symbol, ...)                                                                \
     static void *_Atomic next##symbol;                                                             \
+    static type own##symbol(__VA_ARGS__, size_t second, size_t third);                             \
+    EXPORTED __typeof__(own##symbol)(symbol) __attribute__((alias("own" #symbol)));                \
     __attribute__((constructor)) static void find##symbol(void)                                    \
     {                                                                                              \
-        next_operator(&next##symbol, #symbol);                                                     \
+        if (next_operator(&next##symbol, #symbol) == &absent)                                      \
+            withdraw((const void *)own##symbol);                                                   \
     }                                                                                              \
-    EXPORTED type symbol(__VA_ARGS__, size_t second, size_t third)
+    static type own##symbol(__VA_ARGS__, size_t second, size_t third)
 
 #define NEW(symbol, function)                                                                      \
     OPERATOR(void *, symbol, size_t size)                                                          \

@@ -22,7 +22,7 @@ static void hold(struct recorder *recorder, uintptr_t address)
     struct writer *writer = &recorder->writer;
     ledger_place *place = recorder->held_place = ledger_find(address);
     if (place) {
-        recorder->held = (struct known_block){address, LOAD(*place)};
+        recorder->held = (struct known_block){DISGUISED(address), LOAD(*place)};
         STORE(*place, LEDGER_RESERVED);
         return;
     }

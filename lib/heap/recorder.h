@@ -27,7 +27,7 @@ struct event {
 };
 
 struct known_block {
-    uintptr_t address;
+    uintptr_t disguised_address;
     uint64_t entry; /* in the ledger, or 0 */
 };
 
@@ -54,7 +54,7 @@ ALWAYS_INLINE void write_allocation(struct recorder *recorder, const struct site
     if (UNLIKELY(number == OWN_SITE))
         return;
     recorder->recent[recorder->allocations++ % HEAP_RECENT_BLOCKS] =
-        (struct known_block){address, entry};
+        (struct known_block){DISGUISED(address), entry};
     unsigned char *at = writer_begin_event(writer, size);
     at = put_site(writer, at, HEAP_ALLOCATING, number);
     at = put_code(at, entry ? HEAP_ALLOCATE : HEAP_ALLOCATE_AT, size);
@@ -70,8 +70,8 @@ ALWAYS_INLINE void write_known_free(struct recorder *recorder, struct known_bloc
     for (unsigned age = 0; age < HEAP_RECENT_BLOCKS; age++) {
         struct known_block *recent =
             &recorder->recent[(recorder->allocations - 1 - age) % HEAP_RECENT_BLOCKS];
-        if (recent->address == block.address && recent->entry == block.entry) {
-            recent->address = 0;
+        if (recent->disguised_address == block.disguised_address && recent->entry == block.entry) {
+            recent->disguised_address = 0;
             stream_commit(writer->stream, put_code(at, HEAP_FREE_RECENT, age));
             return;
         }
@@ -89,7 +89,7 @@ ALWAYS_INLINE void write_free(struct recorder *recorder, uintptr_t address)
         write_free_by_address(recorder, address);
         return;
     }
-    struct known_block block = {address, LOAD(*place)};
+    struct known_block block = {DISGUISED(address), LOAD(*place)};
     STORE(*place, 0);
     write_known_free(recorder, block);
 }

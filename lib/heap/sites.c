@@ -23,10 +23,8 @@ static enum heap_owner owner_of(const struct site *site)
         if (node->kind == NODE_MPI)
             return HEAP_OWNER_MPI;
     /* A routine whose timer is switched off has no node. */
-    for (unsigned i = 0; i < site->stack.count; i++)
-        if (site->stack.frames[i]->kind == FRAME_MPI_WRAPPER)
-            return HEAP_OWNER_MPI;
-    return site->on_mpi_thread ? HEAP_OWNER_MPI : HEAP_OWNER_USER;
+    return site->is_in_mpi || stack_has_mpi_wrapper(&site->stack) ? HEAP_OWNER_MPI
+                                                                  : HEAP_OWNER_USER;
 }
 
 static void write_frame(struct writer *writer, struct frame *frame)

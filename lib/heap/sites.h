@@ -11,7 +11,7 @@ struct site {
     const struct thread *thread;
     const struct node *timer; /* may be NULL */
     enum heap_function function;
-    bool on_mpi_thread;
+    bool is_in_mpi; /* whatever its timer and its stack say */
     bool omits_stack;
 };
 
@@ -31,9 +31,9 @@ uint32_t site_define(struct table *known, struct writer *writer, const struct si
 ALWAYS_INLINE uint32_t site_number(struct table *known, struct writer *writer,
                                    const struct site *site)
 {
-    uint64_t key = site->stack.key +
-                   hash_mix(site->function << 2 | site->on_mpi_thread << 1 | site->omits_stack,
-                            (uintptr_t)site->timer << 8);
+    uint64_t key =
+        site->stack.key + hash_mix(site->function << 2 | site->is_in_mpi << 1 | site->omits_stack,
+                                   (uintptr_t)site->timer << 8);
     uintptr_t found = table_find(known, key);
     return LIKELY(found) ? (uint32_t)found - 1 : site_define(known, writer, site, key);
 }

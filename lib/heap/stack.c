@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "lib/base/loaded.h"
+#include "lib/base/loaded_at.h"
 #include "lib/heap/spare_stack.h"
 
 #define SMALLEST_PAGE ((uintptr_t)4096)
 #define FRAMES_AT_ONCE 256
 
-_Atomic unsigned module_loads;
+_Atomic uint64_t generation_at_last_load;
 
 static struct frame no_frame;
 
@@ -98,7 +98,7 @@ static struct frame *new_frame(struct walker *walker, uintptr_t address)
                             .kind = FRAME_PROGRAM,
                             .location.offset = address};
     struct search search = {.frame = frame};
-    if (dl_iterate_phdr(describe_frame, &search))
+    if (loaded_visit_at(address - 1, describe_frame, &search))
         borrow_location(walker, &search);
     return table_set(&walker->by_address, address, (uintptr_t)frame) ? frame : NULL;
 }
@@ -144,14 +144,12 @@ ALWAYS_INLINE struct frame *frame_at(struct walker *walker, struct frame **guess
 /* A new module may lie where an unloaded one did. */
 OUT_OF_LINE static void notice_unloading(struct walker *walker)
 {
-    walker->loads_seen = module_loads;
-    uint64_t generation = modules_generation();
-    for (size_t i = 0; generation != walker->generation && i < walker->by_address.capacity; i++) {
+    walker->generation = generation_at_last_load;
+    for (size_t i = 0; i < walker->by_address.capacity; i++) {
         struct frame *frame = (struct frame *)walker->by_address.slots[i].value;
         if (frame && !(frame->location.module && frame->location.module->permanent))
             frame->address = 0;
     }
-    walker->generation = generation;
 }
 
 /* The kernel reads the set of signals before it finds fault with the command. */
@@ -213,7 +211,7 @@ ALWAYS_INLINE struct registers step_out(struct walker *walker, struct frame_rule
 void walker_walk(struct walker *walker, const struct registers *start, unsigned depth,
                  struct stack *result)
 {
-    if (UNLIKELY(walker->loads_seen != LOAD(module_loads)))
+    if (UNLIKELY(walker->generation != LOAD(generation_at_last_load)))
         notice_unloading(walker);
     struct registers now = *start;
     struct frame **guess = &walker->likely_first;
@@ -231,4 +229,22 @@ void walker_walk(struct walker *walker, const struct registers *start, unsigned 
         now = step_out(walker, frame->rule, now);
     }
     *result = stack;
+}
+
+void stack_shorten(struct stack *stack, unsigned depth)
+{
+    if (stack->count <= stack->runtime_count + depth)
+        return;
+    stack->count = stack->runtime_count + depth;
+    stack->key = 0;
+    for (unsigned i = 0; i < stack->count; i++)
+        stack->key = key_with(stack->key, stack->frames[i]);
+}
+
+bool stack_has_mpi_wrapper(const struct stack *stack)
+{
+    for (unsigned i = 0; i < stack->count; i++)
+        if (stack->frames[i]->kind == FRAME_MPI_WRAPPER)
+            return true;
+    return false;
 }

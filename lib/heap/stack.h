@@ -36,6 +36,7 @@ struct frame {
     struct frame_rule rule;
     uint64_t key; /* a different one for each frame */
     enum frame_kind kind;
+    bool allocates_for_user;  /* it has been seen to, with no MPI call further up */
     uint32_t number;          /* in the stream; 0 until it has been written */
     struct location location; /* with no module and the plain address, until it is located */
 };
@@ -55,7 +56,6 @@ ALWAYS_INLINE uint64_t key_with(uint64_t key, const struct frame *caller)
 /* Used by one thread at a time. */
 struct walker {
     struct frame *likely_first;
-    unsigned loads_seen;
     uint64_t generation;
     struct table by_address, by_module;
     struct frame *unused, *unused_end;
@@ -63,8 +63,8 @@ struct walker {
     struct frame *frames[MOST_FRAMES];
 };
 
-/* To be raised before any module is loaded. */
-extern HIDDEN _Atomic unsigned module_loads;
+/* To be set to modules_generation() before any module is loaded. */
+extern HIDDEN _Atomic uint64_t generation_at_last_load;
 
 /* Turns a plain address into a module and an offset. */
 void locate_aside(struct location *location);
@@ -75,5 +75,10 @@ void walker_prepare(struct walker *walker);
 /* The frames of runtimes at the top and `depth` more. Valid until the next walk. */
 void walker_walk(struct walker *walker, const struct registers *start, unsigned depth,
                  struct stack *result);
+
+/* Keeps the frames of runtimes and `depth` more. */
+void stack_shorten(struct stack *stack, unsigned depth);
+
+bool stack_has_mpi_wrapper(const struct stack *stack);
 
 #endif

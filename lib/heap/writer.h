@@ -11,6 +11,9 @@
 /* More than an event needs with all the records that can lead up to it. */
 #define EVENT_ROOM 128
 
+/* An address, or back again. A leak checker would take a plain one for a use of its block. */
+#define DISGUISED(address) (-(address))
+
 /* Used by one thread at a time. */
 struct writer {
     struct stream *stream;
@@ -18,7 +21,7 @@ struct writer {
     uint64_t time;         /* as last written, in ticks */
     uint64_t timed_ticket; /* the next ticket then */
     uint64_t patience[2]; /* ticks after it until an ordinary event, and a large one, get another */
-    uint64_t address;     /* as last written */
+    uint64_t address;     /* as last written, disguised */
     uint32_t sites[2];    /* for each enum heap_direction */
     uint32_t last_site;   /* that the block has defined */
     uint32_t stack_count; /* its frames */
@@ -59,8 +62,8 @@ ALWAYS_INLINE uint64_t writer_step_to(struct writer *writer, uint64_t address)
 {
     /* Some machines keep a tag in the top byte. */
     address &= UINT64_MAX >> 8;
-    uint64_t distance = address - writer->address;
-    writer->address = address;
+    uint64_t distance = address - DISGUISED(writer->address);
+    writer->address = DISGUISED(address);
     return distance << 1 ^ (uint64_t)((int64_t)distance >> 63);
 }
 

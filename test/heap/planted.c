@@ -2,6 +2,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <prof.h>
 #include <pthread.h>
@@ -320,6 +321,42 @@ static void children(void)
     innermost(2000);
 }
 
+static void lose(void)
+{
+    leak();
+    kept = NULL;
+}
+
+static pthread_barrier_t turns;
+
+static int wait_for_main_thread(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module, (void)size, (void)unused;
+    pthread_barrier_wait(&turns);
+    pthread_barrier_wait(&turns);
+    return 1;
+}
+
+static void *list_modules(void *unused)
+{
+    dl_iterate_phdr(wait_for_main_thread, NULL);
+    return unused;
+}
+
+/* As when Python lists its libraries, and needs the interpreter's lock for each. */
+static void locked_loader(void)
+{
+    pthread_t lister;
+    alarm(20);
+    innermost(1000);
+    pthread_barrier_init(&turns, NULL, 2);
+    CHECK(pthread_create(&lister, NULL, list_modules, NULL) == 0);
+    pthread_barrier_wait(&turns);
+    innermost(2000);
+    pthread_barrier_wait(&turns);
+    pthread_join(lister, NULL);
+}
+
 static void killed(void)
 {
     churn();
@@ -330,10 +367,10 @@ static void killed(void)
 
 int main(int argc, char **argv)
 {
-    static const struct test_case cases[] = {CASE(forms),     CASE(resizes),    CASE(phases),
-                                             CASE(multitude), CASE(handover),   CASE(threads),
-                                             CASE(mappings),  CASE(odd_frames), CASE(small_stack),
-                                             CASE(plugins),   CASE(children),   CASE(killed)};
+    static const struct test_case cases[] = {
+        CASE(forms),    CASE(resizes),  CASE(phases),     CASE(multitude),    CASE(handover),
+        CASE(threads),  CASE(mappings), CASE(odd_frames), CASE(small_stack),  CASE(plugins),
+        CASE(children), CASE(killed),   CASE(lose),       CASE(locked_loader)};
     CHECK(argc > 1);
     arguments = argv;
     RUN_CASE(cases, argv[1]);

@@ -93,6 +93,23 @@ def test_a_sanitizer_stays_in_use(tmp_path, sanitizer):
     assert only(table("heap", "--by", "routine", tmp_path), name="spike")["bytes"] == 50 * MIB
 
 
+def test_a_leak_checker_still_finds_leaks(tmp_path):
+    command = ["setarch", platform.machine(), "-R"]
+    program = planted("-fsanitize=leak")
+    alone = run(*command, program, "lose", status=None)
+    if "3333 byte(s) leaked" not in alone.stderr:
+        pytest.skip("the leak sanitizer does not work here")
+    assert "3333 byte(s) leaked" in run(*command, PROFRUN, "--heap", program, "lose", cwd=tmp_path,
+                                        status=alone.returncode).stderr
+
+
+def test_another_thread_may_hold_the_loader_s_lock(tmp_path):
+    if tuple(map(int, platform.libc_ver()[1].split("."))) < (2, 35):
+        pytest.skip("glibc before 2.35 cannot find a module without that lock")
+    row = only(sites_of(tmp_path, planted(), "locked_loader"), function="innermost")
+    assert (row["bytes"], row["stacks"]) == (3000, 2)
+
+
 def test_an_allocator_inside_the_program_is_named(tmp_path):
     allocator = compile_serial("heap/allocator.c", "-c", "-fno-builtin", "-DWITHOUT_DLSYM")
     result = run(PROFRUN, "--heap", planted(allocator), "forms", cwd=tmp_path)
@@ -100,17 +117,19 @@ def test_an_allocator_inside_the_program_is_named(tmp_path):
     assert "malloc of its own" in pprof("heap", tmp_path, status=2).stderr
 
 
-@pytest.mark.parametrize("way", ["libc", "jemalloc", "own", "static", "plugin", "clang"])
+@pytest.mark.parametrize("way", ["libc", "jemalloc", "own", "static", "plugin", "own plugin",
+                                 "clang"])
 def test_operators(tmp_path, way):
     if way == "clang" and not shutil.which("clang++"):
         pytest.skip("clang is not installed")
-    flags = {"own": ["-DOWN_OPERATORS"], "static": ["-static-libstdc++"], "plugin": SHARED}
+    flags = {"own": ["-DOWN_OPERATORS"], "static": ["-static-libstdc++"], "plugin": SHARED,
+             "own plugin": ["-DOWN_OPERATORS", *SHARED]}
     program = compile_with("clang++" if way == "clang" else "c++", "heap/operators.cpp", "-O2",
                            "-w", "-std=c++17", *flags.get(way, []))
-    command = [planted(), "plugins", program] if way == "plugin" else [program]
+    command = [planted(), "plugins", program] if "plugin" in way else [program]
     result = run(PROFRUN, "--heap", *command, cwd=tmp_path,
                  env=preloading("jemalloc" if way == "jemalloc" else "libc"))
-    assert ("own new" in result.stdout) == (way == "own")
+    assert ("own new" in result.stdout) == ("own" in way)
     sites = [row for row in table("heap", "--by", "site", tmp_path)
              if row["file"].endswith("operators.cpp")]
     source = "heap/operators.cpp"

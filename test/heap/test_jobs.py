@@ -65,6 +65,16 @@ def test_one_rank_alone_with_mpi_s_timers_off(tmp_path):
     assert "heap profile of rank 1 is missing" in pprof("heap", tmp_path).stderr
 
 
+@pytest.mark.parametrize("option", ["--heap-threshold=99999999", "--heap-depth=1"])
+def test_short_stacks_keep_their_owner_with_mpi_s_timers_off(tmp_path, option):
+    mpi = mpi_named("mpich")
+    mpi.profrun(1, "--heap", "--groups=-MPI", option, mpi.compile("heap/job.c", "-O2", "-w"),
+                cwd=tmp_path)
+    row = only(table("heap", tmp_path))
+    # The libraries' constructors keep a few blocks.
+    assert row["mpi_bytes"] > 7000003 and 0 <= row["user_bytes"] - 100012352 < 100000
+
+
 @each_mpi
 def test_the_flood(mpi, tmp_path):
     program = mpi.compile(SOURCE / "share/examples/flood.c", "-O2", "-w")
