@@ -37,6 +37,14 @@ static void warn_about_missing_ranks(struct study *study, const struct survey *s
         if (window_lacks(&study->window, rank))
             rank_set_add(&present, rank, rank);
     }
+    const char *excerpt = run_fact(&study->run, "excerpt_ranks");
+    struct rank_set kept = {0};
+    if (excerpt && rank_set_parse(&kept, excerpt)) {
+        add_absent(&missing, (struct rank_range){0, last}, &kept);
+        rank_set_join(&present, &missing);
+        missing.ranges.count = 0;
+    }
+    rank_set_free(&kept);
     rank_set_join(&present, &survey->ranks);
     if (selected->ranges.count == 0)
         add_absent(&missing, (struct rank_range){0, last}, &present);

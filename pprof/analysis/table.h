@@ -137,7 +137,9 @@ struct sink {
     void (*end)(struct sink *sink, const struct table *table);
     void (*matrix)(struct sink *sink, const struct matrix *matrix);
     void (*strips)(struct sink *sink, const struct strips *strips); /* or NULL */
-    size_t width;                                                   /* of a line; 0 for no limit */
+    /* Lines that are safe on a terminal, to be copied from it, and so never cut. Or NULL. */
+    void (*verbatim)(struct sink *sink, const char *heading, const char *lines);
+    size_t width;       /* of a line; 0 for no limit */
     bool for_people;    /* takes any number of tables, and matrices */
     size_t matrix_side; /* the most that fit */
     /* Either may be NULL. */

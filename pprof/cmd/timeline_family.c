@@ -12,6 +12,11 @@ static const struct report family_reports[] = {
      .make = report_log,
      .help = "from a trace: its events, one to a line",
      .options = "names,symbols,limit,kind"},
+    {.name = "estimate",
+     .make = report_estimate,
+     .takes_no_window = true,
+     .help = "from a profile: how large its trace would be, and a filter",
+     .options = ORDER "symbols,aim"},
     {0},
 };
 
@@ -24,6 +29,8 @@ static const struct option family_options[] = {
     OPTION(0, "rows", COUNT, query.trace.rows, "N", "put ranks together to fit N rows"),
     OPTION(0, "columns", COUNT, query.trace.columns, "N", "cut the time into N parts"),
     OPTION(0, "kind", WORDS, query.trace.kinds, "LIST", "only such events, as in send,mark"),
+    OPTION(0, "aim", COUNT, query.trace.megabytes, "MIB",
+           "filter to this much a rank (default: 100)"),
     {0},
 };
 

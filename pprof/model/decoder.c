@@ -112,6 +112,17 @@ static uint32_t read_name_row(struct decoder *decoder, struct cursor *in, uint32
     return row;
 }
 
+void decoder_visit_names(const struct decoder *decoder,
+                         void (*visit)(void *state, uint32_t name, struct cursor text), void *state)
+{
+    const struct map *rows = &decoder->name_rows;
+    for (size_t i = 0; i < rows->count; i++) {
+        const unsigned char *bytes = map_key(rows, i);
+        struct cursor row = {.at = bytes, .end = bytes + rows->entries[i].size};
+        visit(state, ((const struct name_row *)map_value(rows, i))->name, decode_bytes(&row));
+    }
+}
+
 static void read_names(struct decoder *decoder, struct cursor *in)
 {
     /* Most ranks have the names of the one before, and comparing is cheaper than looking up. */

@@ -22,6 +22,11 @@ struct decoder {
 bool decoder_read(struct decoder *decoder, struct cursor payload, struct profile *profile);
 void decoder_free(struct decoder *decoder);
 
+/* Each name that has been read, with its text as the runtime wrote it. */
+void decoder_visit_names(const struct decoder *decoder,
+                         void (*visit)(void *state, uint32_t name, struct cursor text),
+                         void *state);
+
 const char *decode_text_into(struct pool *pool, struct cursor *cursor);
 
 #endif

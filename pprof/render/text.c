@@ -117,6 +117,14 @@ static void write_block(struct sink *sink, const struct table *table, const char
     pool_free(&page.layout.pool);
 }
 
+static void write_verbatim(struct sink *sink, const char *heading, const char *lines)
+{
+    struct renderer *renderer = (struct renderer *)sink;
+    renderer_start_section(renderer, heading);
+    buffer_append_text(&renderer->line, lines);
+    renderer_write(renderer);
+}
+
 static void write_end(struct sink *sink, const struct table *table)
 {
     (void)sink, (void)table;
@@ -135,6 +143,7 @@ void render_as_text(struct renderer *renderer)
         .block = write_block,
         .end = write_end,
         .matrix = render_matrix,
+        .verbatim = write_verbatim,
         .strips = render_strips,
         .width = renderer->terminal.width,
         .for_people = true,

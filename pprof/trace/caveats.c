@@ -1,5 +1,7 @@
 #include "pprof/trace/caveats.h"
 
+#include <stdlib.h>
+
 #include "pprof/trace/tables.h"
 #include "pprof/util/rank_set.h"
 #include "pprof/util/units.h"
@@ -100,6 +102,28 @@ static void note_flushes(const struct trace_index *index, struct messages *messa
                      count == 1 ? "" : "es", readable_seconds(most_s).text);
 }
 
+static void note_corrections(const struct trace_index *index, struct messages *messages,
+                             struct pool *pool)
+{
+    struct rank_set ranks = {0};
+    trace_time largest = 0;
+    for (size_t i = 0; i < index->processes.count; i++) {
+        const struct process_index *process = &index->processes.items[i];
+        for (size_t knot = 0; knot < process->clock.knot_count; knot++) {
+            trace_time shift = llabs(process->clock.knots[knot].shift);
+            largest = shift > largest ? shift : largest;
+        }
+        if (process->clock.knot_count)
+            rank_set_add(&ranks, process->rank, process->rank);
+    }
+    if (largest)
+        messages_add(messages, SEVERITY_NOTE,
+                     "the hosts' clocks disagreed, so times of %s were moved by up to %s, for no "
+                     "message to arrive before it leaves",
+                     rank_set_phrase(&ranks, pool), readable_seconds((double)largest / 1e9).text);
+    rank_set_free(&ranks);
+}
+
 void warn_about_trace(const struct trace_index *index, const struct run *run,
                       struct messages *messages)
 {
@@ -122,5 +146,6 @@ void warn_about_trace(const struct trace_index *index, const struct run *run,
                      "time of a filtered call belongs to its caller",
                      ranks);
     note_flushes(index, messages);
+    note_corrections(index, messages, &pool);
     pool_free(&pool);
 }

@@ -59,13 +59,6 @@ static trace_time start_of_frame(const struct thread_source *source, size_t fram
                  : 0;
 }
 
-/* Past the window, the rest of an MPI call may name its file, and counters await a reading. */
-static bool has_all_it_needs(const struct thread_sums *thread, const struct event *last)
-{
-    return thread->has_late_exit && last->kind != EVENT_COUNTER &&
-           (!thread->has_readings || thread->has_late_reading);
-}
-
 static void leave_all(struct process_sums *sums, uint32_t thread)
 {
     const struct thread_sums *own = &sums->threads.items[thread];
@@ -92,7 +85,8 @@ static void read_thread(struct derivation *derivation, uint32_t thread)
     const struct event *events;
     for (size_t count; (count = trace_reader_next(reader, &events));) {
         process_sums_add(sums, thread, events, count);
-        if (has_all_it_needs(&sums->threads.items[thread], &events[count - 1]))
+        /* Until then, an MPI call may yet name its file, and counters await a reading. */
+        if (sums->threads.items[thread].has_late_exit)
             break;
     }
     trace_reader_close(reader);
@@ -321,6 +315,7 @@ void derive_profile(struct run *run, struct trace_index *index, const struct pro
     struct process_sums *sums = &derivation.sums;
     process_sums_init(sums);
     sums->window = period;
+    sums->has_baselines = process->measured_counters > 0;
     sums->ticks_per_ns = 1 / process->clock.ns_per_tick;
     process_index_span(process, &sums->span.from, &sums->span.to);
     prepare_sources(&derivation, index);

@@ -27,7 +27,7 @@ static uint64_t mix_header(uint64_t hash, const struct chunk_header *header)
 
 static uint64_t contents_of(const struct trace_index *index, const struct run *run)
 {
-    uint64_t hash = trace_restore_causality != NULL;
+    uint64_t hash = 0;
     for (size_t i = 0; i < index->streams.chunks.count; i++)
         hash = mix_header(hash, &index->streams.chunks.items[i].header);
     for (size_t i = 0; i < run->index.profiles.count; i++)

@@ -24,6 +24,7 @@ void process_sums_free(struct process_sums *sums)
             free(thread->counters.items[counter].exclusive.items);
         free(thread->by_node.items);
         free(thread->counters.items);
+        free(thread->probed.items);
         map_clear(&thread->values);
     }
     free(sums->threads.items);
@@ -65,6 +66,22 @@ static void add_duration(const struct process_sums *sums, struct node_sums *node
     node->histogram[duration_bucket(ticks < 1e18 ? (int64_t)ticks : INT64_MAX)]++;
 }
 
+/* The trace does not say which call receives a message that a probe matched. It is mostly the next.
+ */
+static void take_probed(struct process_sums *sums, struct thread_sums *thread, uint32_t node)
+{
+    struct request_half post;
+    bool found = false;
+    while (!found && thread->taken < thread->probed.count)
+        found = request_table_take(&sums->posts, thread->probed.items[thread->taken++], &post);
+    if (found) {
+        post.node = node;
+        request_table_put(&sums->posts, post);
+    }
+    if (thread->taken == thread->probed.count)
+        thread->taken = thread->probed.count = 0;
+}
+
 static inline void enter(struct process_sums *sums, struct thread_sums *thread,
                          const struct event *event)
 {
@@ -74,8 +91,11 @@ static inline void enter(struct process_sums *sums, struct thread_sums *thread,
         holds(sums->window, event->time) & !(event->flags & (EVENT_AT_EDGE | EVENT_NO_CALL));
     node->calls += node->is_whole_call;
     thread->position = event->node;
+    thread->moved = event->time;
+    if (thread->probed.count && thread->nodes[event->node].takes_probed)
+        take_probed(sums, thread, event->node);
     if (event->node == 0) {
-        thread->stretch += (event->flags & EVENT_AT_EDGE) != 0;
+        thread->started_at_edge = event->flags & EVENT_AT_EDGE;
         thread->is_in_window |= holds(sums->window, event->time);
         thread->started = event->time;
     }
@@ -100,12 +120,13 @@ static inline void leave(struct process_sums *sums, struct thread_sums *thread,
         thread->is_in_window |= duration > 0;
         thread->span_traced += clip(sums->span, left) - clip(sums->span, node->entered);
     }
+    thread->moved = event->time;
+    if (shape->is_overhead && !thread->nodes[shape->parent].is_overhead)
+        thread->span_mpi += clip(sums->span, left) - clip(sums->span, node->entered);
     if (!shape->is_mpi)
         return;
     if (node->is_whole_call && left == event->time && !(event->flags & EVENT_AT_EDGE))
         add_duration(sums, node, duration);
-    if (!thread->nodes[shape->parent].in_mpi)
-        thread->span_mpi += clip(sums->span, left) - clip(sums->span, node->entered);
     if (shape->starts_mpi && sums->finds_span && sums->span.from == 0) {
         sums->span.from = event->time;
         sums->mpi_thread = (uint32_t)(thread - sums->threads.items);
@@ -135,8 +156,20 @@ bool process_sums_adopt(struct process_sums *sums, uint32_t thread, const struct
     struct request_half orphan;
     if (!request_table_take(&sums->orphans, post->request, &orphan))
         return false;
-    add_received(sums, (struct request_half){.thread = thread, .node = post->node}, orphan.bytes);
+    if (!sums->threads.items[thread].nodes[post->node].probes)
+        orphan = (struct request_half){post->request, thread, post->node, orphan.bytes};
+    add_received(sums, orphan, orphan.bytes);
     return true;
+}
+
+static void add_post(struct process_sums *sums, uint32_t thread, const struct event *event)
+{
+    struct thread_sums *own = &sums->threads.items[thread];
+    if (process_sums_adopt(sums, thread, event))
+        return;
+    request_table_put(&sums->posts, (struct request_half){event->request, thread, event->node, 0});
+    if (own->nodes[event->node].probes)
+        LIST_APPEND(own->probed, event->request);
 }
 
 /* As in the profile, the bytes belong to the call that posted the receive. */
@@ -211,7 +244,7 @@ static void add_value(struct process_sums *sums, struct thread_sums *thread,
 static struct counter_sums *counter_of(struct thread_sums *thread, const struct event *event)
 {
     while (thread->counters.count <= event->counter.counter)
-        LIST_APPEND(thread->counters, (struct counter_sums){.last_time = thread->started});
+        LIST_APPEND(thread->counters, (struct counter_sums){0});
     struct counter_sums *counter = &thread->counters.items[event->counter.counter];
     LIST_RESERVE(counter->exclusive, (size_t)event->node + 1);
     return counter;
@@ -231,20 +264,21 @@ static void add_reading(const struct process_sums *sums, struct thread_sums *thr
 {
     struct counter_sums *counter = counter_of(thread, event);
     int64_t change = (int64_t)((uint64_t)event->counter.value - (uint64_t)counter->last_value);
-    trace_time first = counter->last_time, last = event->time;
-    if (counter->stretch != thread->stretch)
-        change = 0;
-    else if (first == last)
+    trace_time first = counter->last_change > thread->moved ? counter->last_change : thread->moved;
+    trace_time last = event->time;
+    bool is_baseline = thread->started_at_edge &&
+                       (last == thread->started || !(counter->has_value || sums->has_baselines));
+    counter->has_value = true;
+    counter->last_value = event->counter.value;
+    if (is_baseline || change == 0)
+        return;
+    counter->last_change = last;
+    if (first == last)
         change = holds(sums->window, last) ? change : 0;
     else
         change = part_by(change, first, last, sums->window.to) -
                  part_by(change, first, last, sums->window.from);
     add_count(&counter->exclusive.items[event->node], change);
-    counter->last_value = event->counter.value;
-    counter->last_time = last;
-    counter->stretch = thread->stretch;
-    thread->has_readings = true;
-    thread->has_late_reading |= last >= sums->window.to;
 }
 
 static void add_if_inside(struct process_sums *sums, struct thread_sums *thread,
@@ -279,9 +313,7 @@ void process_sums_add(struct process_sums *sums, uint32_t thread, const struct e
         } else if (event->kind == EVENT_LEAVE) {
             leave(sums, own, event);
         } else if (event->kind == EVENT_POST) {
-            if (!process_sums_adopt(sums, thread, event))
-                request_table_put(&sums->posts,
-                                  (struct request_half){event->request, thread, event->node, 0});
+            add_post(sums, thread, event);
         } else if (event->kind == EVENT_RECEIVE) {
             add_receive(sums, thread, event);
         } else if (event->kind == EVENT_COMPLETE) {

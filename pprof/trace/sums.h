@@ -21,8 +21,8 @@ struct node_sums {
 struct counter_sums {
     LIST(int64_t) exclusive; /* by node, up to its capacity */
     int64_t last_value;
-    trace_time last_time;
-    uint64_t stretch; /* the thread's, at that reading */
+    trace_time last_change;
+    bool has_value;
 };
 
 struct thread_sums {
@@ -31,12 +31,14 @@ struct thread_sums {
     LIST(struct counter_sums) counters;
     struct map values; /* a node or NO_INDEX, and a name, to a struct user_event */
     uint32_t position;
+    LIST(uint64_t) probed; /* requests, of which the first `taken` have found their call */
+    size_t taken;
     trace_time started; /* when it last entered the root */
+    trace_time moved;   /* when it last entered or left anything */
     trace_time span_traced, span_mpi;
-    uint64_t stretch;                     /* how often its record has begun at an edge */
-    bool is_in_window;                    /* for some time, or with some event */
-    bool has_readings;                    /* of measured counters */
-    bool has_late_exit, has_late_reading; /* since the window's end */
+    bool started_at_edge;
+    bool is_in_window;  /* for some time, or with some event */
+    bool has_late_exit; /* since the window's end */
 };
 
 struct flow_key {
@@ -49,6 +51,8 @@ struct process_sums {
     struct period_of_trace window, span;
     bool finds_span;     /* from MPI_Init and MPI_Finalize */
     uint32_t mpi_thread; /* that did, among these threads */
+    bool has_baselines; /* wherever the record of a thread begins, a reading of its counters follows
+                         */
     double ticks_per_ns; /* for histograms */
     LIST(struct thread_sums) threads;
     struct map flows; /* struct flow_key, to a struct traffic */

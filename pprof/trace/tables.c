@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "pprof/model/group_list.h"
 #include "pprof/model/status.h"
 
 struct thread *profile_thread(const struct profile *profile, uint32_t number)
@@ -31,7 +32,12 @@ struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t pare
                                .is_mpi = named->is_mpi,
                                .in_mpi = named->is_mpi || nodes[parent].in_mpi,
                                .starts_mpi = named->starts_or_ends_mpi && !ends_mpi,
-                               .ends_mpi = ends_mpi};
+                               .ends_mpi = ends_mpi,
+                               .probes = named->is_mpi && strcasestr(named->text, "mprobe"),
+                               .takes_probed = named->is_mpi && strcasestr(named->text, "mrecv"),
+                               .is_overhead =
+                                   named->is_mpi || nodes[parent].is_overhead ||
+                                   (named->is_wait && groups_have(named->group, "STATE"))};
 }
 
 struct node_table node_table_of(const struct profile *profile, uint32_t number,

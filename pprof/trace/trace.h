@@ -15,6 +15,8 @@ struct trace_node {
     bool is_mpi;
     bool in_mpi; /* it or an ancestor is an MPI routine */
     bool starts_mpi, ends_mpi;
+    bool probes, takes_probed; /* MPI_Mprobe and MPI_Mrecv, in any form */
+    bool is_overhead;          /* in MPI, or in an imported state that counts as no work */
 };
 
 struct trace_thread {
@@ -65,8 +67,9 @@ bool trace_open_uncorrected(struct trace *trace, struct run *run, struct message
 void trace_correct(struct trace *trace, size_t process, const struct time_knot *knots,
                    size_t count);
 
-/* trace_open() calls this on a new index, and stores with it what trace_correct() was given. */
-void trace_restore_causality(struct trace *trace, struct messages *messages) __attribute__((weak));
+/* In pprof/replay. trace_open() calls it on a new index, and stores with that whatever
+ * trace_correct() was given. */
+void trace_restore_causality(struct trace *trace, struct messages *messages);
 
 /* An estimate from the index, which never falls as the time grows. */
 uint64_t trace_events_before(const struct trace *trace, trace_time time);
