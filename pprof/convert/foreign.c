@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -15,11 +16,17 @@
 
 static const char *const suffixes[] = {".otf2", ".prv", ".prv.gz"};
 
+bool has_extension(const char *path, const char *extension)
+{
+    size_t size = strlen(path), wanted = strlen(extension);
+    return size >= wanted && strcasecmp(path + size - wanted, extension) == 0;
+}
+
 bool foreign_is_at(const char *path)
 {
     struct stat status;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (has_suffix(path, suffixes[i]))
+        if (has_extension(path, suffixes[i]))
             return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
     return false;
 }
@@ -74,7 +81,7 @@ const char *foreign_convert(const char *path, struct pool *pool, struct messages
         scratch_fail(messages, errno);
         return NULL;
     }
-    if (has_suffix(path, ".otf2"))
+    if (has_extension(path, ".otf2"))
         import_otf2(&builder);
     else
         import_paraver(&builder);

@@ -11,6 +11,9 @@
 /* A fact of a native export: the ranks that were chosen for it. */
 #define FACT_EXCERPT_RANKS "excerpt_ranks"
 
+/* In either case. */
+bool has_extension(const char *path, const char *extension);
+
 /* Whether the path is a file with the name of an OTF2 anchor or a Paraver trace. */
 bool foreign_is_at(const char *path);
 

@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "pprof/convert/foreign.h"
 #include "pprof/convert/lines.h"
 #include "pprof/convert/paraver_header.h"
 #include "pprof/convert/paraver_types.h"
-#include "pprof/util/folder.h"
 
 #define MOST_DECIMALS 18
 
@@ -155,9 +156,13 @@ void paraver_labels_read(struct paraver_labels *labels, const char *trace,
 {
     *labels = (struct paraver_labels){.types.value_size = sizeof(struct type_label),
                                       .texts.value_size = sizeof(const char *)};
-    int stem = (int)(strlen(trace) - strlen(has_suffix(trace, ".gz") ? ".prv.gz" : ".prv"));
+    int stem = (int)(strlen(trace) - strlen(has_extension(trace, ".gz") ? ".prv.gz" : ".prv"));
     const char *pcf = pool_printf(&labels->pool, "%.*s.pcf", stem, trace);
     const char *row = pool_printf(&labels->pool, "%.*s.row", stem, trace);
+    if (trace[stem + 1] == 'P' && access(pcf, F_OK) != 0) {
+        pcf = pool_printf(&labels->pool, "%.*s.PCF", stem, trace);
+        row = pool_printf(&labels->pool, "%.*s.ROW", stem, trace);
+    }
     if (!(labels->has_pcf = read_beside(labels, pcf, read_pcf, messages)))
         messages_add(messages, SEVERITY_WARNING,
                      "cannot read %s: %s; MPI routines and states have Extrae's names, and all "

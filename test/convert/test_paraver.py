@@ -68,6 +68,13 @@ def test_units(suffix, unit, tmp_path):
     assert paths(write_paraver(tmp_path, HEADER.replace("_ns", suffix) + RECORDS), unit) == wanted
 
 
+def test_names_in_capitals(tmp_path):
+    wanted = paths(write_paraver(tmp_path))
+    for file in list(tmp_path.iterdir()):
+        file.rename(tmp_path / file.name.upper())
+    assert paths(tmp_path / "APP.PRV") == wanted
+
+
 def test_without_labels(tmp_path):
     trace = write_paraver(tmp_path, pcf=None, row=None)
     assert {row["name"] for row in table("mpi", trace)} \
