@@ -38,11 +38,28 @@ void builder_note_error(struct builder *builder, int error)
         builder->error = error;
 }
 
+static void close_writer(struct builder *builder)
+{
+    const struct rank_set *seen = &builder->ranks_seen;
+    struct pool pool = {0};
+    if (!builder->is_ours)
+        trace_writer_clock_for_each_host(builder->writer);
+    else if (seen->ranges.count &&
+             (seen->ranges.items[0].first > 0 || seen->ranges.items[0].last < builder->ranks - 1))
+        trace_writer_describe(builder->writer, FACT_EXCERPT_RANKS,
+                              rank_set_text(seen, SIZE_MAX, &pool));
+    if (!trace_writer_close(builder->writer))
+        builder_note_error(builder, errno);
+    pool_free(&pool);
+}
+
 bool builder_close(struct builder *builder)
 {
     struct messages *messages = builder->messages;
-    if (builder->writer && !trace_writer_close(builder->writer))
-        builder_note_error(builder, errno);
+    bool has_events = builder->ranks_seen.ranges.count;
+    if (builder->writer)
+        close_writer(builder);
+    rank_set_free(&builder->ranks_seen);
     if (builder->stray_exits)
         messages_add(messages, SEVERITY_WARNING,
                      "%s has %" PRIu64 " exit%s from a region that was not open; no time counts "
@@ -59,16 +76,16 @@ bool builder_close(struct builder *builder)
         return false;
     if (builder->error)
         return scratch_fail(messages, builder->error);
-    if (!builder->threads && damage->count)
+    if (!has_events && damage->count)
         return FAIL(messages, "%s holds no intact event (%s)", builder->path,
                     (const char *)map_key(damage, 0));
-    return builder->threads || FAIL(messages, "%s holds no events", builder->path);
+    return has_events || FAIL(messages, "%s holds no events", builder->path);
 }
 
 struct track track_open(struct builder *builder, uint32_t rank, const char *host, uint32_t number,
                         const char *name)
 {
-    builder->threads++;
+    rank_set_add(&builder->ranks_seen, rank, rank);
     return (struct track){
         .builder = builder,
         .writer =

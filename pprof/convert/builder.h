@@ -5,6 +5,7 @@
 #include "pprof/convert/fields.h"
 #include "pprof/trace/writer.h"
 #include "pprof/util/messages.h"
+#include "pprof/util/rank_set.h"
 
 /* Start with the first three set. */
 struct builder {
@@ -12,10 +13,12 @@ struct builder {
     struct messages *messages;
     struct trace_writer *writer; /* NULL until builder_open() */
     uint32_t ranks;
+    bool is_ours; /* an export, which has all its fields and one clock, and may lack ranks */
     uint32_t root_name;
     LIST(uint32_t) communicators;
     struct map counters;
-    uint64_t threads, stray_exits, unsound_events;
+    struct rank_set ranks_seen;
+    uint64_t stray_exits, unsound_events;
     int error; /* of a temporary file */
 };
 

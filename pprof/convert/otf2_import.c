@@ -64,9 +64,7 @@ static bool take_relay(struct reception *reception)
         if (builder->writer || numbers[0] == 0 || numbers[0] > MOST_RANKS)
             return false;
         builder_open(builder, (uint32_t)numbers[0], "OTF2");
-        job->is_ours = numbers[1];
-        if (!job->is_ours)
-            trace_writer_clock_for_each_host(builder->writer);
+        builder->is_ours = numbers[1];
         return true;
     case RELAY_REGION:
         LIST_APPEND(job->regions, (struct relayed_region){keep(job, reception->text),

@@ -78,7 +78,7 @@ static bool advance(struct pass *pass)
         const struct relayed_thread *thread = &job->threads.items[pass->entry.thread];
         if (thread->is_cut && pass->entry.event.time == thread->latest)
             continue;
-        if (!job->is_ours)
+        if (!job->builder->is_ours)
             number_request(pass);
         return true;
     }
@@ -174,7 +174,8 @@ static void write_entry(struct otf2_job *job, struct entry *entry, const char *t
     } else if (event->kind == EVENT_ENTER || event->kind == EVENT_LEAVE) {
         write_call(job, track, event);
     } else {
-        if (!job->is_ours && (event->kind == EVENT_SEND || event->kind == EVENT_COLLECTIVE))
+        if (!job->builder->is_ours &&
+            (event->kind == EVENT_SEND || event->kind == EVENT_COLLECTIVE))
             field_set(event, FIELD_ORDINAL, (int64_t)next_ordinal(counts, event));
         if (fields_of(event) & FIELD(COMMUNICATOR))
             settle_communicator(job, event);
@@ -205,7 +206,7 @@ static void write_events(struct otf2_job *job, struct sorter *findings)
 void otf2_rank_finish(struct otf2_job *job)
 {
     struct sorter findings = {0};
-    if (!job->is_ours)
+    if (!job->builder->is_ours)
         look_ahead(job, &findings);
     write_events(job, &findings);
     for (size_t number = job->threads.count; number-- > 0;) {

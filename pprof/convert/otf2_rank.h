@@ -28,7 +28,6 @@ struct relayed_thread {
 
 struct otf2_job {
     struct builder *builder;
-    bool is_ours; /* so that requests and ordinals are settled already */
     LIST(struct relayed_region) regions;
     LIST(struct relayed_communicator) communicators;
     uint64_t thread_count; /* so far, of all ranks */

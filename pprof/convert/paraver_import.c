@@ -50,7 +50,7 @@ static void convert_thread(struct paraver_trace *trace, struct paraver_thread *t
 {
     uint64_t wanted = (uint64_t)thread->rank << 32 | number;
     thread->track = open_track(trace, thread->rank, number);
-    bool spans_all = number == 0 && !trace->is_ours;
+    bool spans_all = number == 0 && !trace->builder->is_ours;
     if (spans_all)
         track_reach(&thread->track, 0);
     for (; next->is_valid && next->key.major == wanted;
@@ -99,8 +99,6 @@ void import_paraver(struct builder *builder)
         builder_open(builder, (uint32_t)trace.header.tasks.count, "Paraver");
         paraver_labels_read(&trace.labels, builder->path, builder->messages);
         paraver_read_records(&trace, &lines);
-        if (!trace.is_ours)
-            trace_writer_clock_for_each_host(builder->writer);
         convert_ranks(&trace);
     }
     lines_close(&lines);

@@ -105,9 +105,9 @@ static struct type_meaning work_out_type(struct meanings *meanings, int64_t type
     if (!meaning.name)
         meaning.name = pool_printf(&meanings->pool, "type %" PRId64, type);
     /* Our own files say all but their timers twice: once for Paraver, and once in fields. */
-    if (trace->is_ours && type == TYPE_APPLICATION)
+    if (trace->builder->is_ours && type == TYPE_APPLICATION)
         meaning.role = ROLE_NESTING;
-    else if (trace->is_ours && meaning.role != ROLE_MPI && meaning.role != ROLE_NESTING &&
+    else if (trace->builder->is_ours && meaning.role != ROLE_MPI && meaning.role != ROLE_NESTING &&
              meaning.role != ROLE_FIELD)
         meaning.role = ROLE_IGNORED;
     return meaning;
@@ -138,7 +138,7 @@ static const char *text_of_value(struct meanings *meanings, int64_t type, int64_
     struct pool *pool = &meanings->pool;
     const struct type_meaning *meaning = meaning_of_type(meanings, type);
     const char *label = label_of_value(&trace->labels, type, value);
-    if (label && trace->is_ours)
+    if (label && trace->builder->is_ours)
         return label;
     if (meaning->role == ROLE_MPI) {
         const char *routine = label ? routine_in_c(label, pool) : routine_of_number(value, pool);

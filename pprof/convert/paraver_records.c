@@ -151,7 +151,7 @@ static bool read_events(struct scan *scan, const int64_t *numbers, size_t count)
         else if (type == TYPE_APPLICATION)
             scan->running_applications += value ? 1 : -1;
         else if (type == TYPE_FIRST_FIELD + FIELD_FLAGS)
-            scan->trace->is_ours = true;
+            scan->trace->builder->is_ours = true;
     }
     put_record(scan, thread, time, ITEM_EVENTS, numbers + 5, count - 5);
     return true;

@@ -27,7 +27,6 @@ struct paraver_trace {
     struct map sizes;         /* the same, to its size */
     struct map roots;         /* a communicator and an ordinal, to the rank */
     trace_time length;
-    bool is_ours;
 };
 
 /* Reads what follows the header, and says what is damaged. */

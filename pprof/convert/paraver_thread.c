@@ -30,7 +30,7 @@ static void hide_state(struct paraver_thread *thread, trace_time time)
 static void show_state(struct paraver_thread *thread)
 {
     if (thread->shows_state || thread->is_in_mpi || thread->state == STATE_RUNNING ||
-        thread->state_end <= thread->moment.time || trace_of(thread)->is_ours)
+        thread->state_end <= thread->moment.time || trace_of(thread)->builder->is_ours)
         return;
     track_enter(&thread->track, thread->moment.time, name_of_state(thread->meanings, thread->state),
                 KEY_OF_STATES, thread->has_shown_state ? EVENT_NO_CALL : 0);
@@ -268,7 +268,7 @@ static void play_own_moment(struct paraver_thread *thread)
 static void finish_moment(struct paraver_thread *thread)
 {
     struct moment *moment = &thread->moment;
-    if (trace_of(thread)->is_ours)
+    if (trace_of(thread)->builder->is_ours)
         play_own_moment(thread);
     else if (moment->has_state || moment->values.count || moment->transfers.count)
         play_moment(thread);
