@@ -176,15 +176,15 @@ void trace_restore_causality(struct trace *trace, struct messages *messages)
     if (correction.earliness.count == 0)
         return;
 
-    trace_time hold = trace->end / HOLDS_IN_A_TRACE, bound = 0;
+    trace_time hold = trace->end / HOLDS_IN_A_TRACE, bound;
     correction.amortiser.largest_shift = correction.earliness.worst;
-    while (correction.amortiser.largest_shift >= bound) {
+    do {
         trace_time shift = correction.amortiser.largest_shift;
         bound = shift < LAST_MOMENT / BOUND_OVER_SHIFT ? BOUND_OVER_SHIFT * shift : LAST_MOMENT;
         amortiser_free(&correction.amortiser);
         correction.amortiser = amortiser_new(clocks, hold > SHORTEST_HOLD ? hold : SHORTEST_HOLD);
         pass_over(trace, &correction, bound);
-    }
+    } while (correction.amortiser.largest_shift >= bound);
     for (size_t i = 0; i < trace->processes.count; i++) {
         const struct amortised_clock *clock =
             &correction.amortiser.clocks[trace->processes.items[i].clock];

@@ -53,7 +53,7 @@ void messages_stream(const struct trace *trace, trace_time from, trace_time to,
         {sizeof(struct message), compare_messages, &stream, .pass_on = pass_on}, take, state};
     struct replay replay = {.trace = trace,
                             .inquiry = &messages_inquiry,
-                            .scope = {from, to < END_OF_TIME ? to + 1 : to}};
+                            .scope = {.from = from, .to = to < END_OF_TIME ? to + 1 : to}};
     in_order_replay(&stream.queue, &replay);
     replay_explain(&replay, messages);
 }

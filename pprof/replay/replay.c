@@ -20,7 +20,8 @@
 
 #define MOST_REQUESTS ((size_t)1 << 21)
 #define MOST_MESSAGES ((size_t)1 << 22)
-#define MOST_MEMBERS ((size_t)1 << 21)
+#define MOST_MEMBERS ((size_t)1 << 20)
+#define MEMBERS_FOR_A_THREAD 64
 
 struct sweep {
     struct replay *replay;
@@ -36,7 +37,7 @@ static void scan(const struct roster *roster, struct cursor task, struct buffer 
 {
     const struct inquiry *inquiry = inquiry_called(wire_take_text(&task));
     if (!inquiry)
-        WIRE_TAKE(&task, inquiry);
+        wire_take(&task, &inquiry, sizeof(void *));
     struct block block;
     struct scope scope = {0};
     WIRE_TAKE(&task, block);
@@ -62,7 +63,7 @@ static void describe_block(void *state, size_t block, struct buffer *task)
     wire_put_text(task, replay->inquiry->name);
     /* An inquiry that is not in the table stays in this process. */
     if (!inquiry_called(replay->inquiry->name))
-        WIRE_PUT(task, replay->inquiry);
+        buffer_append(task, &replay->inquiry, sizeof(void *));
     WIRE_PUT(task, sweep->blocks.items[block]);
     WIRE_PUT(task, replay->scope.from);
     WIRE_PUT(task, replay->scope.to);
@@ -120,7 +121,8 @@ static void bound_memory(struct sweep *sweep)
     struct unread unread = {.before = sweep->replay->read_from > 0};
     while (matcher->requests.count > MOST_REQUESTS)
         matcher_give_up_requests(matcher, oldest_quarter(&matcher->requests, false));
-    while (matcher->member_count > MOST_MEMBERS)
+    size_t threads = sweep->replay->trace->threads.count;
+    while (matcher->member_count > MOST_MEMBERS + MEMBERS_FOR_A_THREAD * threads)
         matcher_give_up_collectives(matcher, oldest_quarter(&matcher->collectives, true), unread);
     size_t pending = matcher->channels.count;
     while (matcher->channels.count > MOST_MESSAGES)

@@ -132,7 +132,7 @@ static bool find_path(struct inspection *inspection)
     struct table table;
     if (!start_table(study, view, &table))
         return false;
-    struct critical_report report = {.inspection = inspection, .paths = {inspection}};
+    struct critical_report report = {.inspection = inspection, .paths.inspection = inspection};
     struct replay replay = inspection_replay(inspection, NULL);
     bool found = critical_path_find(&report.path, &replay, study->messages);
     if (found) {

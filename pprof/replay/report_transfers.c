@@ -161,7 +161,7 @@ static bool list_transfers(struct inspection *inspection)
     struct transfers report = {
         .list = {.inspection = inspection,
                  .table = study_table(study, columns, COUNT_OF(columns)),
-                 .queue = {sizeof(struct operation), compare_transfers},
+                 .queue = {.size = sizeof(struct operation), .compare = compare_transfers},
                  .heading = "MPI-IO calls"},
         .calls.value_size = sizeof(uint64_t),
         .extents.value_size = sizeof(struct extent),

@@ -91,7 +91,6 @@ static struct ledger rows_of(struct waits_report *report, unsigned aspects, bool
     return rows;
 }
 
-/* Each column belongs to the views that have all of its aspects, and none of its exclusions. */
 enum field {
     FIELD_RANK,
     FIELD_PATTERN,
@@ -110,6 +109,7 @@ enum field {
     FIELDS
 };
 
+/* A column belongs to the views that have all that it needs, and nothing that it excludes. */
 static const struct {
     unsigned needs, excludes;
     struct column column;
@@ -118,11 +118,11 @@ static const struct {
     {OF_PATTERN, 0, COLUMN("pattern", NULL, UNIT_TEXT)},
     {OF_PLACE, 0, COLUMN("name", NULL, UNIT_TEXT)},
     {OF_PLACE, 0, COLUMN("path", NULL, UNIT_TEXT)},
-    {0, 0, COLUMN("time_s", "Waiting", UNIT_SECONDS)},
+    {0, 0, COLUMN("time_s", "Time lost", UNIT_SECONDS)},
     {0, 0, COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_EXTRA)},
     {OF_CAUSE, 0, COLUMN("cause_rank", "Late\nrank", UNIT_NUMBER, .ascending = true)},
     {0, OF_RANK, COLUMN("ranks", "Waiting\nranks", UNIT_TEXT)},
-    {0, 0, COLUMN("waits", "Times", UNIT_COUNT, .spare = SPARE_USEFUL)},
+    {0, 0, COLUMN("waits", "Waits", UNIT_COUNT, .spare = SPARE_USEFUL)},
     {0, 0, COLUMN("longest_s", "Longest", UNIT_SECONDS, .spare = SPARE_DETAIL)},
     {0, 0, COLUMN("share", NULL, UNIT_SHARE)},
     {OF_PATTERN, 0, COLUMN(NULL, "Pattern", UNIT_TEXT)},
@@ -276,7 +276,7 @@ static bool find_waits(struct inspection *inspection)
     struct replay replay = inspection_replay(inspection, &waits_inquiry);
     replay_run(&replay);
     struct waits_report report = {.inspection = inspection,
-                                  .paths = {inspection},
+                                  .paths.inspection = inspection,
                                   .sums = ledger_sorted(&replay.sums),
                                   .sum_count = replay.sums.count,
                                   .lines.value_size = sizeof(uint32_t)};
