@@ -1,33 +1,20 @@
 #include "pprof/replay/reports.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "pprof/util/units.h"
 
 #define ROWS_IN_A_BLOCK 4096
-#define LATEST_SECOND 9e9
-
-static trace_time nanoseconds(double seconds)
-{
-    return llround(fmin(seconds, LATEST_SECOND) * 1e9);
-}
 
 static bool choose_scope(struct inspection *inspection)
 {
-    const struct query *query = inspection->study->query;
-    struct scope *scope = &inspection->scope;
-    *scope = (struct scope){
-        .from = query->trace.from.given ? nanoseconds(query->trace.from.value) : 0,
-        .to = query->trace.to.given ? nanoseconds(query->trace.to.value) : END_OF_TIME,
-        .ranks = query->ranks,
-    };
-    if (scope->from >= scope->to)
-        return FAIL(inspection->study->messages, "--from must be earlier than --to");
-    if (scope->from > inspection->trace.end)
-        return FAIL(inspection->study->messages, "--from is after the end of the trace, at %.9g s",
-                    (double)inspection->trace.end / 1e9);
+    const struct study *study = inspection->study;
+    struct period_of_trace period;
+    if (!period_of_query(&study->query->trace, inspection->trace.end, &period, study->messages))
+        return false;
+    inspection->scope =
+        (struct scope){.from = period.from, .to = period.to, .ranks = study->query->ranks};
     return true;
 }
 
