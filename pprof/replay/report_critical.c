@@ -6,7 +6,6 @@
 #include "pprof/util/units.h"
 
 #define RANKS_SHOWN 8
-#define RANGES_SHOWN 3
 
 struct view {
     bool has_rank, has_path;
@@ -76,7 +75,6 @@ static void fill_table(struct critical_report *report, struct view view, struct 
 {
     struct ledger rows = rows_of(report, view);
     void **sorted = ledger_sorted(&rows);
-    bool for_people = table->sink->for_people;
     for (size_t i = 0; i < rows.count; i++) {
         struct row *row = sorted[i];
         const struct ledger_key *key = ledger_key_of(row);
@@ -89,8 +87,7 @@ static void fill_table(struct critical_report *report, struct view view, struct 
                       call_path_phrase(&report->paths, table, (uint32_t)key->second, NO_INDEX));
         TABLE_PUT(table, time_cell(row->time), share, share);
         if (!view.has_rank)
-            TABLE_PUT(table, text_cell(rank_set_text(
-                                 &row->ranks, for_people ? RANGES_SHOWN : SIZE_MAX, &table->pool)));
+            TABLE_PUT(table, ranks_cell(table, &row->ranks));
         /* Rows of ranks and paths come in rank order, as in other reports. */
         if (view.has_rank && view.has_path &&
             (i + 1 == rows.count || ledger_key_of(sorted[i + 1])->first != key->first))

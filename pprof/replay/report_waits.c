@@ -1,6 +1,7 @@
 /* `pprof waits`: who made whom wait, where, and for how long. */
 #include <stdlib.h>
 
+#include "pprof/analysis/reports.h"
 #include "pprof/analysis/sites.h"
 #include "pprof/replay/job.h"
 #include "pprof/replay/places.h"
@@ -8,7 +9,7 @@
 #include "pprof/util/units.h"
 
 #define CAUSES_SHOWN 5
-#define RANGES_SHOWN 3
+#define CULPRITS_SHARE 0.75
 
 /* What tells the rows of a view apart. */
 enum aspect {
@@ -16,6 +17,7 @@ enum aspect {
     OF_PATTERN = 2,
     OF_PLACE = 4,
     OF_CAUSE = 8,
+    WITH_CULPRITS = 16, /* rather than telling rows apart, the worst causes are named in each */
 };
 
 struct view {
@@ -29,11 +31,14 @@ static const struct view by_pattern = {"pattern", NULL, OF_PATTERN, 0};
 static const struct view by_cause = {"cause", "Ranks that made others wait", OF_CAUSE,
                                      CAUSES_SHOWN};
 static const struct view by_path = {"path", "Who made whom wait, and where",
-                                    OF_PATTERN | OF_PLACE | OF_CAUSE, USUAL_RANKING};
+                                    OF_PATTERN | OF_PLACE | WITH_CULPRITS, USUAL_RANKING};
+static const struct view of_few_ranks = {NULL, "Who made whom wait, and where",
+                                         OF_PATTERN | OF_PLACE | OF_CAUSE, USUAL_RANKING};
 
 struct row {
     struct waiting sum;
     struct rank_set ranks; /* that waited */
+    struct rank_set culprits;
     uint32_t path, site, cause, rank;
     enum pattern pattern;
 };
@@ -49,8 +54,9 @@ struct waits_report {
 
 static uint32_t line_of_site(struct waits_report *report, uint32_t site)
 {
-    if (site == NO_INDEX)
-        return site;
+    /* Another tool's calls have no address. */
+    if (site == NO_INDEX || !catalog_module_of(&report->inspection->study->run.catalog, site))
+        return NO_INDEX;
     const struct source_frame *frame = place_of_call(report->inspection->study, &site, 1).frame;
     struct buffer key = {0};
     buffer_printf(&key, "%s\n%s\n%u", frame->function, frame->line ? frame->file : "", frame->line);
@@ -75,7 +81,7 @@ static struct ledger rows_of(struct waits_report *report, unsigned aspects, bool
         }
         row.rank = aspects & OF_RANK ? thread->rank : 0;
         row.pattern = aspects & OF_PATTERN ? key.pattern : 0;
-        row.cause = aspects & OF_CAUSE ? key.cause_rank : 0;
+        row.cause = aspects & (OF_CAUSE | WITH_CULPRITS) ? key.cause_rank : 0;
         bool added;
         struct row *sum =
             ledger_enter(&rows,
@@ -99,6 +105,7 @@ enum field {
     FIELD_TIME,
     FIELD_BAR,
     FIELD_CAUSE,
+    FIELD_CULPRITS,
     FIELD_RANKS,
     FIELD_COUNT,
     FIELD_LONGEST,
@@ -121,6 +128,7 @@ static const struct {
     {0, 0, COLUMN("time_s", "Time lost", UNIT_SECONDS)},
     {0, 0, COLUMN(NULL, "", UNIT_BAR, .spare = SPARE_EXTRA)},
     {OF_CAUSE, 0, COLUMN("cause_rank", "Late\nrank", UNIT_NUMBER, .ascending = true)},
+    {WITH_CULPRITS, 0, COLUMN("cause_ranks", "Mostly\nlate", UNIT_TEXT)},
     {0, OF_RANK, COLUMN("ranks", "Waiting\nranks", UNIT_TEXT)},
     {0, 0, COLUMN("waits", "Waits", UNIT_COUNT, .spare = SPARE_USEFUL)},
     {0, 0, COLUMN("longest_s", "Longest", UNIT_SECONDS, .spare = SPARE_DETAIL)},
@@ -162,9 +170,10 @@ static struct cell cell_of(struct waits_report *report, struct table *table, con
         return time_cell(row->sum.time);
     case FIELD_CAUSE:
         return count_cell(row->cause);
+    case FIELD_CULPRITS:
+        return ranks_cell(table, &row->culprits);
     case FIELD_RANKS:
-        return text_cell(rank_set_text(
-            &row->ranks, table->sink->for_people ? RANGES_SHOWN : SIZE_MAX, &table->pool));
+        return ranks_cell(table, &row->ranks);
     case FIELD_COUNT:
         return count_cell(row->sum.count);
     case FIELD_LONGEST:
@@ -189,6 +198,45 @@ static bool start_table(struct study *study, const struct view *view, struct tab
     return table_choose_order(table, "time_s", study->messages);
 }
 
+static int compare_worst_first(const void *first, const void *second)
+{
+    const struct row *a = *(void *const *)first, *b = *(void *const *)second;
+    return a->sum.time != b->sum.time ? compare_words((uint64_t)b->sum.time, (uint64_t)a->sum.time)
+                                      : compare_words(a->cause, b->cause);
+}
+
+static bool differ_in_cause_alone(const void *a, const void *b)
+{
+    return ledger_key_of(a)->first == ledger_key_of(b)->first &&
+           ledger_key_of(a)->second == ledger_key_of(b)->second;
+}
+
+/* Adds up the leading rows of one place in the last of them, and returns where that is. */
+static size_t name_culprits(void **rows, size_t available)
+{
+    size_t count = 1;
+    while (count < available && differ_in_cause_alone(rows[0], rows[count]))
+        count++;
+    qsort(rows, count, sizeof *rows, compare_worst_first);
+    struct waiting sum = {0};
+    for (size_t i = 0; i < count; i++)
+        waiting_add(&sum, &((const struct row *)rows[i])->sum);
+    struct row *last = rows[count - 1];
+    trace_time named = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct row *row = rows[i];
+        if ((double)named < CULPRITS_SHARE * (double)sum.time)
+            rank_set_add(&last->culprits, row->cause, row->cause);
+        named += row->sum.time;
+        if (row != last) {
+            rank_set_join(&last->ranks, &row->ranks);
+            rank_set_free(&row->ranks);
+        }
+    }
+    last->sum = sum;
+    return count - 1;
+}
+
 static void fill_table(struct waits_report *report, const struct view *view, struct table *table)
 {
     struct study *study = report->inspection->study;
@@ -196,6 +244,8 @@ static void fill_table(struct waits_report *report, const struct view *view, str
         rows_of(report, view->aspects, study->query->sites || study->sink->for_people);
     void **sorted = ledger_sorted(&rows);
     for (size_t i = 0; i < rows.count; i++) {
+        if (view->aspects & WITH_CULPRITS)
+            i += name_culprits(sorted + i, rows.count - i);
         struct row *row = sorted[i];
         for (enum field field = 0; field < FIELDS; field++)
             if (has_field(view, field))
@@ -206,6 +256,7 @@ static void fill_table(struct waits_report *report, const struct view *view, str
             (i + 1 == rows.count || ((struct row *)sorted[i + 1])->rank != row->rank))
             table_flush(table, pool_printf(&table->pool, "Rank %u", row->rank));
         rank_set_free(&row->ranks);
+        rank_set_free(&row->culprits);
     }
     free(sorted);
     ledger_clear(&rows);
@@ -263,7 +314,9 @@ static const struct view *choose_view(const struct inspection *inspection)
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (inspection_is_by(inspection, views[i]->word))
             return views[i];
-    return inspection->study->sink->for_people ? &by_path : &by_rank;
+    if (!inspection->study->sink->for_people)
+        return &by_rank;
+    return inspection->trace.processes.count > MOST_RANKS_IN_FULL ? &by_path : &of_few_ranks;
 }
 
 static bool find_waits(struct inspection *inspection)

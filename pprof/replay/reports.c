@@ -5,6 +5,7 @@
 
 #include "pprof/util/units.h"
 
+#define RANGES_SHOWN 3
 #define ROWS_IN_A_BLOCK 4096
 
 static bool choose_scope(struct inspection *inspection)
@@ -73,6 +74,12 @@ struct cell communicator_cell(struct inspection *inspection, uint32_t communicat
     if (inspection->communicator_labels.count == 0)
         label_communicators(inspection);
     return text_cell(inspection->communicator_labels.items[communicator]);
+}
+
+struct cell ranks_cell(struct table *table, const struct rank_set *ranks)
+{
+    size_t ranges = table->sink->for_people ? RANGES_SHOWN : SIZE_MAX;
+    return text_cell(rank_set_text(ranks, ranges, &table->pool));
 }
 
 struct cell moment_cell(struct table *table, trace_time time)

@@ -54,6 +54,8 @@ struct cell routine_cell(const struct inspection *inspection, uint32_t thread, u
 /* A name that no other communicator of the trace has. */
 struct cell communicator_cell(struct inspection *inspection, uint32_t communicator);
 
+struct cell ranks_cell(struct table *table, const struct rank_set *ranks);
+
 /* A moment for people, with enough digits to tell it from its neighbours. Empty in CSV and JSON. */
 struct cell moment_cell(struct table *table, trace_time time);
 

@@ -66,6 +66,7 @@ def test_a_relay(relay):
         (2, "MPI_Recv", ".application => MPI_Recv", 6, 1)]
     assert cells(table("waits", relay, "--by", "cause"), "cause_rank", "time_s") == [
         (1, 6), (0, 1.5)]
+    assert cells(table("waits", relay, "--by", "path"), "cause_ranks", "ranks") == [(1, 2), (0, 1)]
     assert cells(table("critical", relay), "rank", "path", "time_s") == [
         (0, ".application => read", 2), (1, ".application => solve", 3.5),
         (1, ".application => halo => MPI_Recv", 0.5), (2, ".application => MPI_Recv", 1),
@@ -109,6 +110,17 @@ def test_a_collective_that_does_not_synchronise(tmp_path):
     collective(job.threads, "MPI_Scan", SCAN, [(7, 7.5), (6, 7.5), (9, 10)])
     assert sorted(waits(job.write(tmp_path))) == [(0, "n_to_n", 0.5, 2), (1, "n_to_n", 0.25, 2),
                                                   (1, "n_to_n", 1, 0)]
+
+
+def test_a_place_names_the_ranks_that_cause_most_of_its_waiting(tmp_path):
+    job = Job(10)
+    for step, (late, delay) in enumerate([(7, 5), (3, 4), (9, 1)]):
+        collective(job.threads, "MPI_Barrier", BARRIER,
+                   [(10 * step + delay * (rank == late), 10 * step + 6) for rank in range(10)])
+    folder = job.write(tmp_path)
+    assert cells(table("waits", folder, "--by", "path"), "time_s", "cause_ranks", "ranks") == [
+        (90, "3,7", "0-9")]
+    assert " 3,7 " in pprof("waits", folder).stdout
 
 
 def test_an_intercommunicator_has_bystanders(tmp_path):
