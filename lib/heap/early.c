@@ -45,6 +45,20 @@ void early_keep(struct event event, const struct site *site)
     used += size_with(copy->site.stack.count);
 }
 
+const void *early_block_of(struct code_range library)
+{
+    for (size_t at = 0; at < used;) {
+        const struct kept_event *copy = (struct kept_event *)(kept + at);
+        const struct stack *stack = &copy->site.stack;
+        if (copy->site.function == HEAP_MALLOC && stack->count &&
+            stack->count == stack->runtime_count &&
+            code_range_has(library, copy->frames[0]->address))
+            return (const void *)copy->event.address;
+        at += size_with(stack->count);
+    }
+    return NULL;
+}
+
 void early_finish(struct recorder *recorder)
 {
     const struct settings *settings = process_settings();

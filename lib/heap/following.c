@@ -33,6 +33,7 @@ static pthread_key_t end_of_thread;
 static bool has_end_of_thread;
 static struct code_range core;
 static const FILE *standard_files[2]; /* as the C library made them */
+static const void *exception_reserve; /* of libstdc++, for when memory has run out */
 
 static int measure_module(struct dl_phdr_info *module, size_t size, void *context)
 {
@@ -297,6 +298,9 @@ __attribute__((constructor)) static void at_load(void)
     core = code_range_of(&ignored_thread);
     standard_files[0] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdin_");
     standard_files[1] = dlsym(RTLD_DEFAULT, "_IO_2_1_stdout_");
+    void *in_libstdcxx = dlsym(RTLD_DEFAULT, "_ZN9__gnu_cxx9__freeresEv");
+    dlerror();
+    struct code_range libstdcxx = code_range_of(in_libstdcxx);
     bool is_wanted =
         process_start() && process_is_enabled() && process_settings()->heap && receives_calls();
     has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
@@ -309,6 +313,7 @@ __attribute__((constructor)) static void at_load(void)
     heap_thread.is_inside = true;
     struct recorder *recorder = take_first_if_early();
     recorder->writer = writer;
+    exception_reserve = early_block_of(libstdcxx);
     early_finish(recorder);
     is_constructed = true;
     recorder->is_taken = false;
@@ -320,7 +325,9 @@ __attribute__((destructor)) static void at_exit(void)
 {
     if (!heap_enter())
         return;
-    /* The C library never frees their buffers, which is no leak of the program's. */
+    /* The libraries never free these, which is no leak of the program's. */
+    if (exception_reserve)
+        follow_free(exception_reserve);
     for (size_t i = 0; i < LENGTH_OF(standard_files); i++)
         if (standard_files[i] && standard_files[i]->_IO_buf_base)
             follow_free(standard_files[i]->_IO_buf_base);

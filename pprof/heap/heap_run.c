@@ -5,6 +5,8 @@
 
 #include "pprof/model/status.h"
 
+#define TIME_TO_START_AND_END_S 0.5
+
 /* That of a killed rank can be later than all else that is known of it. */
 static double time_of_last_event(struct heap_run *run, const struct heap_rank *rank)
 {
@@ -149,6 +151,17 @@ void playing_run_to_end(struct playing *playing)
         continue;
 }
 
+/* After _exit no record marks the end, but the first stream was stored then all the same. */
+static bool was_stored_at_end(const struct heap_rank *rank)
+{
+    uint64_t first = rank->streams->first->header.first_tick, last = first;
+    for (const struct stream_chunk *chunk = rank->streams->first; chunk < rank->streams->end;
+         chunk++)
+        last = chunk->header.last_tick > last ? chunk->header.last_tick : last;
+    return (double)(last - first) / rank->process.ticks_per_second >
+           rank->wall_s - TIME_TO_START_AND_END_S;
+}
+
 static const char *damage_of(const struct playing *playing)
 {
     const struct replay *replay = &playing->replay;
@@ -162,8 +175,8 @@ static const char *damage_of(const struct playing *playing)
     }
     if (replay->malformed_blocks)
         return "is malformed";
-    return rank->process.status == STATUS_COMPLETE && !replay->has_exited ? "is missing at the end"
-                                                                          : NULL;
+    bool lacks_end = rank->process.status == STATUS_COMPLETE && !replay->has_exited;
+    return lacks_end && !was_stored_at_end(rank) ? "is missing at the end" : NULL;
 }
 
 void playing_stop(struct playing *playing)

@@ -1,6 +1,7 @@
 /* Two ranks allocate stated sizes, and hold their largest blocks in turn. */
 #include <mpi.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "test/support/program.h"
 
@@ -39,5 +40,7 @@ int main(int argc, char **argv)
     MPI_Finalize();
     after = malloc(54321); /* after MPI */
     free(before);
+    if (argc > 1)
+        _exit(0);
     return 0;
 }

@@ -141,6 +141,8 @@ def test_operators(tmp_path, way):
         assert (row["allocs"], row["bytes"], row["leaked_bytes"]) == (1, size, 0), marker
     texts = only(sites, line=line_of(source, "texts[i] ="))
     assert (texts["allocs"], texts["leaked_bytes"]) == (200, 0)
+    if way in ("libc", "own", "clang"):
+        assert only(table("heap", tmp_path))["leaked_bytes"] == 0
 
 
 @pytest.fixture(scope="module")

@@ -75,6 +75,13 @@ def test_short_stacks_keep_their_owner_with_mpi_s_timers_off(tmp_path, option):
     assert row["mpi_bytes"] > 7000003 and 0 <= row["user_bytes"] - 100012352 < 100000
 
 
+def test_an_exit_without_handlers_is_no_damage(tmp_path):
+    mpi = mpi_named("mpich")
+    mpi.profrun(1, "--heap", mpi.compile("heap/job.c", "-O2", "-w"), "at once", cwd=tmp_path)
+    result = pprof("heap", "--strict", tmp_path)
+    assert "need not be a leak" in result.stderr and "missing" not in result.stderr
+
+
 @each_mpi
 def test_the_flood(mpi, tmp_path):
     program = mpi.compile(SOURCE / "share/examples/flood.c", "-O2", "-w")
