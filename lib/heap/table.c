@@ -20,6 +20,13 @@ void *pages_take(size_t size)
     return call_kernel(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS);
 }
 
+/* For pages that are all used soon. A page that is read before it is written faults twice. */
+static void *pages_take_now(size_t size)
+{
+    return call_kernel(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE);
+}
+
 void *pages_resize(void *pages, size_t size, size_t new_size)
 {
     return pages ? call_kernel(SYS_mremap, pages, size, (long)new_size, MREMAP_MAYMOVE)
@@ -35,7 +42,7 @@ void pages_return(void *pages, size_t size)
 static bool grow(struct table *table)
 {
     size_t capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY;
-    struct table grown = {pages_take(capacity * sizeof *grown.slots), capacity, table->count};
+    struct table grown = {pages_take_now(capacity * sizeof *grown.slots), capacity, table->count};
     if (!grown.slots)
         return false;
     for (size_t i = 0; i < table->capacity; i++)

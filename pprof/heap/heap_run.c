@@ -138,11 +138,16 @@ void playing_start(struct playing *playing, struct heap_run *run, const struct h
                                 .readers = allocate(rank->stream_count, sizeof *playing->readers)};
     for (size_t i = 0; i < rank->stream_count; i++)
         playing->readers[i].rest = rank->streams[i];
+    const struct process *process = &rank->process;
+    double end_s = (double)process->wall_ticks / process->ticks_per_second;
     replay_open(&playing->replay,
                 (struct replay_source){.next_block = next_block,
                                        .context = playing->readers,
                                        .stream_count = rank->stream_count,
-                                       .ticks_per_second = rank->process.ticks_per_second});
+                                       .ticks_per_second = process->ticks_per_second,
+                                       .ends_suddenly = process->status == STATUS_ABORTED ||
+                                                        process->status == STATUS_SIGNALLED,
+                                       .ending_s = end_s - TIME_TO_START_AND_END_S});
 }
 
 void playing_run_to_end(struct playing *playing)

@@ -386,13 +386,24 @@ static void end_step(struct replay *replay)
     }
 }
 
+/* Threads that outlive the end go on while their streams are stored one by one. Past the first to
+ * stop, one thread's allocations would count without another's frees. */
+static bool is_at_ragged_end(const struct replay *replay)
+{
+    const struct replay_source *source = &replay->source;
+    uint64_t ticket = replay->queue[0]->ticket;
+    return ticket > replay->next_ticket && replay->queued < source->stream_count &&
+           (replay->has_exited || (source->ends_suddenly && replay->time_s >= source->ending_s)) &&
+           replay->missing_events + (ticket - replay->next_ticket) >= source->stream_count;
+}
+
 bool replay_step(struct replay *replay)
 {
     if (replay->is_finished)
         return false;
     replay->time_s = replay->next_time_s;
     replay->books.high.bytes = 0;
-    while (replay->queued) {
+    while (replay->queued && !is_at_ragged_end(replay)) {
         struct stream_state *stream = replay->queue[0];
         if (play_stream(replay, stream) == TIME_PASSED) {
             end_step(replay);

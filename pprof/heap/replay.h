@@ -17,6 +17,8 @@ struct replay_source {
     void *context;
     size_t stream_count;
     double ticks_per_second;
+    bool ends_suddenly; /* with no exit record, but with its streams stored after `ending_s` */
+    double ending_s;
     const uint8_t *layers; /* for the first `layer_count` sites */
     size_t layer_count;
 };

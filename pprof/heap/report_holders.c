@@ -31,8 +31,10 @@ struct holder_report {
 
 static void add_columns(struct holder_report *report, bool all_exited)
 {
-    static const char *const titles[] = {[BY_ROUTINE] = "Routine", [BY_SITE] = "Site",
-                                         [BY_STACK] = "Site", [BY_PATH] = "Timer path"};
+    static const char *const titles[] = {[BY_ROUTINE] = "Routine",
+                                         [BY_SITE] = "Site",
+                                         [BY_STACK] = "Site",
+                                         [BY_PATH] = "Timer path"};
     const struct heap_query *query = &report->query->heap;
     enum heap_grouping grouping = report->holders.grouping;
     const struct column columns[] = {
@@ -55,7 +57,8 @@ static void add_columns(struct holder_report *report, bool all_exited)
         table_add_columns(table, site_columns, COUNT_OF(site_columns));
     else
         table_add_columns(
-            table, &(struct column)COLUMN(grouping == BY_PATH ? "path" : "name", NULL, UNIT_TEXT), 1);
+            table, &(struct column)COLUMN(grouping == BY_PATH ? "path" : "name", NULL, UNIT_TEXT),
+            1);
     table_add_columns(table, columns, COUNT_OF(columns));
     if (report->has_stacks)
         table_add_columns(table, site_details, COUNT_OF(site_details));
@@ -75,6 +78,12 @@ static const char *usual_order(const struct holder_report *report)
     return report->holders.grouping == BY_ROUTINE ? "bytes" : "peak_bytes";
 }
 
+/* An MPI routine and its call together are too long for a narrow terminal. */
+static bool has_line_for_call(const struct holder_report *report, const struct holder *holder)
+{
+    return report->holders.grouping == BY_SITE && holder->place.routine;
+}
+
 static void put_holder(struct holder_report *report, struct cell rank, size_t row)
 {
     const struct holder *holder = map_value(&report->holders.rows, row);
@@ -89,19 +98,21 @@ static void put_holder(struct holder_report *report, struct cell rank, size_t ro
         TABLE_PUT(table, {.kind = CELL_PATH, .path = holder->path});
     else
         TABLE_PUT(table, text_cell(holder->name));
-    TABLE_PUT(table, text_cell(owner_name(holder->owner)), count_cell(usage->allocs),
-              count_cell(usage->bytes), count_cell(usage->peak_bytes), count_cell(usage->live_bytes),
-              count_cell(usage->live_blocks), count_cell(usage->short_lived),
-              usage->mapped_bytes || !report->for_people ? count_cell(usage->mapped_bytes)
-                                                         : EMPTY_CELL,
-              count_cell(usage->chosen_bytes));
+    TABLE_PUT(
+        table, text_cell(owner_name(holder->owner)), count_cell(usage->allocs),
+        count_cell(usage->bytes), count_cell(usage->peak_bytes), count_cell(usage->live_bytes),
+        count_cell(usage->live_blocks), count_cell(usage->short_lived),
+        usage->mapped_bytes || !report->for_people ? count_cell(usage->mapped_bytes) : EMPTY_CELL,
+        count_cell(usage->chosen_bytes));
     if (report->has_stacks)
         TABLE_PUT(table, text_cell(holder->place.routine), text_cell(holder->place.place.module),
                   count_cell(holder->stack_count),
                   text_cell(report->for_people
                                 ? NULL
                                 : holder_stack_text(report->holders.run, holder, &table->pool)));
-    TABLE_PUT(table, text_cell(holder->label), count_cell(row));
+    TABLE_PUT(table,
+              text_cell(has_line_for_call(report, holder) ? holder->place.routine : holder->label),
+              count_cell(row));
 }
 
 static void put_remark(struct table *table, const char *text)
@@ -115,9 +126,15 @@ static void put_remark(struct table *table, const char *text)
 static void put_frames(struct holder_report *report, const struct holder *holder)
 {
     struct table *table = &report->table;
-    struct source_frames frames = frames_of_stack(report->holders.run, holder->stack, holder->owner);
+    struct source_frames frames =
+        frames_of_stack(report->holders.run, holder->stack, holder->owner);
     bool shows_all = report->holders.grouping == BY_STACK;
     size_t shown = 0;
+    if (has_line_for_call(report, holder)) {
+        struct heap_place call = {.place = holder->place.place};
+        put_remark(table,
+                   pool_printf(&table->pool, "from %s", heap_place_text(&call, &table->pool)));
+    }
     for (size_t i = shows_all ? 0 : frames.first_caller;
          i < frames.list.count && (shows_all || shown < MOST_CALLERS_OF_A_SITE); i++, shown++) {
         struct heap_place place = {.place.frame = frames.list.items[i]};
@@ -125,8 +142,8 @@ static void put_frames(struct holder_report *report, const struct holder *holder
                                       heap_place_text(&place, &table->pool)));
     }
     if (!shows_all && shown && holder->stack_count > 1)
-        put_remark(table, pool_printf(&table->pool, "(the main one of %zu stacks)",
-                                      holder->stack_count));
+        put_remark(table,
+                   pool_printf(&table->pool, "(the main one of %zu stacks)", holder->stack_count));
     free(frames.list.items);
 }
 

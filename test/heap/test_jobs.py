@@ -93,6 +93,8 @@ def test_the_flood(mpi, tmp_path):
         assert (row["owner"], row["allocs"], row["bytes"]) == ("user", 2, 128 * MIB)
         received[mode] = sum(row["bytes"] for row in where(routines, name="MPI_Recv"))
     assert received["ready"] < MIB and received["late"] > 8 * MIB
+    text = pprof("heap", "--by", "site", tmp_path / "late", 1, env={"COLUMNS": 80}).stdout
+    assert re.search(r"MPI_Recv\n +from flood.c:\d+ in wait_for_last\n", text)
     text = pprof("heap", "ready", "late", cwd=tmp_path).stdout
     assert re.search(r"user +2 +2( +128 MiB){4} +allocate_work_space", text)
 

@@ -97,6 +97,17 @@ def test_the_latest_copy_of_a_block_counts_and_damage_is_named(tmp_path):
         assert "150 B" in result.stdout and f"heap records of rank 0 {problem}" in result.stderr
 
 
+def test_threads_that_outlive_the_exit_make_no_false_peak(tmp_path):
+    """The consumer's stream was stored first, and lacks its last frees."""
+    producer, consumer = history((1, 100)), Stream()
+    for ticket in range(2, 100, 2):
+        producer.event(ticket, 2, producer.allocation(1, 1000))
+        if ticket < 50:
+            consumer.event(ticket + 1, 2, consumer.free(1, 1000))
+    row = only(table("heap", "--strict", write_heap_run(tmp_path, [[producer, consumer]])))
+    assert row["peak_bytes"] <= 2100 and row["allocs"] >= 25
+
+
 def test_a_lost_end_is_no_leak(tmp_path):
     stream = history((1, 100))
     stream.data = stream.data[:-1]
