@@ -99,6 +99,21 @@ def test_the_flood(mpi, tmp_path):
     assert re.search(r"user +2 +2( +128 MiB){4} +allocate_work_space", text)
 
 
+def peak_of(events):
+    """From heaptrack's raw events, since it takes most of its time to name the stacks."""
+    live, now, peak = {}, 0, 0
+    unpack = "zstd" if events.suffix == ".zst" else "gzip"
+    for line in run(unpack, "-dc", events).stdout.splitlines():
+        if line.startswith("+ "):
+            _, size, _, address = line.split()
+            live[address] = int(size, 16)
+            now += live[address]
+            peak = max(peak, now)
+        elif line.startswith("- "):
+            now -= live.pop(line[2:], 0)
+    return peak
+
+
 def test_lammps_against_heaptrack(tmp_path):
     mpi = mpi_named("openmpi")
     if not shutil.which("lmp") or not shutil.which("heaptrack"):
@@ -107,7 +122,6 @@ def test_lammps_against_heaptrack(tmp_path):
     (tmp_path / "in.lj").write_text(problem.replace("0 10", "0 20").replace("run 500", "run 5"))
     command = ["lmp", "-in", "in.lj", "-log", "none"]
     mpi.profrun(1, "--heap", *command, cwd=tmp_path)
-    mpi.run(1, "heaptrack", "-o", "peer", *command, cwd=tmp_path)
-    report = run("heaptrack_print", "-n", 0, *tmp_path.glob("peer.*")).stdout
-    megabytes = float(re.search(r"peak heap memory consumption: ([\d.]+)M", report)[1])
-    assert only(table("heap", tmp_path))["peak_bytes"] == pytest.approx(megabytes * 1e6, rel=0.01)
+    mpi.run(1, "heaptrack", "--raw", "-o", "peer", *command, cwd=tmp_path)
+    [events] = tmp_path.glob("peer.*")
+    assert only(table("heap", tmp_path))["peak_bytes"] == pytest.approx(peak_of(events), rel=0.01)
