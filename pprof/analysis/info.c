@@ -145,7 +145,7 @@ bool report_info(struct study *study)
     put_fact(&table, "hosts", hosts_cell(study, pool));
     put_fact(&table, "threads", count_cell(survey->thread_count));
     put_fact(&table, "wall_s", seconds_cell(&table, pool, survey->wall_s.max));
-    if (!run_is_imported(run))
+    if (!run_is_imported(run) && !run_fact(run, "converted_from"))
         put_fact(&table, "timer_cost_s", seconds_cell(&table, pool, survey->timer_cost_s.mean));
     put_attribute(study, &table, &attributes, "clock");
     put_fact(&table, "counters", counters_cell(&run->catalog, pool));

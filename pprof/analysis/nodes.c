@@ -81,7 +81,8 @@ static void put_rank(void *state, const struct profile *profile)
               attribute_cell(table, profile, "numa_nodes"),
               attribute_cell(table, profile, "memory_policy"),
               process->pid ? count_cell(process->pid) : EMPTY_CELL,
-              process_has_exit_code(process) && !run_is_imported(&study->run)
+              process_has_exit_code(process) && !run_is_imported(&study->run) &&
+                      !run_fact(&study->run, "converted_from")
                   ? integer_cell(process->code)
                   : EMPTY_CELL,
               real_cell(profile_seconds(profile, process->paused_ticks)),

@@ -45,12 +45,15 @@ static void put_costliest_site(struct study *study, struct table *table)
         costliest = seconds[i] > seconds[costliest] ? i : costliest;
     if (sites.count) {
         const uint32_t *frames = map_key(&sites, costliest);
-        struct place place =
-            place_of_call(study, frames, sites.entries[costliest].size / sizeof *frames);
+        size_t frame_count = sites.entries[costliest].size / sizeof *frames;
+        const char *site = routine_of(study, frames)->text;
+        if (!site_is_unknown(&study->run.catalog, *frames))
+            site = pool_printf(
+                &table->pool, "%s in %s", site,
+                place_text(place_of_call(study, frames, frame_count).frame, &table->pool));
         double mean_s = seconds[costliest] / (double)study->survey.rank_count;
         put_line(table, "Costliest site:",
-                 pool_printf(&table->pool, "%s in %s, %s per rank", routine_of(study, frames)->text,
-                             place_text(place.frame, &table->pool), readable_seconds(mean_s).text));
+                 pool_printf(&table->pool, "%s, %s per rank", site, readable_seconds(mean_s).text));
     }
     map_clear(&sites);
 }

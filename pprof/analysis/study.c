@@ -127,6 +127,14 @@ const struct resolution *study_resolve(struct study *study, uint32_t site)
     /* Parts share the symbols of the whole, which are costly to load. */
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     const struct resolution **known = &LIST_RESERVE(study->resolutions, (size_t)site + 1)[site];
+    if (!*known && site_is_unknown(&study->run.catalog, site)) {
+        static const struct source_frame unknown = {.function = "(unknown)", .file = ""};
+        static const struct resolution nothing = {
+            .frames = &unknown,
+            .frame_count = 1,
+            .problem = "the trace does not say where some calls were made"};
+        *known = &nothing;
+    }
     if (!*known) {
         pthread_mutex_lock(&lock);
         *known = catalog_resolve(&study->run.catalog,

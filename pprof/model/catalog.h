@@ -77,6 +77,13 @@ static inline unsigned catalog_counter_flags(const struct catalog *catalog, size
     return *(const unsigned *)map_value(&catalog->counters, index);
 }
 
+/* As in another tool's trace, which has no call sites. */
+static inline bool site_is_unknown(const struct catalog *catalog, uint32_t site)
+{
+    const struct site *key = map_key(&catalog->sites, site);
+    return key->module == NO_INDEX && key->address == 0;
+}
+
 /* NULL for an address outside any module. Valid until another profile is read. */
 const struct module_identity *catalog_module_of(const struct catalog *catalog, uint32_t site);
 const struct resolution *catalog_resolve(const struct catalog *catalog, struct symbols *symbols,

@@ -262,6 +262,13 @@ static void set_traffic(struct derivation *derivation)
 {
     struct profile *profile = derivation->profile;
     const struct process_sums *sums = &derivation->sums;
+    for (size_t i = 0; i < profile->io.count; i++)
+        if (!catalog_name(&derivation->run->catalog, profile->io.items[i].routine)->is_mpi) {
+            messages_add(derivation->run->index.messages, SEVERITY_NOTE,
+                         "a trace has the files and bytes of MPI-IO alone, so `pprof io` lacks "
+                         "other I/O in a window");
+            break;
+        }
     profile->flows.count = profile->io.count = profile->stated_bytes.count = 0;
     for (size_t i = 0; i < sums->flows.count; i++) {
         const struct flow_key *key = map_key(&sums->flows, i);

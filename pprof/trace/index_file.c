@@ -16,7 +16,7 @@
 #include "pprof/util/wire.h"
 
 /* Raise it whenever a scan or a correction of times would come out differently. */
-#define INDEX_EDITION 2
+#define INDEX_EDITION 3
 
 static uint64_t mix_header(uint64_t hash, const struct chunk_header *header)
 {
@@ -164,5 +164,5 @@ void trace_index_review(const struct trace_index *index, const struct run *run,
         messages, SEVERITY_DAMAGE,
         "%s: parts of the trace were damaged or removed after it was indexed, and are left "
         "out; run the command again to learn which",
-        run->store);
+        run->folder);
 }

@@ -143,7 +143,8 @@ static void begin_next_frame(struct trace_reader *reader)
     const struct stream_frames *stream = decoder->source.stream;
     if (reader->next_frame == stream->frame_count) {
         if (stream->end_tick <= reader->last_tick)
-            decoder_move(decoder, NO_INDEX, stream->end_tick);
+            decoder_move(decoder, NO_INDEX,
+                         stream->end_tick > decoder->tick ? stream->end_tick : decoder->tick);
         reader->stage = STAGE_DONE;
         return;
     }
@@ -158,7 +159,7 @@ static void begin_next_frame(struct trace_reader *reader)
     int64_t earliest = frame->first_tick > decoder->tick ? frame->first_tick : decoder->tick;
     reader->stage = STAGE_IN_FRAME;
     if (!fetch(reader, reader->next_frame++, &bytes) ||
-        !decoder_begin_frame(decoder, bytes, earliest))
+        !decoder_begin_frame(decoder, bytes, earliest, earliest))
         lose_rest_of_frame(reader);
 }
 

@@ -130,7 +130,8 @@ static bool enter_from_anywhere(struct record_decoder *decoder, uint64_t node, b
     return true;
 }
 
-bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, int64_t earliest)
+bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, int64_t earliest,
+                         int64_t latest)
 {
     const unsigned char *at = bytes.at;
     decoder->request = decoder->texts.count = decoder->counters.count = 0;
@@ -140,7 +141,9 @@ bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, in
     uint64_t tick = take(&at), position = take(&at);
     if (at > bytes.end || tick > LAST_MOMENT)
         return false;
-    decoder->tick = (int64_t)tick > earliest ? (int64_t)tick : earliest;
+    decoder->tick = (int64_t)tick < earliest ? earliest
+                    : (int64_t)tick > latest ? latest
+                                             : (int64_t)tick;
     decoder->at = at;
     decoder->end = bytes.end;
     return jump(decoder, position);

@@ -53,9 +53,10 @@ struct record_decoder {
     struct pool pool;
 };
 
-/* Reads the record that starts a frame, and moves to its position. The frame's tick is raised to
- * `earliest`. False if it is malformed. Texts of earlier events are gone. */
-bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, int64_t earliest);
+/* Reads the record that starts a frame, and moves to its position. The frame's tick is kept within
+ * the bounds. False if it is malformed. Texts of earlier events are gone. */
+bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, int64_t earliest,
+                         int64_t latest);
 
 /* Adds a few events, of records up to the tick `limit`. */
 enum decoding decoder_run(struct record_decoder *decoder, int64_t limit);

@@ -9,6 +9,7 @@
 
 /* A stream may skip this many numbers of nodes, beyond one for each of its bytes. */
 #define SPARE_LATE_NODES 4096
+#define SLOWEST_EXIT_S 5
 
 struct scan {
     struct record_decoder decoder; /* first, for learn() */
@@ -141,7 +142,7 @@ static bool scan_frame(struct scan *scan, struct trace_frame frame, struct curso
     if (frame.after_gap)
         decoder->position = NO_INDEX;
     uint32_t position = decoder->position;
-    if (!decoder_begin_frame(decoder, *rest, decoder->tick))
+    if (!decoder_begin_frame(decoder, *rest, decoder->tick, LAST_MOMENT))
         return false;
     scan->after_gap = false;
     frame.first_tick = decoder->tick;
@@ -174,6 +175,16 @@ static void scan_block(struct scan *scan, struct stream_reader *blocks, uint32_t
         }
 }
 
+/* A process stores its open blocks as it exits, just before its profile. */
+static bool lacks_its_end(const struct scan *scan, const struct stream_extent *extent)
+{
+    const struct process_facts *facts = scan->facts;
+    double lag = (double)facts->last_tick - (double)extent->end[-1].header.last_tick;
+    return facts->traits == TRAIT_COMPLETE && facts->off_since == NO_TICK && extent->number == 0 &&
+           scan->decoder.position != NO_INDEX && scan->calls < facts->calls &&
+           lag > SLOWEST_EXIT_S * facts->ticks_per_second;
+}
+
 static void scan_blocks(struct scan *scan, const struct stream_extent *extent)
 {
     struct stream_reader blocks = {.rest = *extent};
@@ -188,6 +199,8 @@ static void scan_blocks(struct scan *scan, const struct stream_extent *extent)
             break;
         scan_block(scan, &blocks, (uint32_t)(blocks.chunk - extent->first));
     }
+    if (lacks_its_end(scan, extent))
+        note_damage(scan, "is missing");
     stream_reader_free(&blocks);
 }
 

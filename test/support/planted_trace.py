@@ -297,7 +297,8 @@ class Process:
     def _thread_sections(self, thread, names):
         nodes = list(enumerate(thread.nodes[:thread.known_nodes]))
         number = uint(thread.number)
-        tree = b"".join(uint(row - node.parent, names.setdefault((node.name, node.group), len(names)),
+        tree = b"".join(uint(row - node.parent,
+                             names.setdefault((node.name, node.group), len(names)),
                              node.calls, node.ticks) for row, node in nodes)
         calls = b"".join(uint(row, 1, 0, node.site, 0, 0, 0, 0, 0) for row, node in nodes
                          if node.group == "MPI")
@@ -328,7 +329,8 @@ class Process:
             section(5, b"".join(text(name) + uint(flags) for name, flags in self.counters.items())),
             threads,
             section(10, b"".join(uint(comm.identity) + text(comm.name, comm.creator)
-                                 + uint(comm.size, comm.remote_size) for comm in self.communicators)),
+                                 + uint(comm.size, comm.remote_size)
+                                 for comm in self.communicators)),
         ])
         return chunk(2, payload, self.rank, sequence=1, ticks=(clock.tick(0), clock.tick(end)))
 
