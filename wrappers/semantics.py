@@ -68,18 +68,19 @@ MATCHED = "struct traced_match match = IS_TRACED && handles(message).values ? " 
           "traced_claim(*message) : (struct traced_match){0}"
 
 
-def trace_send(request: str, count: str = "count") -> str:
-    return (f"traced_send(call, dest == MPI_PROC_NULL ? 0 : bytes_of({count}, type), dest, tag, "
+def trace_send(request: str) -> str:
+    return ("traced_send(call, dest == MPI_PROC_NULL ? 0 : bytes_of(count, type), dest, tag, "
             f"ON(comm), {request})")
 
 
-def trace_post(request: str, known_bytes: str = "0") -> str:
-    return f"traced_post(call, {known_bytes}, source, tag, comm, {request}(*request))"
+def trace_post(request: str) -> str:
+    return f"traced_post(call, source, tag, comm, {request}(*request))"
 
 
 def blocking_send(names: str, roles: str, receives: bool = False) -> None:
     row(names, Meaning(
-        roles, hot=True, trace_before=LOOK_EARLY,
+        roles, hot=True,
+        trace_before=f"{LOOK_EARLY}; if (on.record) traced_reserve(&on, early.flow, dest, tag)",
         before="struct outgoing early = send_begin(call, count, type, dest, tag, comm)",
         success=f"send_end(node, early, count, type, dest, tag, comm); {RECEIVE * receives}",
         trace="traced_send(call, early.flow ? early.bytes : dest == MPI_PROC_NULL ? 0 : "
@@ -111,7 +112,7 @@ row("Mprobe", Meaning("_ _ comm message status", trace_before=LOOK_EARLY,
 hot("Improbe", "_ _ comm flag message status",
     trace="if (*flag) traced_probe(call, ON(comm), *message, status)")
 row("Mrecv", Meaning("_ _ _ message status", success=RECEIVE, hot=True, trace_before=MATCHED,
-                     trace="traced_matched(call, &match, BLOCKS)"))
+                     trace="traced_matched(call, &match, BLOCKS)", trace_if=HAS_MESSAGE))
 row("Imrecv", Meaning("_ _ _ message request", hot=True, trace_before=MATCHED,
                       success="request_receives(node, MPI_ANY_SOURCE, *request)",
                       trace="traced_matched(call, &match, STARTS(*request))"))
@@ -124,11 +125,11 @@ row("Recv_init", Meaning("_ _ _ source tag comm request", trace=trace_post("PREP
                          success="persistent_receive(source, *request)"))
 row("Psend_init", Meaning(
     "_ parts count type dest tag comm _ request",
-    trace=trace_send("PREPARES(*request)", "parts * count"),
+    trace="traced_partitioned(true, bytes_of(parts * count, type), dest, tag, comm, *request)",
     success="persistent_send(parts * count, type, dest, tag, comm, *request)"))
 row("Precv_init", Meaning(
     "_ parts count type source tag comm _ request",
-    trace=trace_post("PREPARES", "bytes_of(parts * count, type)"),
+    trace="traced_partitioned(false, bytes_of(parts * count, type), source, tag, comm, *request)",
     success="persistent_volume(volume_one_sided(source, 0, type, parts * count, type), *request)"))
 hot("Start", "requests", "requests_started(node, 1, handles(requests))",
     "traced_start(call, 1, handles(requests))")
@@ -281,7 +282,15 @@ ON_FILE = Meaning("file", before="struct file_call io = file_begin(call, file)",
                   trace="traced_file(call, &io, FILE_OTHER, MPI_FILE_NULL, -1, 0, BLOCKS)")
 BY_NAME = replace(ON_FILE, before="struct file_call io = file_begin_by_name(call, text(name))")
 row("File_open", replace(BY_NAME, roles="_ name _ _ file",
-                         success="file_opened(*file, text(name))"))
+                         success="file_opened(*file, text(name))",
+                         trace=f"if (!result) traced_file_seek(*file, -1, 1); {ON_FILE.trace}"))
+row("File_set_view", replace(
+    ON_FILE, roles="file _ type",
+    trace=f"if (!result) traced_file_seek(file, 0, bytes_of(1, type)); {ON_FILE.trace}"))
+row("File_seek", replace(
+    ON_FILE, roles="file offset whence",
+    trace="if (!result) traced_file_seek(file, whence == MPI_SEEK_SET ? offset : -1, 0); "
+          + ON_FILE.trace))
 row("File_delete", replace(BY_NAME, roles="name"))
 row("File_close", replace(
     ON_FILE, success="file_closed(closing)",
@@ -292,13 +301,16 @@ row("File_close", replace(
 def file_transfer(name: str, roles: str, verb: str, offset: str, moved: str, success: str) -> None:
     request = "result ? BLOCKS : STARTS(*request)" if "request" in roles else "BLOCKS"
     row(name, replace(
-        ON_FILE, roles=roles, success=success, trace_before=f"MPI_Offset start = {offset}",
-        trace=f"traced_file(call, &io, FILE_{verb.upper()}, file, start, result ? 0 : {moved}, "
-              f"{request})"))
+        ON_FILE, roles=roles, success=success,
+        trace=f"uint64_t bytes = result ? 0 : {moved}; "
+              f"traced_file(call, &io, FILE_{verb.upper()}, file, {offset}, bytes, {request})"))
 
 
-POINTER = "traced_file_pointer(&io, file)"
+POINTER = "result ? -1 : traced_file_pointer(file, bytes)"
 for verb, kind in [("read", "PENDING_READ"), ("write", "PENDING_WRITE")]:
+    row(f"File_{verb}_all_begin", replace(
+        ON_FILE, roles="file _ count type",
+        trace=f"if (!result) traced_file_pointer(file, bytes_of(count, type)); {ON_FILE.trace}"))
     for form, offset in [("", POINTER), ("_all", POINTER), ("_at", "offset"), ("_at_all", "offset"),
                          ("_shared", "-1"), ("_ordered", "-1")]:
         data = f"file {'offset' if '_at' in form else ''} _ count type"

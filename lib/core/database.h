@@ -92,8 +92,9 @@ enum detour {
 struct pen {
     struct stream *stream;
     uint32_t at;
-    uint32_t limit; /* from here on, a new frame is due */
-    uint64_t last;  /* the wall tick of the record before */
+    uint32_t limit;     /* from here on, a new frame is due */
+    uint64_t last;      /* the wall tick of the record before */
+    const void *holder; /* the stack frame of a step that is under way, or NULL */
 };
 
 struct thread {

@@ -15,6 +15,8 @@ struct stream {
     uint32_t kind;
     _Atomic uint64_t first_tick; /* of the wall clock, when the block was begun */
     struct stream *_Atomic next;
+    /* Records past `used` that may yet be taken back, and how often that has happened. */
+    _Atomic uint32_t tentative, revision;
     unsigned char bytes[];
 };
 

@@ -42,31 +42,59 @@ ALWAYS_INLINE void pen_commit(struct pen *pen, const unsigned char *end)
     stream_commit(stream, end);
 }
 
+/* A timer in a signal handler that interrupts a step must leave the pen alone. */
+ALWAYS_INLINE void pen_take(struct pen *pen)
+{
+    pen->holder = __builtin_dwarf_cfa();
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+ALWAYS_INLINE void pen_put_down(struct pen *pen)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    pen->holder = NULL;
+}
+
+/* Whether its holder was left by longjmp. */
+bool pen_was_dropped(struct pen *pen, const void *frame);
+
+ALWAYS_INLINE bool pen_try_to_take(struct pen *pen)
+{
+    if (UNLIKELY(pen->holder) && !pen_was_dropped(pen, __builtin_dwarf_cfa()))
+        return false;
+    pen_take(pen);
+    return true;
+}
+
 /* Whether the next two will do for a step into or out of the node. */
 ALWAYS_INLINE bool is_plainly_traced(const struct thread *thread, const struct node *node)
 {
     return LIKELY(LOAD(thread->detour) == DETOUR_TRACE) &&
-           LIKELY(thread->pen.at < thread->pen.limit) &&
+           LIKELY(thread->pen.at < thread->pen.limit) && LIKELY(!thread->pen.holder) &&
            LIKELY(LOAD(node->tracing) != NODE_MARKS_FRAME);
 }
 
 ALWAYS_INLINE uint64_t node_enter_traced(struct thread *thread, struct node *node)
 {
+    pen_take(&thread->pen);
     ADD(node->calls, 1);
     uint64_t wall = cycle_counter(), now = wall - LOAD(thread->paused_ticks);
     node_enter(thread, node, now);
     if (LIKELY(LOAD(node->tracing) == NODE_TRACED))
         pen_commit(&thread->pen,
                    put_uint(put_head(&thread->pen, RECORD_ENTER, wall), node->number));
+    pen_put_down(&thread->pen);
     return now;
 }
 
 ALWAYS_INLINE uint64_t node_leave_traced(struct thread *thread, struct node *node)
 {
+    pen_take(&thread->pen);
     uint64_t wall = cycle_counter(), now = wall - LOAD(thread->paused_ticks);
     node_leave(thread, node, now);
     if (LIKELY(LOAD(node->tracing) == NODE_TRACED))
         pen_commit(&thread->pen, put_head(&thread->pen, RECORD_LEAVE, wall));
+    pen_put_down(&thread->pen);
     return now;
 }
 
@@ -84,7 +112,7 @@ void trace_note_node(struct thread *thread, struct node *node);
 /* Before a step reads the counters and the clock. It may take a while if `may_flush`. */
 void trace_prepare(struct thread *thread, bool may_flush);
 
-/* After that, and just before the current node changes. */
+/* After that, with the pen taken, and just before the current node changes. */
 void trace_enter(struct thread *thread, const struct node *node, uint64_t now, bool is_call);
 void trace_leave(struct thread *thread, uint64_t now);
 

@@ -92,6 +92,7 @@ static uint64_t enter(struct thread *thread, struct node *node, bool counts, uin
 {
     if (LOAD(thread->detour) & ANY_TRACE_DETOUR)
         trace_prepare(thread, true);
+    bool has_pen = LOAD(thread->detour) & DETOUR_TRACE && pen_try_to_take(&thread->pen);
     unsigned detour = LOAD(thread->detour);
     counts = counts && !(detour & DETOUR_PAUSED);
     ADD(node->calls, counts);
@@ -99,9 +100,11 @@ static uint64_t enter(struct thread *thread, struct node *node, bool counts, uin
         features_step(thread);
     *thread->guess = node;
     uint64_t now = since ? since : detour ? timebase_now() : fast_now(thread);
-    if (detour & DETOUR_TRACE)
+    if (has_pen && detour & DETOUR_TRACE)
         trace_enter(thread, node, now, counts);
     node_enter(thread, node, now);
+    if (has_pen)
+        pen_put_down(&thread->pen);
     return now;
 }
 
@@ -134,11 +137,14 @@ uint64_t tree_leave_by(struct thread *thread, uint64_t latest)
     now = latest < now ? latest : now;
     if (LOAD(thread->detour) & ANY_TRACE_DETOUR)
         trace_prepare(thread, false);
+    bool has_pen = LOAD(thread->detour) & DETOUR_TRACE && pen_try_to_take(&thread->pen);
     if (LOAD(thread->detour) & DETOUR_FEATURES)
         features_step(thread);
-    if (LOAD(thread->detour) & DETOUR_TRACE)
+    if (has_pen && LOAD(thread->detour) & DETOUR_TRACE)
         trace_leave(thread, now);
     node_leave(thread, LOAD(thread->current), now);
+    if (has_pen)
+        pen_put_down(&thread->pen);
     return now;
 }
 

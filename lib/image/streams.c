@@ -32,13 +32,16 @@ static void add_open_block(struct buffer *chunks, const struct view *view,
                                   .thread = stream->number,
                                   .sequence = stream->sequence,
                                   .last_tick = now};
-    uint32_t used = stream->used;
+    uint32_t revision = stream->revision, firm = stream->used, tentative = stream->tentative;
+    uint32_t used = tentative > firm ? tentative : firm;
     header.first_tick = stream->first_tick;
     if (header.last_tick < header.first_tick)
         header.last_tick = header.first_tick;
     buffer_clear(copy);
     buffer_append(copy, stream->bytes, used <= capacity ? used : 0);
-    if (used > 0 && atomic_load(&stream->sequence) == header.sequence)
+    if (stream->revision != revision && firm < copy->size)
+        copy->size = firm;
+    if (copy->size > 0 && atomic_load(&stream->sequence) == header.sequence)
         chunk_append(chunks, header, copy);
 }
 

@@ -5,13 +5,19 @@
 
 #include "lib/mpi/communicators.h"
 
+/* In the order of posting. */
+struct open_receives {
+    struct operation *oldest, *newest;
+};
+
 struct channel {
     struct communicator *communicator;
     int rank; /* in the communicator */
     int tag;
     int world_rank;
     uint64_t sent, received;
-    uint64_t posted, finished; /* receives that named both the rank and the tag */
+    uint64_t partitioned_sends, partitioned_receives;
+    struct open_receives open; /* that name both the rank and the tag */
     uint64_t latest_request;   /* of those that it has received */
 };
 

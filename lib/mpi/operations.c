@@ -59,7 +59,13 @@ static bool grow(void)
     return made != NULL;
 }
 
-struct operation *operation_add(uintptr_t handle, bool is_message, enum operation_kind kind)
+static bool is_plain_send(const struct operation *operation)
+{
+    return operation && operation->kind == OPERATION_SEND && !operation->is_persistent;
+}
+
+struct operation *operation_add(uintptr_t handle, bool is_message, enum operation_kind kind,
+                                bool is_persistent)
 {
     if (!spare && !grow())
         return NULL;
@@ -69,11 +75,21 @@ struct operation *operation_add(uintptr_t handle, bool is_message, enum operatio
     operation->is_message = is_message;
     operation->serial = made_so_far++;
     operation->kind = kind;
-    operation->is_persistent = operation->may_be_cancelled = false;
+    operation->is_persistent = is_persistent;
+    operation->may_be_cancelled = false;
     operation->request = 0;
     operation->group = MPI_GROUP_NULL;
-    operation->next = *bucket;
+    operation->later = NULL;
     count++;
+    /* Only the oldest of such sends is in the table, and its `earlier` is the newest. */
+    struct operation *oldest =
+        is_plain_send(operation) ? operation_find(handle, false, UINT64_MAX) : NULL;
+    if (is_plain_send(oldest)) {
+        oldest->earlier->later = operation;
+        return oldest->earlier = operation;
+    }
+    operation->earlier = operation;
+    operation->next = *bucket;
     return *bucket = operation;
 }
 
@@ -96,7 +112,12 @@ void operation_remove(struct operation *operation)
     struct operation **link = bucket_of(operation->handle);
     while (*link != operation)
         link = &(*link)->next;
-    *link = operation->next;
+    struct operation *heir = is_plain_send(operation) ? operation->later : NULL;
+    *link = heir ? heir : operation->next;
+    if (heir) {
+        heir->next = operation->next;
+        heir->earlier = operation->earlier;
+    }
     if (operation->group != MPI_GROUP_NULL)
         PMPI_Group_free(&operation->group);
     operation->next = spare;

@@ -7,6 +7,7 @@
 
 enum operation_kind {
     OPERATION_SEND,
+    OPERATION_PARTITIONED_SEND,
     OPERATION_RECEIVE,
     OPERATION_MATCHED, /* a receive whose message is known already */
     OPERATION_COLLECTIVE,
@@ -32,18 +33,20 @@ struct operation {
     struct envelope envelope;
     MPI_Group group;         /* of the peers, for a receive from any source */
     struct channel *channel; /* if a receive has no wildcard */
-    uint64_t turn;           /* among that channel's receives */
-    struct operation *earlier_wildcard, *later_wildcard;
+    struct operation *earlier,
+        *later; /* among the open receives, or the sends that share a handle */
     struct traced_message message;
     unsigned flags;
     struct traced_collective collective;
 };
 
 /* NULL without memory. */
-struct operation *operation_add(uintptr_t handle, bool is_message, enum operation_kind kind);
+struct operation *operation_add(uintptr_t handle, bool is_message, enum operation_kind kind,
+                                bool is_persistent);
 
-/* Handles are reused, and requests that are complete from the start may share one. This is the
- * newest with that handle of the first `made` operations, or NULL. */
+/* Handles are reused, so this is the newest with that handle of the first `made` operations, or
+ * NULL. Of sends that share a handle, as those may that are complete from the start, it is the
+ * oldest. */
 struct operation *operation_find(uintptr_t handle, bool is_message, uint64_t made);
 uint64_t operations_made(void);
 void operation_remove(struct operation *operation);

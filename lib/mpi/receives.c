@@ -2,11 +2,17 @@
 
 #define MOST_WILDCARDS_SEARCHED 8
 
-static struct operation *oldest_wildcard, *newest_wildcard;
+static struct open_receives wildcards;
 
 static bool has_wildcard(const struct operation *receive)
 {
     return receive->envelope.peer == MPI_ANY_SOURCE || receive->envelope.tag == MPI_ANY_TAG;
+}
+
+/* NULL for one whose channel could not be kept. */
+static struct open_receives *list_of(const struct operation *receive)
+{
+    return receive->channel ? &receive->channel->open : has_wildcard(receive) ? &wildcards : NULL;
 }
 
 void receive_posted(struct operation *receive, MPI_Comm comm)
@@ -16,35 +22,32 @@ void receive_posted(struct operation *receive, MPI_Comm comm)
     if (envelope.peer != MPI_ANY_SOURCE) {
         struct channel *channel =
             channel_for(envelope.communicator, envelope.peer, envelope.tag, PEERS_IN(comm));
-        if (!has_wildcard(receive) && channel_is_kept(channel)) {
+        if (!has_wildcard(receive) && channel_is_kept(channel))
             receive->channel = channel;
-            receive->turn = channel->posted++;
-        }
     }
-    if (!has_wildcard(receive))
+    struct open_receives *list = list_of(receive);
+    if (!list)
         return;
-    receive->earlier_wildcard = newest_wildcard;
-    receive->later_wildcard = NULL;
-    *(newest_wildcard ? &newest_wildcard->later_wildcard : &oldest_wildcard) = receive;
-    newest_wildcard = receive;
+    receive->earlier = list->newest;
+    receive->later = NULL;
+    *(list->newest ? &list->newest->later : &list->oldest) = receive;
+    list->newest = receive;
 }
 
 void receive_closed(struct operation *receive)
 {
-    if (receive->channel)
-        receive->channel->finished++;
-    if (!has_wildcard(receive))
+    struct open_receives *list = list_of(receive);
+    if (!list)
         return;
-    struct operation *earlier = receive->earlier_wildcard, *later = receive->later_wildcard;
-    *(earlier ? &earlier->later_wildcard : &oldest_wildcard) = later;
-    *(later ? &later->earlier_wildcard : &newest_wildcard) = earlier;
+    *(receive->earlier ? &receive->earlier->later : &list->oldest) = receive->later;
+    *(receive->later ? &receive->later->earlier : &list->newest) = receive->earlier;
 }
 
 static bool earlier_wildcard_may_match(uint64_t request, const struct channel *channel)
 {
     unsigned searched = 0;
-    for (const struct operation *open = oldest_wildcard; open && open->request < request;
-         open = open->later_wildcard) {
+    for (const struct operation *open = wildcards.oldest; open && open->request < request;
+         open = open->later) {
         struct envelope wanted = open->envelope;
         if (++searched > MOST_WILDCARDS_SEARCHED ||
             (wanted.communicator == channel->communicator &&
@@ -56,11 +59,10 @@ static bool earlier_wildcard_may_match(uint64_t request, const struct channel *c
 }
 
 /* Certain means that no receive of the channel has overtaken this one, or been overtaken by it. */
-unsigned receive_arrived(const struct operation *receive, uint64_t request, struct channel *channel,
-                         struct traced_message *message)
+unsigned receive_arrived(uint64_t request, struct channel *channel, struct traced_message *message)
 {
-    uint64_t turn = receive && receive->channel ? receive->turn : channel->posted;
-    bool is_certain = turn == channel->finished && channel->latest_request < request &&
+    const struct operation *oldest = channel->open.oldest;
+    bool is_certain = !(oldest && oldest->request < request) && channel->latest_request < request &&
                       !earlier_wildcard_may_match(request, channel);
     if (channel->latest_request < request)
         channel->latest_request = request;

@@ -8,8 +8,7 @@
 void receive_posted(struct operation *receive, MPI_Comm comm);
 void receive_closed(struct operation *receive);
 
-/* `receive` is NULL for a blocking call, else still open. Returns the flags of the record. */
-unsigned receive_arrived(const struct operation *receive, uint64_t request, struct channel *channel,
-                         struct traced_message *message);
+/* Fills in all but the bytes, and returns the flags of the record. */
+unsigned receive_arrived(uint64_t request, struct channel *channel, struct traced_message *message);
 
 #endif

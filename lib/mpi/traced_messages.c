@@ -11,8 +11,8 @@ void traced_send(struct call call, uint64_t bytes, int dest, int tag, struct tra
     tracing_lock();
     struct channel *channel = channel_for(record, dest, tag, PEERS_IN(comm.handle));
     struct traced_message message = {channel->world_rank, tag, record->row_plus_one, bytes,
-                                     channel->sent};
-    channel->sent += request.form != FORM_PERSISTENT;
+                                     comm.reserved ? comm.reserved - 1 : channel->sent};
+    channel->sent += request.form != FORM_PERSISTENT && !comm.reserved;
     struct operation *send = operation_for(request, OPERATION_SEND);
     if (send) {
         send->envelope = (struct envelope){record, dest, tag};
@@ -24,7 +24,7 @@ void traced_send(struct call call, uint64_t bytes, int dest, int tag, struct tra
         trace_send(call, &message, number);
 }
 
-void traced_post(struct call call, uint64_t bytes, int source, int tag, MPI_Comm comm,
+void traced_post(struct call call, int source, int tag, MPI_Comm comm,
                  struct traced_request request)
 {
     struct communicator *record = source == MPI_PROC_NULL ? NULL : traced_record(ON(comm));
@@ -34,7 +34,6 @@ void traced_post(struct call call, uint64_t bytes, int source, int tag, MPI_Comm
     struct operation *receive = operation_for(request, OPERATION_RECEIVE);
     if (receive) {
         receive->envelope = (struct envelope){record, source, tag};
-        receive->message.bytes = bytes;
         /* The communicator may be freed before the message comes. */
         if (source == MPI_ANY_SOURCE && !record->has_world_order)
             (record->remote_size ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &receive->group);
@@ -49,6 +48,35 @@ void traced_post(struct call call, uint64_t bytes, int source, int tag, MPI_Comm
         trace_post(call, number);
 }
 
+void traced_reserve(struct traced_comm *comm, const struct flow *flow, int dest, int tag)
+{
+    if (!comm->record || !flow || flow == &no_flow)
+        return;
+    tracing_lock();
+    comm->reserved = ++channel_for(comm->record, dest, tag, PEERS_IN(comm->handle))->sent;
+    tracing_unlock();
+}
+
+/* MPI matches these apart from other messages, in the order in which they were made. */
+void traced_partitioned(bool sends, uint64_t bytes, int peer, int tag, MPI_Comm comm,
+                        MPI_Request request)
+{
+    struct communicator *record = peer == MPI_PROC_NULL ? NULL : traced_record(ON(comm));
+    if (!record)
+        return;
+    tracing_lock();
+    struct channel *channel = channel_for(record, peer, tag, PEERS_IN(comm));
+    uint64_t number = ++*(sends ? &channel->partitioned_sends : &channel->partitioned_receives);
+    struct operation *operation =
+        operation_for(PREPARES(request), sends ? OPERATION_PARTITIONED_SEND : OPERATION_MATCHED);
+    if (operation) {
+        operation->message = (struct traced_message){channel->world_rank, tag, record->row_plus_one,
+                                                     bytes, number << 40};
+        operation->flags = RECEIVE_WAS_POSTED;
+    }
+    tracing_unlock();
+}
+
 /* As if the message were received now. */
 static struct traced_match match_now(struct traced_comm comm, int source, int tag, uint64_t bytes)
 {
@@ -58,9 +86,8 @@ static struct traced_match match_now(struct traced_comm comm, int source, int ta
     tracing_lock();
     struct traced_match match = {
         .is_known = true, .message.bytes = bytes, .request = next_request_number()};
-    match.flags =
-        receive_arrived(NULL, match.request,
-                        channel_for(record, source, tag, PEERS_IN(comm.handle)), &match.message);
+    match.flags = receive_arrived(
+        match.request, channel_for(record, source, tag, PEERS_IN(comm.handle)), &match.message);
     tracing_unlock();
     return match;
 }
@@ -74,7 +101,7 @@ static struct traced_match match_status(struct traced_comm comm, const void *add
 static void keep_match(uintptr_t handle, bool is_message, const struct traced_match *match)
 {
     tracing_lock();
-    struct operation *operation = operation_add(handle, is_message, OPERATION_MATCHED);
+    struct operation *operation = operation_add(handle, is_message, OPERATION_MATCHED, false);
     if (operation) {
         operation->message = match->message;
         operation->flags = match->flags | RECEIVE_WAS_POSTED;
@@ -102,7 +129,7 @@ void traced_exchange(struct call call, uint64_t room, int source, int tag, MPI_C
                      MPI_Request request)
 {
     if (!EXCHANGE_LACKS_STATUS) {
-        traced_post(call, 0, source, tag, comm, STARTS(request));
+        traced_post(call, source, tag, comm, STARTS(request));
         return;
     }
     struct traced_match match = match_now(ON(comm), source, tag, room);

@@ -3,12 +3,19 @@
 #include "lib/mpi/tracing_state.h"
 
 #define KNOWN_TARGETS 256
+#define KNOWN_FILES 4096
 
 static struct target {
     bool is_known;
     MPI_Win window;
     int rank, world_rank;
 } targets[KNOWN_TARGETS];
+
+static struct pointer {
+    MPI_File file;
+    MPI_Offset offset;
+    uint64_t unit; /* 0 if unknown, when another file has taken its place here */
+} pointers[KNOWN_FILES];
 
 static int root_in_world(struct communicator *record, MPI_Comm comm, int root)
 {
@@ -73,12 +80,40 @@ void traced_window_freed(void)
     tracing_unlock();
 }
 
-MPI_Offset traced_file_pointer(const struct file_call *io, MPI_File file)
+/* ROMIO takes time in proportion to the position to tell it, so we follow it ourselves. */
+static struct pointer *pointer_of(MPI_File file)
 {
-    MPI_Offset offset;
-    return mpi_is_traced && io->operation && PMPI_File_get_position(file, &offset) == MPI_SUCCESS
-               ? offset
-               : -1;
+    struct pointer *pointer = &pointers[hash_mix(0, (uintptr_t)file) % KNOWN_FILES];
+    if (pointer->file != file)
+        *pointer = (struct pointer){file, -1, 0};
+    return pointer;
+}
+
+void traced_file_seek(MPI_File file, MPI_Offset offset, uint64_t unit)
+{
+    tracing_lock();
+    struct pointer *pointer = pointer_of(file);
+    pointer->offset = offset;
+    pointer->unit = unit ? unit : pointer->unit;
+    tracing_unlock();
+}
+
+MPI_Offset traced_file_pointer(MPI_File file, uint64_t bytes)
+{
+    tracing_lock();
+    struct pointer *pointer = pointer_of(file);
+    MPI_Offset start = pointer->offset;
+    bool is_known = start >= 0 && pointer->unit;
+    pointer->offset = is_known ? start + (MPI_Offset)(bytes / pointer->unit) : -1;
+    uint64_t unit = pointer->unit;
+    tracing_unlock();
+    MPI_Offset end;
+    if (is_known)
+        return start;
+    if (!unit || PMPI_File_get_position(file, &end) != MPI_SUCCESS)
+        return -1;
+    traced_file_seek(file, end, 0);
+    return end - (MPI_Offset)(bytes / unit);
 }
 
 void traced_file(struct call call, const struct file_call *io, enum file_action action,

@@ -19,6 +19,12 @@ static void start(struct call call, struct operation *operation)
     if (operation->kind == OPERATION_SEND) {
         operation->message.ordinal = channel_of(operation)->sent++;
         trace_send(call, &operation->message, operation->request);
+    } else if (operation->kind == OPERATION_PARTITIONED_SEND) {
+        operation->message.ordinal++;
+        trace_send(call, &operation->message, operation->request);
+    } else if (operation->kind == OPERATION_MATCHED) {
+        operation->message.ordinal++;
+        trace_post(call, operation->request);
     } else if (operation->kind == OPERATION_RECEIVE) {
         receive_posted(operation, MPI_COMM_NULL);
         trace_post(call, operation->request);
@@ -59,16 +65,14 @@ static void finish_receive(struct call call, struct operation *receive, const vo
     got.peer = got.peer == MPI_ANY_SOURCE ? status.MPI_SOURCE : got.peer;
     got.tag = got.tag == MPI_ANY_TAG ? status.MPI_TAG : got.tag;
     bool has_message = !cancelled && got.peer >= 0 && got.tag >= 0;
-    struct traced_message message = {.bytes = receive->message.bytes};
-    if (address && !message.bytes)
-        message.bytes = status_bytes(address, false);
+    struct traced_message message = {.bytes = address ? status_bytes(address, false) : 0};
     unsigned flags = RECEIVE_WAS_POSTED;
     if (has_message) {
         struct channel *channel = receive->channel;
         if (!channel)
             channel = channel_for(got.communicator, got.peer, got.tag,
                                   (struct peers){receive->group, MPI_COMM_NULL});
-        flags |= receive_arrived(receive, receive->request, channel, &message);
+        flags |= receive_arrived(receive->request, channel, &message);
     }
     receive_closed(receive);
     if (has_message && address)

@@ -11,15 +11,16 @@
 struct traced_comm {
     MPI_Comm handle;
     struct communicator *record;
+    uint64_t reserved; /* a send's ordinal plus 1, if that was taken then too */
 };
 
-#define ON(comm) ((struct traced_comm){(comm), NULL})
+#define ON(comm) ((struct traced_comm){(comm), NULL, 0})
 struct communicator *traced_record(struct traced_comm comm) SHARED(traced_record);
 
 ALWAYS_INLINE struct traced_comm traced_early(MPI_Comm comm)
 {
     return (struct traced_comm){
-        comm, mpi_is_traced && must_look_early(comm) ? traced_record(ON(comm)) : NULL};
+        comm, mpi_is_traced && must_look_early(comm) ? traced_record(ON(comm)) : NULL, 0};
 }
 
 enum request_form {
@@ -40,8 +41,12 @@ struct traced_request {
 void traced_send(struct call call, uint64_t bytes, int dest, int tag, struct traced_comm comm,
                  struct traced_request request) SHARED(traced_send);
 
-/* `bytes` is 0 unless they are known already. */
-void traced_post(struct call call, uint64_t bytes, int source, int tag, MPI_Comm comm,
+/* Before a blocking send whose arguments have been looked up, lest another thread's pass it. */
+void traced_reserve(struct traced_comm *comm, const struct flow *flow, int dest, int tag)
+    SHARED(traced_reserve);
+void traced_partitioned(bool sends, uint64_t bytes, int peer, int tag, MPI_Comm comm,
+                        MPI_Request request) SHARED(traced_partitioned);
+void traced_post(struct call call, int source, int tag, MPI_Comm comm,
                  struct traced_request request) SHARED(traced_post);
 
 /* The receiving half of MPI_Isendrecv. */
@@ -76,10 +81,11 @@ void traced_one_sided(struct call call, MPI_Win window, int target, struct volum
                       struct traced_request request) SHARED(traced_one_sided);
 void traced_window_freed(void) SHARED(traced_window_freed);
 
-/* An offset is in the file's own units, or -1. The first is for before a call that moves the
- * pointer. */
-MPI_Offset traced_file_pointer(const struct file_call *io, MPI_File file)
-    SHARED(traced_file_pointer);
+/* An offset is in the file's own units, or -1. The first is for after a call that moved the
+ * individual pointer, and gives where that was. The second is for calls that set it, to -1 if MPI
+ * must be asked; `unit` is 0 if unchanged. */
+MPI_Offset traced_file_pointer(MPI_File file, uint64_t bytes) SHARED(traced_file_pointer);
+void traced_file_seek(MPI_File file, MPI_Offset offset, uint64_t unit) SHARED(traced_file_seek);
 void traced_file(struct call call, const struct file_call *io, enum file_action action,
                  MPI_File file, MPI_Offset offset, uint64_t bytes, struct traced_request request)
     SHARED(traced_file);

@@ -24,11 +24,10 @@ struct operation *operation_for(struct traced_request request, enum operation_ki
 {
     struct operation *operation = request.form == FORM_BLOCKING
                                       ? NULL
-                                      : operation_add((uintptr_t)request.handle, false, kind);
-    if (operation) {
-        operation->is_persistent = request.form == FORM_PERSISTENT;
-        operation->request = operation->is_persistent ? 0 : next_request_number();
-    }
+                                      : operation_add((uintptr_t)request.handle, false, kind,
+                                                      request.form == FORM_PERSISTENT);
+    if (operation && !operation->is_persistent)
+        operation->request = next_request_number();
     return operation;
 }
 

@@ -91,7 +91,7 @@ static void hold(struct chunk_header header, const struct buffer *payload)
     held_size += payload->size;
 }
 
-static void send_block(struct chunk_header header, const void *bytes, size_t size, bool is_full)
+static bool send_block(struct chunk_header header, const void *bytes, size_t size, bool is_full)
 {
     struct buffer compressed = PAGED_BUFFER;
     const struct buffer *payload = &(struct buffer){.bytes = (char *)bytes, .size = size};
@@ -106,34 +106,41 @@ static void send_block(struct chunk_header header, const void *bytes, size_t siz
         hold(header, payload);
     pthread_mutex_unlock(&lock);
     header.rank = (uint32_t)database()->process.rank;
-    if (folder && (payload->failed || !block_write(folder, header, payload, is_full))) {
+    bool is_sent = !folder || (!payload->failed && block_write(folder, header, payload, is_full));
+    /* A trace would fill the fallback folders too, and leave no room for the profile. */
+    if (!is_sent && header.kind == CHUNK_TRACE) {
+        note("cannot write the trace in %s (%s), so it stops here; the profile is complete", folder,
+             strerror(errno));
+    } else if (!is_sent) {
         struct buffer chunk = PAGED_BUFFER;
         chunk_append(&chunk, header, payload);
         write_chunks(folder, &chunk);
         buffer_free(&chunk);
     }
     buffer_free(&compressed);
+    return is_sent;
 }
 
-void stream_flush(struct stream *stream)
+bool stream_flush(struct stream *stream)
 {
     struct aside aside = step_aside();
     sigset_t signals = block_signals();
     uint64_t now = timebase_wall_now();
-    if (stream->used > 0 && !process_is_forked_child())
-        send_block((struct chunk_header){.kind = (uint16_t)stream->kind,
-                                         .thread = stream->number,
-                                         .sequence = stream->sequence,
-                                         .first_tick = stream->first_tick,
-                                         .last_tick = now},
-                   stream->bytes, stream->used, true);
+    bool is_sent = stream->used == 0 || process_is_forked_child() ||
+                   send_block((struct chunk_header){.kind = (uint16_t)stream->kind,
+                                                    .thread = stream->number,
+                                                    .sequence = stream->sequence,
+                                                    .first_tick = stream->first_tick,
+                                                    .last_tick = now},
+                              stream->bytes, stream->used, true);
     if (stream->used > 0) {
-        stream->used = 0;
+        stream->tentative = stream->used = 0;
         stream->sequence++;
         stream->first_tick = now;
     }
     restore_signals(&signals);
     step_back(aside);
+    return is_sent;
 }
 
 bool streams_hold_too_much(void)

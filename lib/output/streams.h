@@ -13,8 +13,8 @@ struct stream *stream_open(enum chunk_kind kind, uint32_t number, size_t capacit
 
 /* Sends the block on its way, compressed, and starts an empty one with the next sequence number.
  * It keeps errno, and may be called from inside malloc. Whatever is never flushed still reaches the
- * run, however the process ends. */
-void stream_flush(struct stream *stream) SHARED(stream_flush);
+ * run, however the process ends. False if the run's folder would not take it. */
+bool stream_flush(struct stream *stream) SHARED(stream_flush);
 
 /* Whether blocks have piled up for lack of a folder. */
 bool streams_hold_too_much(void);

@@ -3,21 +3,12 @@
 #include "lib/core/timebase.h"
 #include "lib/trace/pages.h"
 
-static bool is_ready(struct thread *thread, bool may_flush)
-{
-    unsigned detour = LOAD(thread->detour);
-    if (detour == DETOUR_TRACE && thread->pen.at < thread->pen.limit)
-        return true;
-    if (detour & ANY_TRACE_DETOUR)
-        trace_prepare(thread, may_flush);
-    return LOAD(thread->detour) & DETOUR_TRACE;
-}
-
 static struct thread *thread_in(struct call call)
 {
     struct thread *thread = this_thread;
-    return call.started && LOAD(thread->current) == &call.node->node && is_ready(thread, false) &&
-                   LOAD(call.node->node.tracing) != NODE_UNTRACED
+    return call.started && LOAD(thread->current) == &call.node->node &&
+                   LOAD(call.node->node.tracing) != NODE_UNTRACED &&
+                   trace_begin_record(thread, false)
                ? thread
                : NULL;
 }
@@ -38,7 +29,7 @@ static unsigned char *put_request(struct thread *thread, unsigned char *at, uint
 
 static void end_with_request(struct thread *thread, unsigned char *at, uint64_t request)
 {
-    record_done(thread, put_request(thread, at, request));
+    trace_end_record(thread, put_request(thread, at, request));
 }
 
 static unsigned char *put_message(unsigned char *at, const struct traced_message *message)
@@ -77,8 +68,9 @@ void trace_complete(struct call call, uint64_t request, bool cancelled)
 {
     struct thread *thread = thread_in(call);
     if (thread)
-        record_done(thread, put_uint(put_request(thread, put_op_now(thread, OP_COMPLETE), request),
-                                     cancelled));
+        trace_end_record(
+            thread,
+            put_uint(put_request(thread, put_op_now(thread, OP_COMPLETE), request), cancelled));
 }
 
 void trace_collective(struct call call, const struct traced_collective *collective,
@@ -116,46 +108,47 @@ void trace_file(struct call call, const char *name, enum file_action action, int
 
 void trace_call(struct thread *thread)
 {
-    if (is_ready(thread, false) && LOAD(LOAD(thread->current)->tracing) != NODE_UNTRACED)
-        record_done(thread, put_op(&thread->pen, OP_CALL, thread->pen.last));
+    if (LOAD(LOAD(thread->current)->tracing) != NODE_UNTRACED && trace_begin_record(thread, false))
+        trace_end_record(thread, put_op(&thread->pen, OP_CALL, thread->pen.last));
 }
 
 void trace_value(struct thread *thread, const char *name, bool per_path, double value)
 {
-    if (!is_ready(thread, true))
+    if (!trace_begin_record(thread, true))
         return;
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     uint32_t text = page_text(thread, name, true);
-    record_done(thread,
-                put_uint(put_uint(put_uint(put_op_now(thread, OP_VALUE), text), per_path), bits));
+    trace_end_record(
+        thread, put_uint(put_uint(put_uint(put_op_now(thread, OP_VALUE), text), per_path), bits));
 }
 
 void trace_count(struct thread *thread, unsigned counter, int64_t amount)
 {
-    if (is_ready(thread, true))
-        record_done(thread,
-                    put_uint(put_uint(put_op_now(thread, OP_COUNT), counter), folded(amount)));
+    if (trace_begin_record(thread, true))
+        trace_end_record(thread,
+                         put_uint(put_uint(put_op_now(thread, OP_COUNT), counter), folded(amount)));
 }
 
 void trace_thread_action(struct thread *thread, enum thread_action action, uint64_t identity)
 {
-    if (!thread || !is_ready(thread, false))
+    if (!thread || !trace_begin_record(thread, false))
         return;
     /* An OpenMP worker hears of the end of its region only when it is next woken. */
     uint64_t wall = timebase_wall_now(), idle_since = LOAD(thread->idle_since);
     if (idle_since && idle_since < wall - LOAD(thread->paused_ticks))
         wall = idle_since + LOAD(thread->paused_ticks);
-    record_done(thread,
-                put_uint(put_uint(put_op(&thread->pen, OP_THREAD, wall), action), identity));
+    trace_end_record(thread,
+                     put_uint(put_uint(put_op(&thread->pen, OP_THREAD, wall), action), identity));
 }
 
 void trace_thread_forked(struct thread *thread, uint64_t identity)
 {
-    if (is_ready(thread, false))
-        record_done(thread, put_uint(put_uint(put_op(&thread->pen, OP_THREAD, thread->pen.last),
-                                              THREAD_FORKS),
-                                     identity));
+    if (trace_begin_record(thread, false))
+        trace_end_record(
+            thread,
+            put_uint(put_uint(put_op(&thread->pen, OP_THREAD, thread->pen.last), THREAD_FORKS),
+                     identity));
 }
 
 void record_mark(struct thread *thread, const char *text, bool is_lasting, uint64_t wall)
@@ -167,6 +160,8 @@ void record_mark(struct thread *thread, const char *text, bool is_lasting, uint6
 
 void trace_mark(struct thread *thread, const char *text)
 {
-    if (is_ready(thread, true))
-        record_mark(thread, text, false, timebase_wall_now());
+    if (!trace_begin_record(thread, true))
+        return;
+    record_mark(thread, text, false, timebase_wall_now());
+    pen_put_down(&thread->pen);
 }

@@ -9,8 +9,9 @@
 
 /* Short-lived threads stay small. */
 #define FIRST_BLOCK ((size_t)16 * 1024)
-#define LARGEST_RECORDS                                                                            \
-    2560 /* a frame's start, a text, the counters, and the record that they go with */
+/* A frame's start, a text, the counters and the record that they go with; and as much again for a
+ * signal handler's. */
+#define LARGEST_RECORDS 4096
 /* A block is flushed before a timer starts, if that comes soon enough, rather than inside a call.
  */
 #define EAGER_MARGIN 4096
@@ -111,7 +112,8 @@ static bool move_to_larger_block(struct thread *thread)
         return false;
     large->first_tick = small->first_tick;
     stream_commit(large, mempcpy(large->bytes, small->bytes, thread->pen.at));
-    small->used = 0;
+    thread->tracer->undo_count = 0;
+    small->tentative = small->used = 0;
     thread->pen.stream = large;
     return true;
 }
@@ -124,13 +126,13 @@ static void flush(struct thread *thread)
     record_done(thread, pen->stream->bytes + pen->at);
     if (database()->process.ranks == 1)
         run_settle();
-    stream_flush(pen->stream);
+    bool is_sent = stream_flush(pen->stream);
     pen->at = 0;
     begin_frame(thread);
     if (thread->tracer->is_recording)
         record_done(thread,
                     put_uint(put_op(pen, OP_FLUSH, started), timebase_wall_now() - started));
-    trace_note_block(size);
+    trace_note_block(size, is_sent);
 }
 
 static void make_space(struct thread *thread)
@@ -170,11 +172,12 @@ void page_turn(struct thread *thread)
 void page_hand_back(struct thread *thread)
 {
     struct stream *stream = thread->pen.stream;
-    if (!stream || stream->capacity == FIRST_BLOCK)
+    if (!stream)
         return;
     size_t size = stream->used;
-    stream_flush(stream);
-    trace_note_block(size);
+    trace_note_block(size, stream->capacity == FIRST_BLOCK || stream_flush(stream));
+    if (stream->capacity == FIRST_BLOCK)
+        return;
     thread->tracer->next_sequence = stream->sequence;
     thread->pen = (struct pen){.last = thread->pen.last};
     pthread_mutex_lock(&lock);

@@ -64,6 +64,15 @@ static inline void record_done(struct thread *thread, const unsigned char *end)
     pen_commit(&thread->pen, end);
 }
 
+/* Takes the pen and makes room, if the thread is recording and is not in the middle of a step. */
+bool trace_begin_record(struct thread *thread, bool may_flush);
+
+static inline void trace_end_record(struct thread *thread, const unsigned char *end)
+{
+    record_done(thread, end);
+    pen_put_down(&thread->pen);
+}
+
 /* Writes the text's record unless the frame has it, and returns its number. `is_lasting` says that
  * the address will always hold this text. */
 uint32_t page_text(struct thread *thread, const char *text, bool is_lasting);

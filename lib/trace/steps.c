@@ -1,4 +1,6 @@
 /* A thread's steps through its tree, in all the cases that the fast path leaves. */
+#include <signal.h>
+
 #include "lib/core/notes.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
@@ -7,6 +9,7 @@
 #include "lib/trace/switches.h"
 
 #define MOST_UNDOS 32
+#define SMALLEST_SIGNAL_FRAME 1024
 
 static uint64_t wall_of(const struct thread *thread, uint64_t now)
 {
@@ -117,12 +120,33 @@ static void take_care(struct thread *thread)
     thread->detour |= DETOUR_TRACE_CARE;
 }
 
+bool pen_was_dropped(struct pen *pen, const void *frame)
+{
+    stack_t stack;
+    /* A handler's frames lie at least a signal's context below those that it interrupts. */
+    if ((uintptr_t)frame + SMALLEST_SIGNAL_FRAME < (uintptr_t)pen->holder ||
+        (sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK))
+        return false;
+    pen->limit = 0;
+    return true;
+}
+
+bool trace_begin_record(struct thread *thread, bool may_flush)
+{
+    if (!(LOAD(thread->detour) & ANY_TRACE_DETOUR) || !pen_try_to_take(&thread->pen))
+        return false;
+    if (UNLIKELY(LOAD(thread->detour) & DETOUR_TRACE_CARE))
+        take_care(thread);
+    if (LOAD(thread->detour) & DETOUR_TRACE && page_make_room(thread, may_flush))
+        return true;
+    pen_put_down(&thread->pen);
+    return false;
+}
+
 void trace_prepare(struct thread *thread, bool may_flush)
 {
-    if (LOAD(thread->detour) & DETOUR_TRACE_CARE)
-        take_care(thread);
-    if (LOAD(thread->detour) & DETOUR_TRACE)
-        page_make_room(thread, may_flush);
+    if (trace_begin_record(thread, may_flush))
+        pen_put_down(&thread->pen);
 }
 
 void trace_enter(struct thread *thread, const struct node *node, uint64_t now, bool is_call)
@@ -147,7 +171,8 @@ void trace_enter(struct thread *thread, const struct node *node, uint64_t now, b
     unsigned char *end =
         put_uint(put_head(pen, is_call ? RECORD_ENTER : RECORD_REENTER, wall), node->number);
     if (is_undoable)
-        pen->at = (uint32_t)(end - pen->stream->bytes);
+        atomic_store_explicit(&pen->stream->tentative,
+                              pen->at = (uint32_t)(end - pen->stream->bytes), memory_order_release);
     else
         record_done(thread, end);
 }
@@ -162,7 +187,9 @@ void trace_leave(struct thread *thread, uint64_t now)
     const struct undo *undo = tracer->undo_count ? &tracer->undos[tracer->undo_count - 1] : NULL;
     if (undo && (int64_t)(wall - undo->entered) < (int64_t)trace_plan()->shortest_ticks) {
         tracer->undo_count--;
-        pen->at = undo->at;
+        STORE(pen->stream->tentative, pen->at = undo->at);
+        STORE(pen->stream->revision, LOAD(pen->stream->revision) + 1);
+        atomic_signal_fence(memory_order_seq_cst);
         pen->last = undo->last;
         if (thread->counter_count)
             memcpy(tracer->counters, undo->counters, sizeof undo->counters);
@@ -174,9 +201,8 @@ void trace_leave(struct thread *thread, uint64_t now)
 
 void trace_catch_up(struct thread *thread)
 {
-    trace_prepare(thread, false);
-    if (!(LOAD(thread->detour) & DETOUR_TRACE))
+    if (!trace_begin_record(thread, false))
         return;
     page_counters(thread, timebase_wall_now());
-    record_done(thread, thread->pen.stream->bytes + thread->pen.at);
+    trace_end_record(thread, thread->pen.stream->bytes + thread->pen.at);
 }

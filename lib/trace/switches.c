@@ -121,8 +121,10 @@ bool trace_mark_from_outside(const char *text)
     return process_settings()->trace;
 }
 
-void trace_note_block(size_t size)
+void trace_note_block(size_t size, bool was_written)
 {
+    if (!was_written)
+        hinder_now(FULL, true);
     const struct settings *settings = process_settings();
     bool is_full = (written += size) + plan.block_size > settings->trace_limit;
     if (settings->trace_latest && database()->trace.limiting == LIMIT_KEPT_LAST)

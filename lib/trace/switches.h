@@ -32,8 +32,8 @@ bool trace_mark_from_outside(const char *text);
  */
 bool trace_pass_time(void);
 
-/* Counts a full block against the size bound. */
-void trace_note_block(size_t size);
+/* Counts a finished block against the size bound. One that was not written ends the trace. */
+void trace_note_block(size_t size, bool was_written);
 
 uint64_t trace_switch_count(void);
 

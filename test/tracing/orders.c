@@ -12,7 +12,6 @@ static void receive(MPI_Comm comm, const int *tags, unsigned *seed)
 {
     static char room[MESSAGES][ROUNDS * MESSAGES + 1];
     MPI_Request requests[MESSAGES], cancelled;
-    MPI_Irecv(room[0], 0, MPI_CHAR, 1, 77, comm, &cancelled);
     for (int i = 0; i < MESSAGES; i++) {
         int source = rand_r(seed) % 3 ? 1 : MPI_ANY_SOURCE,
             tag = rand_r(seed) % 3 ? tags[i] : MPI_ANY_TAG;
@@ -22,6 +21,7 @@ static void receive(MPI_Comm comm, const int *tags, unsigned *seed)
         else
             MPI_Recv(room[i], sizeof room[i], MPI_CHAR, source, tag, comm, MPI_STATUS_IGNORE);
     }
+    MPI_Irecv(&(char){0}, 1, MPI_CHAR, 1, 0, comm, &cancelled);
     MPI_Cancel(&cancelled);
     MPI_Wait(&cancelled, MPI_STATUS_IGNORE);
     MPI_Comm_free(&comm);

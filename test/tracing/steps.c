@@ -1,6 +1,7 @@
 /* Timers with known times, for the trace's filters and switches. */
 #include <pthread.h>
 #include <signal.h>
+#include <sys/time.h>
 
 #include "prof.h"
 #include "test/support/program.h"
@@ -91,10 +92,31 @@ static void killed(void)
     raise(SIGKILL);
 }
 
+static void in_handler(int signal)
+{
+    (void)signal;
+    PROF_START("handler");
+    for (int i = 0; i < 300; i++)
+        timed("inside", 0);
+    PROF_STOP("handler");
+}
+
+static void interrupted(void)
+{
+    in_handler(0);
+    PROF_START("pair");
+    in_handler(0);
+    PROF_STOP("pair");
+    signal(SIGALRM, in_handler);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
+    pairs(200000);
+    signal(SIGALRM, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
-    const struct test_case cases[] = {CASE(nested), CASE(many),    CASE(switched),
-                                      CASE(paused), CASE(threads), CASE(killed)};
+    const struct test_case cases[] = {CASE(nested),  CASE(many),   CASE(switched),   CASE(paused),
+                                      CASE(threads), CASE(killed), CASE(interrupted)};
     RUN_CASE(cases, argc > 1 ? argv[1] : NULL);
     return 0;
 }

@@ -54,6 +54,25 @@ def test_a_killed_process_is_traced_to_its_last_step(traced, tmp_path):
     assert events_of(trace, "enter")[-1].node.name == "dying"
 
 
+def test_a_call_that_is_open_at_a_kill_is_not_too_short(traced, tmp_path):
+    traced("killed", "--trace-min-duration=1s", status=-9)
+    pprof(tmp_path)
+    assert names_in(read_trace(tmp_path)) == {"dying": 1}
+
+
+def test_timers_in_a_signal_handler_leave_the_trace_sound(traced, tmp_path):
+    traced("interrupted")
+    names = names_in(read_trace(tmp_path))
+    assert names["pair"] == 200001 and names["inside"] == 300 * names["handler"]
+
+
+def test_a_trace_that_cannot_be_written_stops_and_spares_the_profile(tmp_path):
+    result = run("bash", "-c", 'ulimit -f 600; exec "$@"', "bash", PROFRUN, "--trace", "-o", "runs",
+                 "--no-recovery", compile_serial("tracing/steps.c", *PROF), "many", cwd=tmp_path)
+    assert "cannot write the trace" in messages(result)[0]
+    assert only(table("flat", tmp_path), name="pair")["calls"] == 250000
+
+
 @pytest.mark.parametrize("flags, expected", [
     (["--trace-exclude", "t?ny,step"], {"long": 5, "wrapper": 5}),
     (["--trace-include", "tiny"], {"tiny": 500}),
