@@ -22,7 +22,8 @@ struct legend {
     struct map hosts;
 };
 
-struct timer_code legend_timer(struct legend *legend, uint32_t name);
+/* For a name of the catalog. */
+struct timer_code legend_timer(struct legend *legend, uint32_t number);
 
 /* Numbered from 1, as a node of the machine. */
 uint32_t legend_host(struct legend *legend, uint32_t rank);

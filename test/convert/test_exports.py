@@ -54,7 +54,8 @@ def arrows(records):
 
 
 def test_perfetto_draws_an_arrow_for_each_message_with_both_ends(every_kind):
-    synchronous = [[("s", "MPI_Ssend", 2 + step), ("f", "MPI_Recv", 2.75 + step)] for step in range(3)]
+    synchronous = [[("s", "MPI_Ssend", 2 + step), ("f", "MPI_Recv", 2.75 + step)]
+                   for step in range(3)]
     assert arrows(perfetto(every_kind)) == [[("s", "MPI_Isend", 1.2), ("f", "MPI_Waitall", 2)],
                                             [("s", "MPI_Send", 1.4), ("f", "MPI_Waitall", 2)],
                                             *synchronous]
@@ -78,6 +79,7 @@ def test_window_and_ranks(form, every_kind, tmp_path):
     options = "--from", 2.5, "--to", 7.6, "--ranks", "1-2"
     copy = export(every_kind, form, tmp_path, *options)
     assert events(copy) == events(every_kind, *options, start=2.5)
+    assert [row["rank"] for row in table("nodes", copy) if row["status"] == "complete"] == [1, 2]
     assert messages(copy) == [(2, 1, 2**33 + 1, 0.5, 1.25), (2, 1, 2**33 + 2, 1.5, 2.25)]
 
 
@@ -85,7 +87,8 @@ def test_window_and_ranks(form, every_kind, tmp_path):
 @pytest.mark.skipif(not shutil.which("otf2-print"), reason="needs otf2-print, of otf2-tools")
 def test_otf2_uses_its_own_records(every_kind, tmp_path):
     def printed(folder, *options):
-        return run("otf2-print", export(every_kind, "otf2", folder, *options) / "traces.otf2").stdout
+        archive = export(every_kind, "otf2", folder, *options)
+        return run("otf2-print", archive / "traces.otf2").stdout
 
     text = printed(tmp_path)
     assert Counter(re.findall(r"^([A-Z_]+) ", text, re.M)).items() >= {
@@ -187,8 +190,8 @@ def test_round_trip_of_a_real_run(form, real_run, tmp_path):
         assert only(table("events", copy), rank=rank["rank"], name="heap bytes")["max"] \
             == rank["peak_bytes"]
     if form == "native":
-        sites = [{(row["name"], row["function"], row["line"]) for row in table("mpi", "--sites", run)}
-                 for run in (copy, real_run)]
+        sites = [{(row["name"], row["function"], row["line"])
+                  for row in table("mpi", "--sites", source)} for source in (copy, real_run)]
         assert sites[0] == sites[1] and (copy / "symbols.pmpi").exists()
 
 

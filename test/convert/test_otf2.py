@@ -57,7 +57,8 @@ def test_a_cut_file_gives_what_is_intact(share, tmp_path):
     assert len(table("messages", anchor)) == 4
 
 
-@pytest.mark.parametrize("name, status", [("traces/10.evt", 1), ("traces/20.def", 1), ("traces.def", 2)])
+@pytest.mark.parametrize("name, status", [
+    ("traces/10.evt", 1), ("traces/20.def", 1), ("traces.def", 2)])
 def test_a_missing_file_is_named(name, status, tmp_path):
     anchor = write_archive(tmp_path)
     (anchor.parent / name).unlink()
@@ -84,7 +85,7 @@ def test_no_damage_crashes_pprof(tmp_path):
 @pytest.mark.parametrize("name", ["ping-pong", "ping-pong-papi"])
 def test_score_ps_traces(name):
     anchor = outside_data("otf2") / name / "traces.otf2"
-    assert [(row["src"], row["dst"], row["messages"], row["bytes"]) for row in table("comm", anchor)] \
-        == [(0, 1, 8, 4177920), (1, 0, 8, 4177920)]
+    assert [(row["src"], row["dst"], row["messages"], row["bytes"])
+            for row in table("comm", anchor)] == [(0, 1, 8, 4177920), (1, 0, 8, 4177920)]
     assert len(table("messages", "--strict", anchor)) == 16
     assert sum(row["calls"] for row in table("flat", anchor) if row["name"] != ".application") == 42

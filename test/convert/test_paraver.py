@@ -40,9 +40,9 @@ def test_every_kind_of_record(tmp_path):
     assert efficiencies(trace) == pytest.approx([0.7, 700 / 870, 0.87])
     assert only(table("messages", trace), src=0, dst=1, tag=7, bytes=4096)["recv_s"] \
         == pytest.approx(450e-9)
-    assert {(row["rank"], row["pattern"], row["name"], round(row["time_s"] * 1e9), row["cause_rank"])
-            for row in table("waits", trace)} == {(1, "late_sender", "MPI_Wait", 200, 0),
-                                                  (0, "late_root", "MPI_Bcast", 50, 1)}
+    assert {(row["rank"], row["pattern"], row["name"], round(row["time_s"] * 1e9),
+             row["cause_rank"]) for row in table("waits", trace)} == {
+        (1, "late_sender", "MPI_Wait", 200, 0), (0, "late_root", "MPI_Bcast", 50, 1)}
     send = only(table("flat", trace), name="MPI_Send")
     assert (send["group"], send["excl_PAPI_TOT_INS"]) == ("MPI", 70)
     assert [(row["name"], row["mean"]) for row in table("events", trace)] \
@@ -85,7 +85,8 @@ def test_without_labels(tmp_path):
 
 @pytest.mark.parametrize("between", [",1:", ":", ","])
 def test_several_applications_of_states_alone(between, tmp_path):
-    trace = write_paraver(tmp_path, f"""#Paraver (01/02/30 at 12:00):100:0:2:1(1:0){between}2(1:0,1:0),1
+    trace = write_paraver(tmp_path, f"""\
+#Paraver (01/02/30 at 12:00):100:0:2:1(1:0){between}2(1:0,1:0),1
 1:0:1:1:1:0:80:1
 1:0:2:1:1:0:100:1
 1:0:2:2:1:0:30:1

@@ -1,7 +1,8 @@
 """Sound inputs for otf2_relay.c, laid out as struct relay and struct event are."""
 import struct
 
-JOB, REGION, COMMUNICATOR, THREAD, EVENT, ALIVE, BEGUN, DONE, THREAD_END, MESSAGE, FACT, END = range(12)
+JOB, REGION, COMMUNICATOR, THREAD, EVENT, ALIVE, BEGUN, DONE = range(8)
+THREAD_END, MESSAGE, FACT, END = range(8, 12)
 ENTER, LEAVE, CALL, SEND, POST, RECEIVE, COMPLETE, COLLECTIVE, FILE = range(9)
 EVENT_SIZE = 56
 
@@ -23,7 +24,8 @@ def _thread(rank, number, place, problem):
     envelope = struct.pack("=iiI4xQQ", 1 - rank, 7, 0, 100, 0)
     return b"".join([
         _numbers(THREAD, [rank, number, place], "host", "name"),
-        _event(1, ENTER), _event(2, ENTER, 1), _event(2, SEND, 0, 5, envelope), _event(3, POST, 0, 6),
+        _event(1, ENTER), _event(2, ENTER, 1), _event(2, SEND, 0, 5, envelope),
+        _event(3, POST, 0, 6),
         _event(3, COLLECTIVE, 0, 8, relay=BEGUN), _event(4, RECEIVE, 0, 6, envelope),
         _event(4, COMPLETE, 0, 5), _event(5, COLLECTIVE, 0, 8, relay=DONE),
         *(_event(6, kind, rest=struct.pack("=qq", 1, 2)) for kind in range(FILE, 16)),

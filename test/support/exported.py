@@ -32,13 +32,14 @@ def perfetto(source, *options):
 
 
 def events(source, *options, start=0):
-    """With times in nanoseconds from `start`, and all numbers that a format may choose made alike."""
+    """With times in nanoseconds from `start`, and the numbers that formats choose made alike."""
     numbers, listed = {}, []
     for record in perfetto(source, *options):
         if record["ph"] == "M":
             continue
         record["ts"] = round(record["ts"] * 1000) - round(start * 1e9)
-        for owner, key in ((record, "tid"), (record, "id"), (record.get("args", {}), "communicator")):
+        details = record.get("args", {})
+        for owner, key in ((record, "tid"), (record, "id"), (details, "communicator")):
             if isinstance(owner.get(key), int):
                 owner[key] = numbers.setdefault((key, owner[key]), len(numbers))
         listed.append(record)

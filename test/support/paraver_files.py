@@ -109,5 +109,6 @@ def write_paraver(folder, prv=HEADER + RECORDS, pcf=PCF, row=ROW, name="app.prv"
     """Returns the trace's path. A file whose content is None is left out."""
     for file, content in ((name, prv), ("app.pcf", pcf), ("app.row", row)):
         if content is not None:
-            Path(folder, file).write_bytes(content.encode() if isinstance(content, str) else content)
+            data = content.encode() if isinstance(content, str) else content
+            Path(folder, file).write_bytes(data)
     return Path(folder, name)
