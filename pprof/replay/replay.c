@@ -76,13 +76,14 @@ static trace_time earlier(trace_time a, trace_time b)
     return a < b ? a : b;
 }
 
-/* A receive is left out, since its message began with the send. */
-static trace_time oldest_pending(const struct matcher *matcher)
+/* The earliest entry among the operations that had not ended before `since`. A receive is left out,
+ * since its message began with the send. */
+static trace_time oldest_pending(const struct matcher *matcher, trace_time since)
 {
     trace_time oldest = END_OF_TIME;
     size_t position = 0;
     for (const struct operation *end; (end = ledger_next(&matcher->channels, &position));)
-        if (end->kind == EVENT_SEND)
+        if (end->kind == EVENT_SEND && end->exit >= since)
             oldest = earlier(oldest, end->enter);
     position = 0;
     for (const struct operation *begun; (begun = ledger_next(&matcher->requests, &position));)
@@ -91,7 +92,8 @@ static trace_time oldest_pending(const struct matcher *matcher)
     position = 0;
     for (const struct gathering *each; (each = ledger_next(&matcher->collectives, &position));)
         for (size_t i = 0; i < each->members.count; i++)
-            oldest = earlier(oldest, each->members.items[i].enter);
+            if (each->members.items[i].exit >= since)
+                oldest = earlier(oldest, each->members.items[i].enter);
     return oldest;
 }
 
@@ -142,7 +144,8 @@ static void deliver(struct sweep *sweep, struct cursor records, trace_time read_
     }
     buffer_clear(own);
     if (replay->advance) {
-        struct headway headway = {read_until, earlier(read_until, oldest_pending(&sweep->matcher))};
+        struct headway headway = {read_until,
+                                  earlier(read_until, oldest_pending(&sweep->matcher, 0))};
         sweep->has_seen_enough = !replay->advance(replay->state, headway);
     }
 }
@@ -218,7 +221,8 @@ static void read_beyond(struct sweep *sweep, uint64_t margin)
         trace_time needed = earlier(horizon(sweep), replay->trace->end);
         if (needed >= sweep->read_until)
             read_up_to(sweep, needed + 1);
-        else if (2 * margin <= WIDEST_MARGIN && oldest_pending(&sweep->matcher) < replay->scope.to)
+        else if (2 * margin <= WIDEST_MARGIN &&
+                 oldest_pending(&sweep->matcher, replay->scope.from) < replay->scope.to)
             read_up_to(sweep, time_after(replay->trace, sweep->read_until, margin));
         else
             return;

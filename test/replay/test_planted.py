@@ -1,7 +1,10 @@
 """Traces with exact times."""
+import re
+
 import pytest
 
 from support.commands import only, pprof, table
+from support.large_trace import generate_trace
 from support.planted import RUNNING
 from support.planted_trace import (ALL_TO_ALL, ALL_TO_ONE, BARRIER, ONE_TO_ALL, READ, SCAN, WRITE,
                                    Clock, Communicator, Job)
@@ -225,6 +228,14 @@ def test_a_window_finds_the_far_ends_of_its_waits(tmp_path):
         assert waits(folder, "--from", start, "--to", start + 0.25) == [
             (1, "late_receiver", 0.25, 2), (3, "late_sender", 0.25, 4)]
     assert only(table("messages", folder, "--to", 0.2))["recv_s"] == 11.5
+
+
+def test_a_window_leaves_the_rest_unread(tmp_path):
+    """The reading starts between the entries of some collective, which therefore stays incomplete."""
+    generate_trace(tmp_path / "large", 16, 3_000_000)
+    notes = pprof("waits", tmp_path / "large", "--from", 0.5, "--to", 0.51, "--verbose",
+                  env={"PPROF_BLOCK_EVENTS": 10000}).stderr
+    assert int(re.search(r"did (\d+) blocks", notes)[1]) < 50
 
 
 def test_a_correction_keeps_intervals_and_fades(tmp_path):
