@@ -150,6 +150,7 @@ static bool work_on_part(void *context, struct cursor task, struct buffer *resul
     struct buffer content = {0};
     survey_init(&part.survey);
     window_take(&part.window, &task);
+    part.window.kept = model->window.kept;
     bool accepted = slice_open(&part.run, folder, model->run.tau, &task, &messages);
     if (accepted) {
         prepare(&part, &brief, counters);

@@ -92,7 +92,8 @@ void stream_index_open(struct stream_index *index, const struct run *run, enum c
     struct listing files = {0};
     folder_list(run->store, "", CONTAINER_SUFFIX, &index->pool, &files);
     for (size_t i = 0; i < files.paths.count; i++)
-        add_file(index, kind, files.paths.items[i]);
+        if (strcmp(file_name_of(files.paths.items[i]), TRACE_INDEX_FILE) != 0)
+            add_file(index, kind, files.paths.items[i]);
     free(files.paths.items);
     if (index->chunks.count)
         qsort(index->chunks.items, index->chunks.count, sizeof *index->chunks.items,

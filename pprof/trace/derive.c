@@ -10,7 +10,7 @@ struct derivation {
     struct run *run;
     struct profile *profile;
     const struct process_index *process;
-    struct process_sums sums;
+    struct process_sums *sums;
     struct thread_source *sources; /* for each stream */
     size_t *first_frames;          /* that have been read */
 };
@@ -47,9 +47,6 @@ static void prepare_sources(struct derivation *derivation, struct trace_index *i
         source.nodes = table.nodes;
         source.node_count = table.node_count;
         derivation->sources[i] = source;
-        process_sums_add_thread(&derivation->sums);
-        derivation->sums.threads.items[i].nodes = table.nodes;
-        LIST_RESERVE(derivation->sums.threads.items[i].by_node, table.node_count);
     }
 }
 
@@ -74,7 +71,7 @@ static void leave_all(struct process_sums *sums, uint32_t thread)
 static void read_thread(struct derivation *derivation, uint32_t thread)
 {
     const struct thread_source *source = &derivation->sources[thread];
-    struct process_sums *sums = &derivation->sums;
+    struct process_sums *sums = derivation->sums;
     size_t frame = stream_frame_before(
         source->stream, clock_first_tick(&source->process->clock, sums->window.from));
     frame -= frame > 0 && source->counter_count > 0; /* for the last readings before the window */
@@ -107,7 +104,7 @@ static uint64_t oldest_orphan(const struct request_table *orphans)
 static void find_earlier_posts(struct derivation *derivation, uint32_t thread)
 {
     const struct thread_source *source = &derivation->sources[thread];
-    struct process_sums *sums = &derivation->sums;
+    struct process_sums *sums = derivation->sums;
     uint64_t oldest_post = UINT64_MAX;
     for (size_t end = derivation->first_frames[thread], step = 1;
          end > 0 && sums->orphans.count && oldest_post > oldest_orphan(&sums->orphans); step *= 2) {
@@ -127,7 +124,7 @@ static void find_earlier_posts(struct derivation *derivation, uint32_t thread)
 
 static uint64_t ticks_of(const struct derivation *derivation, trace_time time)
 {
-    return time > 0 ? (uint64_t)fmin((double)time * derivation->sums.ticks_per_ns + 0.5, 9e18) : 0;
+    return time > 0 ? (uint64_t)fmin((double)time * derivation->sums->ticks_per_ns + 0.5, 9e18) : 0;
 }
 
 static const struct mpi_call *mpi_call_of(struct derivation *derivation, const struct node *node,
@@ -163,7 +160,7 @@ static const struct mpi_call *mpi_call_of(struct derivation *derivation, const s
 static void set_nodes(struct derivation *derivation, struct thread *thread, size_t stream)
 {
     const struct thread_source *source = &derivation->sources[stream];
-    const struct node_sums *sums = derivation->sums.threads.items[stream].by_node.items;
+    const struct node_sums *sums = derivation->sums->threads.items[stream].by_node.items;
     struct node *nodes =
         pool_allocate(&derivation->profile->pool, source->node_count, sizeof *nodes);
     for (size_t i = source->node_count; i-- > 0;) {
@@ -183,7 +180,7 @@ static void set_nodes(struct derivation *derivation, struct thread *thread, size
         if (i > 0)
             nodes[own.parent].ticks += nodes[i].ticks;
     }
-    nodes[0].calls = derivation->sums.threads.items[stream].is_in_window;
+    nodes[0].calls = derivation->sums->threads.items[stream].is_in_window;
     thread->nodes = nodes;
     thread->node_count = source->node_count;
 }
@@ -225,7 +222,7 @@ static struct thread derive_thread(struct derivation *derivation, size_t stream)
     struct thread thread =
         own ? *own : (struct thread){.number = number, .name = "", .open_node = NO_INDEX};
     set_nodes(derivation, &thread, stream);
-    set_counts_and_events(derivation, &thread, &derivation->sums.threads.items[stream]);
+    set_counts_and_events(derivation, &thread, &derivation->sums->threads.items[stream]);
     thread.mpi_ticks = 0;
     thread.paths = NULL;
     tree_derive(&thread, derivation->profile->counters.count, &derivation->run->catalog,
@@ -261,7 +258,7 @@ static void set_threads(struct derivation *derivation)
 static void set_traffic(struct derivation *derivation)
 {
     struct profile *profile = derivation->profile;
-    const struct process_sums *sums = &derivation->sums;
+    const struct process_sums *sums = derivation->sums;
     for (size_t i = 0; i < profile->io.count; i++)
         if (!catalog_name(&derivation->run->catalog, profile->io.items[i].routine)->is_mpi) {
             messages_add(derivation->run->index.messages, SEVERITY_NOTE,
@@ -277,7 +274,9 @@ static void set_traffic(struct derivation *derivation)
                                   *(const struct traffic *)map_value(&sums->flows, i)});
     }
     for (size_t i = 0; i < sums->io.count; i++) {
-        struct io_record record = *(const struct io_record *)map_value(&sums->io, i);
+        const struct io_sums *io = map_value(&sums->io, i);
+        struct io_record record = io->record;
+        record.routine = derivation->sources[io->thread].nodes[io->node].name;
         record.file = pool_printf(&profile->pool, "%s", record.file);
         record.ticks = ticks_of(derivation, (trace_time)record.ticks);
         LIST_APPEND(profile->io, record);
@@ -294,7 +293,7 @@ static void set_process(struct derivation *derivation)
 {
     const struct process_index *indexed = derivation->process;
     const struct clock_map *clock = &indexed->clock;
-    const struct process_sums *sums = &derivation->sums;
+    const struct process_sums *sums = derivation->sums;
     struct process *process = &derivation->profile->process;
     struct period_of_trace life = {clock_time(clock, indexed->first_tick),
                                    clock_time(clock, indexed->last_tick)};
@@ -315,24 +314,48 @@ static void set_process(struct derivation *derivation)
     process->span_mpi_ticks = ticks_of(derivation, mpi_thread->span_mpi);
 }
 
-void derive_profile(struct run *run, struct trace_index *index, const struct process_index *process,
-                    struct period_of_trace period)
+static void add_up(struct derivation *derivation, struct period_of_trace period)
 {
-    struct derivation derivation = {.run = run, .profile = &run->profile, .process = process};
-    struct process_sums *sums = &derivation.sums;
+    const struct process_index *process = derivation->process;
+    struct process_sums *sums = derivation->sums;
     process_sums_init(sums);
     sums->window = period;
     sums->has_baselines = process->measured_counters > 0;
     sums->ticks_per_ns = 1 / process->clock.ns_per_tick;
     process_index_span(process, &sums->span.from, &sums->span.to);
-    prepare_sources(&derivation, index);
+    for (uint32_t i = 0; i < process->stream_count; i++) {
+        process_sums_add_thread(sums);
+        sums->threads.items[i].nodes = derivation->sources[i].nodes;
+        LIST_RESERVE(sums->threads.items[i].by_node, derivation->sources[i].node_count);
+        sums->threads.items[i].by_node.count = derivation->sources[i].node_count;
+        read_thread(derivation, i);
+    }
     for (uint32_t i = 0; i < process->stream_count; i++)
-        read_thread(&derivation, i);
-    for (uint32_t i = 0; i < process->stream_count; i++)
-        find_earlier_posts(&derivation, i);
+        find_earlier_posts(derivation, i);
     process_sums_finish(sums);
+}
+
+/* They do not, if the profile has been damaged meanwhile and an earlier one was read. */
+static bool sums_fit(const struct derivation *derivation)
+{
+    const struct process_sums *sums = derivation->sums;
+    for (size_t i = 0; i < sums->threads.count; i++)
+        if (sums->threads.items[i].by_node.count != derivation->sources[i].node_count)
+            return false;
+    return sums->threads.count > 0;
+}
+
+void derive_profile(struct run *run, struct trace_index *index, const struct process_index *process,
+                    struct period_of_trace period, struct process_sums *sums)
+{
+    struct derivation derivation = {
+        .run = run, .profile = &run->profile, .process = process, .sums = sums};
+    prepare_sources(&derivation, index);
+    if (!sums_fit(&derivation)) {
+        process_sums_free(sums);
+        add_up(&derivation, period);
+    }
     set_threads(&derivation);
     set_traffic(&derivation);
     set_process(&derivation);
-    process_sums_free(sums);
 }

@@ -10,7 +10,7 @@ void process_sums_init(struct process_sums *sums)
         .span.to = INT64_MAX,
         .ticks_per_ns = 1,
         .flows.value_size = sizeof(struct traffic),
-        .io.value_size = sizeof(struct io_record),
+        .io.value_size = sizeof(struct io_sums),
     };
 }
 
@@ -33,6 +33,22 @@ void process_sums_free(struct process_sums *sums)
     free(sums->posts.slots);
     free(sums->orphans.slots);
     buffer_free(&sums->key);
+}
+
+size_t process_sums_size(const struct process_sums *sums)
+{
+    const size_t overhead = 16384, for_a_row = 256;
+    size_t size = overhead + (sums->flows.count + sums->io.count) * for_a_row +
+                  (sums->posts.capacity + sums->orphans.capacity) * sizeof(struct request_half);
+    for (size_t i = 0; i < sums->threads.count; i++) {
+        const struct thread_sums *thread = &sums->threads.items[i];
+        size += thread->values.count * for_a_row;
+        for (size_t node = 0; node < thread->by_node.capacity; node++)
+            size +=
+                sizeof(struct node_sums) + thread->counters.count * sizeof(int64_t) +
+                (thread->by_node.items[node].histogram ? DURATION_BUCKETS * sizeof(uint64_t) : 0);
+    }
+    return size;
 }
 
 uint32_t process_sums_add_thread(struct process_sums *sums)
@@ -112,7 +128,8 @@ static inline void leave(struct process_sums *sums, struct thread_sums *thread,
     node->inclusive += duration;
     thread->position = event->node ? shape->parent : NO_INDEX;
     if (node->io_row) {
-        ((struct io_record *)map_value(&sums->io, node->io_row - 1))->ticks += (uint64_t)duration;
+        ((struct io_sums *)map_value(&sums->io, node->io_row - 1))->record.ticks +=
+            (uint64_t)duration;
         node->io_row = 0;
     }
     thread->has_late_exit |= event->time > left;
@@ -211,7 +228,10 @@ static void add_file(struct process_sums *sums, struct thread_sums *thread,
         return;
     uint32_t routine = thread->nodes[event->node].name;
     uint32_t row = row_for(sums, &sums->io, routine, event->file.name);
-    struct io_record *record = map_value(&sums->io, row);
+    struct io_sums *io = map_value(&sums->io, row);
+    struct io_record *record = &io->record;
+    io->thread = (uint32_t)(thread - sums->threads.items);
+    io->node = event->node;
     record->file = text_of_row(&sums->io, row);
     record->routine = routine;
     record->calls += node->is_whole_call;

@@ -46,6 +46,11 @@ struct flow_key {
     uint32_t communicator, size_class;
 };
 
+struct io_sums {
+    struct io_record record; /* its ticks are times */
+    uint32_t thread, node;   /* of a call of its routine */
+};
+
 /* Start with process_sums_init(). */
 struct process_sums {
     struct period_of_trace window, span;
@@ -56,7 +61,7 @@ struct process_sums {
     double ticks_per_ns; /* for histograms */
     LIST(struct thread_sums) threads;
     struct map flows; /* struct flow_key, to a struct traffic */
-    struct map io;    /* a routine and a file, to a struct io_record whose ticks are times */
+    struct map io;    /* a routine and a file, to a struct io_sums */
     struct request_table posts;
     struct request_table orphans; /* receives in the window whose post has not been seen */
     struct buffer key;
@@ -64,6 +69,9 @@ struct process_sums {
 
 void process_sums_init(struct process_sums *sums);
 void process_sums_free(struct process_sums *sums);
+
+/* Roughly, in bytes. */
+size_t process_sums_size(const struct process_sums *sums);
 
 /* Returns its place among the threads. */
 uint32_t process_sums_add_thread(struct process_sums *sums);

@@ -7,6 +7,15 @@
 #include "pprof/trace/derive.h"
 #include "pprof/util/wire.h"
 
+#define MOST_BYTES_KEPT ((size_t)128 << 20)
+
+/* No two threads read one rank at a time. */
+struct kept_sums {
+    const struct trace_index *index; /* of the window that owns them */
+    _Atomic size_t bytes;
+    struct process_sums processes[];
+};
+
 static trace_time time_of(double seconds)
 {
     return llround(fmin(seconds * 1e9, (double)LAST_MOMENT));
@@ -85,14 +94,23 @@ bool window_open(struct trace_window *window, struct run *run, const struct trac
         trace_index_free(window->index);
         window->index = make_index(run, messages);
     }
-    return window->index &&
-           period_of_query(query, end_of(window->index), &window->period, messages);
+    if (!window->index)
+        return false;
+    window->kept = allocate(1, sizeof *window->kept +
+                                   window->index->processes.count * sizeof(struct process_sums));
+    window->kept->index = window->index;
+    return period_of_query(query, end_of(window->index), &window->period, messages);
 }
 
 void window_close(struct trace_window *window)
 {
+    if (window->kept && window->kept->index == window->index) {
+        for (size_t i = 0; i < window->index->processes.count; i++)
+            process_sums_free(&window->kept->processes[i]);
+        free(window->kept);
+    }
     trace_index_free(window->index);
-    window->index = NULL;
+    *window = (struct trace_window){0};
 }
 
 bool window_lacks(const struct trace_window *window, uint32_t rank)
@@ -151,7 +169,17 @@ const struct profile *window_read(const struct trace_window *window, struct run 
     const struct process_index *process = trace_index_find(window->index, member->rank);
     if (!process || !run_read(run, member))
         return NULL;
-    derive_profile(run, window->index, process, window->period);
+    struct kept_sums *kept = window->kept;
+    struct process_sums unkept = {0}, *sums = &unkept;
+    if (kept)
+        sums = &kept->processes[trace_index_find(kept->index, member->rank) -
+                                kept->index->processes.items];
+    bool is_new = sums->threads.count == 0;
+    derive_profile(run, window->index, process, window->period, sums);
+    if (!kept || (is_new && (kept->bytes += process_sums_size(sums)) > MOST_BYTES_KEPT)) {
+        process_sums_free(sums);
+        *sums = (struct process_sums){0};
+    }
     run->is_derived = true;
     trace_index_review(window->index, run, run->index.messages);
     return &run->profile;

@@ -9,6 +9,8 @@
 struct trace_window {
     struct trace_index *index; /* NULL where there is no window */
     struct period_of_trace period;
+    /* Saves a report's second pass its reading. A slice in the same process may share it. */
+    struct kept_sums *kept;
 };
 
 static inline bool query_has_window(const struct trace_query *query)
