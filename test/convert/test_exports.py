@@ -80,6 +80,7 @@ def test_window_and_ranks(form, every_kind, tmp_path):
     copy = export(every_kind, form, tmp_path, *options)
     assert events(copy) == events(every_kind, *options, start=2.5)
     assert [row["rank"] for row in table("nodes", copy) if row["status"] == "complete"] == [1, 2]
+    pprof("--strict", copy)
     assert messages(copy) == [(2, 1, 2**33 + 1, 0.5, 1.25), (2, 1, 2**33 + 2, 1.5, 2.25)]
 
 

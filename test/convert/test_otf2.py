@@ -66,6 +66,17 @@ def test_a_missing_file_is_named(name, status, tmp_path):
     assert status == 2 or only(table("flat", anchor), rank=2, name="MPI_Send")["calls"] == 2
 
 
+def test_a_crash_of_the_library_costs_the_rest_of_one_thread(tmp_path):
+    anchor = write_archive(tmp_path)
+    env = {"LD_PRELOAD": compile_serial("convert/crashing_library.c", "-shared", "-fPIC",
+                                        *CONFIG["OTF2_LIBS"].split())}
+    assert "thread 0 of rank 1" in pprof("--strict", anchor, env=env, status=1).stderr
+    flat = table("flat", anchor, env=env)
+    assert {row["name"] for row in where(flat, rank=1, thread=0)} == {".application", "MPI_Irecv"}
+    assert only(flat, rank=1, thread=1, name="MPI_Wait")["calls"] == 1
+    assert only(flat, rank=2, name="MPI_Send")["calls"] == 2
+
+
 def test_no_damage_crashes_pprof(tmp_path):
     anchor, choose = write_archive(tmp_path), random.Random(1)
     files = sorted(path for path in anchor.parent.rglob("*") if path.is_file())

@@ -10,6 +10,7 @@ import pytest
 
 from support.build import PPROF, has
 from support.commands import only, pprof, table, where
+from support.mpi import first_mpi
 from support.outside import outside_data
 from support.paraver_files import HEADER, PCF, RECORDS, ROW, write_paraver
 
@@ -66,6 +67,18 @@ def test_as_editors_save_it(change, tmp_path):
 def test_units(suffix, unit, tmp_path):
     wanted = paths(write_paraver(tmp_path))
     assert paths(write_paraver(tmp_path, HEADER.replace("_ns", suffix) + RECORDS), unit) == wanted
+
+
+def test_a_window_has_the_same_useful_time(tmp_path):
+    rows = table("efficiency", "--from", 8e-7, write_paraver(tmp_path))
+    assert only(rows, metric="parallel")["value"] == pytest.approx(0.75)
+
+
+def test_under_mpiexec(tmp_path):
+    trace = write_paraver(tmp_path)
+    for report in ("flat", "waits"):
+        assert first_mpi().run(2, PPROF, report, "--format", "csv", trace).stdout \
+            == pprof(report, "--format", "csv", trace).stdout
 
 
 def test_names_in_capitals(tmp_path):
