@@ -12,6 +12,7 @@
  * their ends, or fields that may be zero in the place of the root's spare ones. */
 #define IMAGE_LAYOUT 1
 #define MOST_SEGMENTS 64
+#define MOST_MEASURED_COUNTERS 32
 #define MOST_SOFTWARE_COUNTERS 16
 #define COMMAND_SIZE 1024
 

@@ -55,15 +55,17 @@ void timers_measure_cost(struct thread *thread)
     features_step(thread);
     trace_catch_up(thread);
     struct node *current = LOAD(thread->current), **guess = thread->guess;
-    int64_t totals[thread->counter_count + 1];
-    for (unsigned i = 0; i < thread->counter_count; i++)
-        totals[i] = thread->counter_totals[i];
+    /* What the counters see of this belongs to no node of the tree. */
+    int64_t totals[MOST_MEASURED_COUNTERS];
+    size_t totals_size = thread->counter_count * sizeof *totals;
+    if (totals_size)
+        memcpy(totals, thread->counter_totals, totals_size);
     STORE(thread->current, parent);
     thread->guess = &timer->next_guess;
     database()->clock.timer_cost = median_batch(name) * 1000 / PAIRS_IN_BATCH;
     features_step(thread);
-    for (unsigned i = 0; i < thread->counter_count && i + 1 < LENGTH_OF(totals); i++)
-        thread->counter_totals[i] = totals[i];
+    if (totals_size)
+        memcpy(thread->counter_totals, totals, totals_size);
     STORE(thread->current, current);
     thread->guess = guess;
 }

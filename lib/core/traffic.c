@@ -163,7 +163,8 @@ static struct file_operation *find_or_add_operation(const char *file, const stru
     operation->file = copy;
     operation->routine = routine;
     operation->next = database()->file_operations;
-    return database()->file_operations = operation;
+    database()->file_operations = operation;
+    return operation;
 }
 
 struct file_operation *file_operation_for(const char *file, const struct name *routine)

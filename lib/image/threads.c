@@ -8,8 +8,6 @@
 #include "lib/format/trace_records.h"
 #include "lib/image/tree_copy.h"
 
-#define MOST_MEASURED_COUNTERS 64
-
 struct walk {
     struct view *view;
     struct buffer rows;

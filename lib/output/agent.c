@@ -24,13 +24,12 @@
 #define REST_MS 2
 
 struct client {
-    bool is_open;
-    int socket;
     uint64_t arrived;
-    char request[TOKEN_LENGTH + 1 + COMMAND_SIZE];
-    size_t received;
+    size_t received, sent;
     struct buffer answer;
-    size_t sent;
+    int socket;
+    bool is_open;
+    char request[TOKEN_LENGTH + 1 + COMMAND_SIZE];
 };
 
 static struct client clients[MOST_CLIENTS];

@@ -8,9 +8,9 @@
 
 #define ANNOUNCEMENT_SIZE 128
 
-/* `address` is an IP address, an interface or "all". Returns a socket that never blocks, and "HOST
+/* `text` is an IP address, an interface or "all". Returns a socket that never blocks, and "HOST
  * PORT" for clients; or -1 with a warning. */
-int listener_open(const char *address, char announcement[ANNOUNCEMENT_SIZE]);
+int listener_open(const char *text, char announcement[ANNOUNCEMENT_SIZE]);
 
 /* Reads the run's token, which the first to ask makes. False with a warning. */
 bool token_fetch(char token[TOKEN_LENGTH + 1], const char *folder);

@@ -29,25 +29,19 @@ const struct node *traced_position(const struct thread *thread)
     return node;
 }
 
-static unsigned counter_count(const struct thread *thread)
-{
-    return thread->counter_count < MOST_TRACED_COUNTERS ? thread->counter_count
-                                                        : MOST_TRACED_COUNTERS;
-}
-
 static void put_counters(struct thread *thread, uint64_t wall, const int64_t *values,
                          const int64_t *before)
 {
     struct pen *pen = &thread->pen;
-    unsigned char *at = put_uint(put_op(pen, OP_COUNTERS, wall), counter_count(thread));
-    for (unsigned i = 0; i < counter_count(thread); i++)
+    unsigned char *at = put_uint(put_op(pen, OP_COUNTERS, wall), thread->counter_count);
+    for (unsigned i = 0; i < thread->counter_count; i++)
         at = put_uint(at, folded(values[i] - (before ? before[i] : 0)));
     pen->at = (uint32_t)(at - pen->stream->bytes);
 }
 
 void page_counters(struct thread *thread, uint64_t wall)
 {
-    size_t size = counter_count(thread) * sizeof(int64_t);
+    size_t size = thread->counter_count * sizeof(int64_t);
     if (size == 0 || memcmp(thread->tracer->counters, thread->counter_totals, size) == 0)
         return;
     put_counters(thread, wall, thread->counter_totals, thread->tracer->counters);
@@ -83,7 +77,7 @@ static void begin_frame(struct thread *thread)
     record_done(thread, put_uint(at, position ? position->number + 1 : 0));
     tracer->last_request = tracer->text_count = 0;
     memset(tracer->texts, 0, sizeof tracer->texts);
-    if (counter_count(thread) > 0)
+    if (thread->counter_count > 0)
         put_counters(thread, pen->last, tracer->counters, NULL);
 }
 

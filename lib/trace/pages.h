@@ -4,14 +4,13 @@
 
 #include "lib/core/tracing.h"
 
-#define MOST_TRACED_COUNTERS 32
 #define KNOWN_TEXTS 32
 
 /* Enough to take back the entry of a call that turns out to be too short. */
 struct undo {
     uint32_t at;
     uint64_t last, entered;
-    int64_t counters[MOST_TRACED_COUNTERS];
+    int64_t counters[MOST_MEASURED_COUNTERS];
 };
 
 struct tracer {
@@ -29,7 +28,7 @@ struct tracer {
         uint32_t number;
     } texts[KNOWN_TEXTS];
 
-    int64_t counters[MOST_TRACED_COUNTERS]; /* as last recorded */
+    int64_t counters[MOST_MEASURED_COUNTERS]; /* as last recorded */
     struct undo *undos;
     unsigned undo_count;
 };

@@ -107,7 +107,7 @@ static void interrupted(void)
     PROF_START("pair");
     in_handler(0);
     PROF_STOP("pair");
-    signal(SIGALRM, in_handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = in_handler}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 100}, {0, 100}}, NULL);
     pairs(200000);
     signal(SIGALRM, SIG_IGN);

@@ -8,6 +8,8 @@
 #include "lib/features/counters/events.h"
 #include "lib/format/encode.h"
 
+_Static_assert(MOST_EVENTS <= MOST_MEASURED_COUNTERS, "the database has room for them");
+
 struct thread_counters {
     bool failed;
     bool running;
