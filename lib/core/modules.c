@@ -12,7 +12,7 @@
 
 #include "lib/base/buffer.h"
 #include "lib/base/files.h"
-#include "lib/base/loaded.h"
+#include "lib/base/loaded_at.h"
 #include "lib/core/arena.h"
 #include "lib/core/root.h"
 
@@ -209,7 +209,7 @@ static struct module *find_or_add(const struct search *search)
 static struct module *module_at(const void *address, uintptr_t *offset)
 {
     struct search search = {.address = (uintptr_t)address};
-    dl_iterate_phdr(find_loaded, &search);
+    loaded_visit_at(search.address, find_loaded, &search);
     pthread_mutex_lock(&lock);
     struct module *module = search.found ? find_or_add(&search) : NULL;
     pthread_mutex_unlock(&lock);
