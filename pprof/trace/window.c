@@ -1,6 +1,7 @@
 #include "pprof/trace/window.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "pprof/trace/caveats.h"
@@ -176,7 +177,8 @@ const struct profile *window_read(const struct trace_window *window, struct run 
                                 kept->index->processes.items];
     bool is_new = sums->threads.count == 0;
     derive_profile(run, window->index, process, window->period, sums);
-    if (!kept || (is_new && (kept->bytes += process_sums_size(sums)) > MOST_BYTES_KEPT)) {
+    size_t size = is_new ? process_sums_size(sums) : 0;
+    if (!kept || (is_new && atomic_fetch_add(&kept->bytes, size) + size > MOST_BYTES_KEPT)) {
         process_sums_free(sums);
         *sums = (struct process_sums){0};
     }
