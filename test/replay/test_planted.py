@@ -231,7 +231,7 @@ def test_a_window_finds_the_far_ends_of_its_waits(tmp_path):
 
 
 def test_a_window_leaves_the_rest_unread(tmp_path):
-    """The reading starts between the entries of some collective, which therefore stays incomplete."""
+    """The reading may start between the entries of a collective, which then never completes."""
     generate_trace(tmp_path / "large", 16, 3_000_000)
     notes = pprof("waits", tmp_path / "large", "--from", 0.5, "--to", 0.51, "--verbose",
                   env={"PPROF_BLOCK_EVENTS": 10000}).stderr
