@@ -225,29 +225,29 @@ static void move_to(struct thread_writer *thread, uint32_t node, trace_time time
         put_event(thread, &mover->events.items[i]);
 }
 
-void thread_writer_add(struct thread_writer *thread, const struct event *given)
+void thread_writer_add(struct thread_writer *thread, const struct event *event)
 {
-    struct event event = *given;
-    event.time = event.time < thread->time  ? thread->time
-                 : event.time > LAST_MOMENT ? LAST_MOMENT
-                                            : event.time;
+    struct event own = *event;
+    own.time = own.time < thread->time  ? thread->time
+               : own.time > LAST_MOMENT ? LAST_MOMENT
+                                        : own.time;
     uint32_t position = thread->mover.position;
-    bool is_counter = event.kind == EVENT_COUNTER || event.kind == EVENT_COUNT;
-    if (is_counter && event.counter.counter >= thread->writer->catalog.counters.count)
+    bool is_counter = own.kind == EVENT_COUNTER || own.kind == EVENT_COUNT;
+    if (is_counter && own.counter.counter >= thread->writer->catalog.counters.count)
         return;
-    if (event.kind == EVENT_ENTER) {
-        move_to(thread, event.node ? thread->nodes.items[event.node].parent : NO_INDEX, event.time);
-        put_event(thread, &event);
+    if (own.kind == EVENT_ENTER) {
+        move_to(thread, own.node ? thread->nodes.items[own.node].parent : NO_INDEX, own.time);
+        put_event(thread, &own);
     } else if (position != NO_INDEX) {
-        event.node = position;
-        put_event(thread, &event);
-        if (event.kind == EVENT_LEAVE && position == 0 && !(event.flags & EVENT_AT_EDGE))
+        own.node = position;
+        put_event(thread, &own);
+        if (own.kind == EVENT_LEAVE && position == 0 && !(own.flags & EVENT_AT_EDGE))
             release_block(thread);
-    } else if (event.kind != EVENT_LEAVE) {
-        event.node = 0;
-        move_to(thread, 0, event.time);
-        put_event(thread, &event);
-        move_to(thread, NO_INDEX, event.time);
+    } else if (own.kind != EVENT_LEAVE) {
+        own.node = 0;
+        move_to(thread, 0, own.time);
+        put_event(thread, &own);
+        move_to(thread, NO_INDEX, own.time);
     }
 }
 

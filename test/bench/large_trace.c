@@ -292,7 +292,7 @@ int main(int argc, char **argv)
         write_rank(&job, rank);
     printf("events %" PRIu64 "\nsteps %zu\nmessages %" PRIu64 "\nbytes %" PRIu64 "\nseconds %.9f\n",
            job.events, job.steps, job.messages, job.bytes,
-           (double)(job.reduced[job.steps - 1] + INIT_NS / 2) / 1e9);
+           ((double)job.reduced[job.steps - 1] + INIT_NS / 2.0) / 1e9);
     free(job.reduced);
     if (trace_writer_close(job.writer))
         return 0;

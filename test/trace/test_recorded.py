@@ -49,6 +49,14 @@ def test_timers_pauses_and_threads(case, flags, tmp_path):
     assert_whole_trace_gives(tmp_path, "events")
 
 
+def test_a_killed_process(tmp_path):
+    program = compile_serial("tracing/steps.c", *PROF)
+    run(PROFRUN, "--trace", program, "killed", cwd=tmp_path, status=-9)
+    own, derived = ({row["name"]: row["calls"] for row in table("flat", tmp_path, *words)}
+                    for words in ([], ["--from", 0]))
+    assert derived == own and derived["dying"] == 1
+
+
 @pytest.mark.skipif(not has("OMPT"), reason="this build lacks OMPT")
 def test_openmp(tmp_path):
     program = compile_serial("tracing/regions.c", "-fopenmp")
