@@ -125,7 +125,7 @@ struct process_facts process_facts_of(const struct run *run, const struct profil
     facts.span_start = span[0];
     facts.span_end = span[1];
     facts.sample_count = read_ticks(profile, TRACE_SYNC, sync, COUNT_OF(sync)) / 3;
-    for (size_t i = 0; i < facts.sample_count; i++)
+    for (size_t i = 0; i < COUNT_OF(facts.samples); i++)
         facts.samples[i] = (struct clock_sample){sync[3 * i], sync[3 * i + 1], sync[3 * i + 2]};
     for (size_t i = 0; i < profile->threads.count; i++)
         for (size_t node = 1; node < profile->threads.items[i].node_count; node++)
