@@ -3,11 +3,12 @@
 
 build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-dev gfortran
 mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8
-libomp-dev libzstd-dev libexpat1-dev libsilo-dev libotf2-trace-dev zlib1g-dev'
+libomp-dev libzstd-dev libexpat1-dev libsilo-dev libotf2-trace-dev zlib1g-dev libcapstone-dev libclang-dev
+default-jdk-headless libsqlite3-dev libgsl-dev libmicrohttpd-dev'
 test_packages='g++ clang llvm dwz libc6-dbg cmake locales libcmocka-dev python3-pytest python3-xxhash
 scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py iproute2 gdb valgrind gnuplot-nox
-libjemalloc2 heaptrack otf2-tools'
-dev_packages='clang-format clang-tidy flake8 mypy shellcheck uftrace eztrace libclang-rt-dev'
+libjemalloc2 heaptrack otf2-tools uftrace linux-perf chromium'
+dev_packages='clang-format clang-tidy flake8 mypy shellcheck eztrace libclang-rt-dev'
 
 as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi

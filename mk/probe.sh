@@ -184,7 +184,13 @@ probe_plain_libraries() {
     probe_library zstd "$want_zstd" zstd.h ZSTD_compress -lzstd libzstd-dev 'streams are not compressed'
     probe_library expat "$want_expat" expat.h XML_Parse -lexpat libexpat1-dev 'tauprofile.xml is not read'
     probe_library silo "$want_silo" silo.h DBPutQuadmesh '-lsiloh5 -lsilo' libsilo-dev 'no export for VisIt'
-    probe_library otf2 "$want_otf2" otf2/otf2.h OTF2_Reader_Open '-lotf2 -lopen-trace-format2' \
-        libotf2-trace-dev 'OTF2 is neither read nor written'
+    probe_library otf2 "$want_otf2" otf2/otf2.h OTF2_GlobalDefWriter_WriteInterComm \
+        '-lotf2 -lopen-trace-format2' libotf2-trace-dev 'OTF2 is neither read nor written'
     probe_library zlib "$want_zlib" zlib.h gzopen -lz zlib1g-dev '.prv.gz is not read'
+    probe_library capstone "$want_capstone" capstone/capstone.h cs_open -lcapstone libcapstone-dev \
+        'profrun --functions cannot patch a binary'
+    probe_library sqlite "$want_sqlite" sqlite3.h sqlite3_open_v2 -lsqlite3 libsqlite3-dev 'no pprof db'
+    probe_library gsl "$want_gsl" gsl/gsl_multifit.h gsl_multifit_linear -lgsl libgsl-dev 'no pprof model'
+    probe_library microhttpd "$want_microhttpd" microhttpd.h MHD_start_daemon -lmicrohttpd \
+        libmicrohttpd-dev 'no pprof view'
 }
