@@ -12,6 +12,7 @@
 #define RUN_FILE "run" CONTAINER_SUFFIX
 #define PROFILE_FILE "profile" CONTAINER_SUFFIX
 #define SYMBOLS_FILE "symbols" CONTAINER_SUFFIX
+#define TRACE_INDEX_FILE "trace-index" CONTAINER_SUFFIX
 
 #define ROOT_NAME ".application"
 #define OVERFLOW_NAME ".overflow"
@@ -38,6 +39,7 @@ enum chunk_kind {
     CHUNK_TRACE = 16,
     CHUNK_HEAP = 17,
     CHUNK_SAMPLES = 18,
+    CHUNK_TRACE_INDEX = 19,
 };
 
 enum chunk_encoding {

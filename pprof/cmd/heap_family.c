@@ -51,7 +51,6 @@ static enum exit_status prepare(struct command *command, struct renderer *render
 
 static const struct report family_reports[] = {
     {.name = "heap",
-     .takes_no_window = true,
      .run = prepare,
      .make = report_heap,
      .by = "rank|host|routine|site|stack|path",

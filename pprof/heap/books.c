@@ -8,6 +8,19 @@ void books_choose_moment(struct heap_books *books)
         books->sites.items[i].usage.chosen_bytes = books->sites.items[i].usage.live_bytes;
 }
 
+void books_start_afresh(struct heap_books *books)
+{
+    for (size_t i = 0; i < books->sites.count; i++) {
+        struct heap_usage *usage = &books->sites.items[i].usage;
+        *usage = (struct heap_usage){.live_blocks = usage->live_blocks,
+                                     .live_bytes = usage->live_bytes,
+                                     .most_bytes = usage->live_bytes};
+    }
+    books->high = books->now;
+    books->peak_bytes = books->now.bytes;
+    books->peaks++;
+}
+
 void books_settle(struct heap_books *books)
 {
     for (size_t i = 0; i < books->sites.count; i++)

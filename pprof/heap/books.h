@@ -18,8 +18,8 @@ struct heap_level {
 struct heap_usage {
     uint64_t allocs, bytes;
     uint64_t live_blocks, live_bytes;
-    uint64_t peak_bytes; /* live at the process's peak */
-    uint64_t most_bytes; /* live at its own */
+    uint64_t peak_bytes;   /* live at the process's peak */
+    uint64_t most_bytes;   /* live at its own */
     uint64_t chosen_bytes; /* live at books_choose_moment() */
     uint64_t short_lived;
     uint64_t mapped_bytes;
@@ -99,6 +99,9 @@ static inline void books_free(struct heap_books *books, uint32_t index, uint64_t
 }
 
 void books_choose_moment(struct heap_books *books);
+
+/* Forgets all but what is live, which is the peak so far. */
+void books_start_afresh(struct heap_books *books);
 
 /* Brings every site's share of the peak up to date. */
 void books_settle(struct heap_books *books);

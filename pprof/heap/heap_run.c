@@ -18,6 +18,19 @@ static double time_of_last_event(struct heap_run *run, const struct heap_rank *r
     return time_s;
 }
 
+/* Moves a rank that has just been read to the trace's time. False if the window misses it. */
+static bool fit_to_window(struct heap_rank *rank, const struct study *study)
+{
+    const struct trace_window *window = &study->window;
+    double start_s = (double)window_time(window, rank->rank, run_first_tick(&study->run)) / 1e9;
+    rank->window = (struct heap_window){fmax(start_s, 0), (double)window->period.from / 1e9,
+                                        (double)window->period.to / 1e9};
+    bool overlaps = rank->wall_s > 0;
+    rank->wall_s += fmax(rank->window.start_s, rank->window.from_s);
+    rank->process.started_ns = 0;
+    return overlaps;
+}
+
 bool heap_run_find(struct heap_run *run, struct study *study)
 {
     *run = (struct heap_run){.study = study};
@@ -37,6 +50,8 @@ bool heap_run_find(struct heap_run *run, struct study *study)
             rank_set_add(&run->without_heap, rank.rank, rank.rank);
             continue;
         }
+        if (study->window.index && !fit_to_window(&rank, study))
+            continue;
         if (rank.process.status != STATUS_COMPLETE)
             rank.wall_s = fmax(rank.wall_s, time_of_last_event(run, &rank));
         LIST_APPEND(run->ranks, rank);
@@ -99,8 +114,9 @@ void heap_run_warn_about_leaks(struct heap_run *run)
 {
     if (run->unfinished.ranges.count)
         messages_add(run->study->messages, SEVERITY_WARNING,
-                     "the heap profile of %s stops before a normal exit, so what is still live "
+                     "the %s of %s stops before a normal exit, so what is still live "
                      "there (leaked_bytes) need not be a leak",
+                     run->study->query->trace.to.given ? "window" : "heap profile",
                      phrase(run, &run->unfinished));
 }
 
@@ -139,7 +155,8 @@ void playing_start(struct playing *playing, struct heap_run *run, const struct h
     for (size_t i = 0; i < rank->stream_count; i++)
         playing->readers[i].rest = rank->streams[i];
     const struct process *process = &rank->process;
-    double end_s = (double)process->wall_ticks / process->ticks_per_second;
+    double end_s = fmax(rank->window.start_s, rank->window.from_s) +
+                   (double)process->wall_ticks / process->ticks_per_second;
     replay_open(&playing->replay,
                 (struct replay_source){.next_block = next_block,
                                        .context = playing->readers,
@@ -147,7 +164,8 @@ void playing_start(struct playing *playing, struct heap_run *run, const struct h
                                        .ticks_per_second = process->ticks_per_second,
                                        .ends_suddenly = process->status == STATUS_ABORTED ||
                                                         process->status == STATUS_SIGNALLED,
-                                       .ending_s = end_s - TIME_TO_START_AND_END_S});
+                                       .ending_s = end_s - TIME_TO_START_AND_END_S,
+                                       .window = rank->window});
 }
 
 void playing_run_to_end(struct playing *playing)
@@ -163,7 +181,7 @@ static bool was_stored_at_end(const struct heap_rank *rank)
     for (const struct stream_chunk *chunk = rank->streams->first; chunk < rank->streams->end;
          chunk++)
         last = chunk->header.last_tick > last ? chunk->header.last_tick : last;
-    return (double)(last - first) / rank->process.ticks_per_second >
+    return rank->window.start_s + (double)(last - first) / rank->process.ticks_per_second >
            rank->wall_s - TIME_TO_START_AND_END_S;
 }
 
@@ -180,7 +198,8 @@ static const char *damage_of(const struct playing *playing)
     }
     if (replay->malformed_blocks)
         return "is malformed";
-    bool lacks_end = rank->process.status == STATUS_COMPLETE && !replay->has_exited;
+    bool lacks_end =
+        rank->process.status == STATUS_COMPLETE && !replay->has_exited && !replay->is_cut_short;
     return lacks_end && !was_stored_at_end(rank) ? "is missing at the end" : NULL;
 }
 

@@ -9,7 +9,8 @@
 struct heap_rank {
     uint32_t rank;
     struct process process;
-    double wall_s;
+    double wall_s; /* its end, or the window's */
+    struct heap_window window;
     size_t position; /* for study_next() */
     const struct stream_extent *streams;
     size_t stream_count;

@@ -179,7 +179,7 @@ void holders_add_rank(struct holders *holders, const struct heap_rank *rank)
     const struct profile *profile = heap_run_profile(holders->run, rank);
     for (size_t i = 0; profile && i < books->sites.count; i++) {
         const struct heap_usage *usage = &books->sites.items[i].usage;
-        if (usage->allocs || usage->mapped_bytes)
+        if (usage->allocs || usage->mapped_bytes || usage->most_bytes)
             add_site(holders, profile, books, &books->sites.items[i]);
     }
     holders->peak_bytes += playing.replay.peak.bytes;

@@ -89,7 +89,8 @@ static struct peak play_host(struct heap_run *run, const struct rank_list *list,
     for (size_t i = 0; i < count; i++) {
         playing_start(&members[i].playing, run, list->ranks.items[i]);
         members[i].start_s = (double)(list->ranks.items[i]->process.started_ns - first_ns) / 1e9;
-        members[i].next_s = members[i].start_s;
+        const struct heap_window *window = &list->ranks.items[i]->window;
+        members[i].next_s = members[i].start_s + fmax(window->start_s, window->from_s);
     }
 
     struct peak host = {.host = list->ranks.items[0]->process.host, .rank_count = (uint32_t)count};

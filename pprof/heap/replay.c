@@ -181,6 +181,9 @@ static void read_resident_size(struct replay *replay, struct cursor *in)
     if (in->failed)
         return;
     replay->resident_bytes = now;
+    /* The kernel's own peak may lie before the window. */
+    if (replay->source.window.from_s > replay->source.window.start_s)
+        highest = now;
     if (highest > replay->peak_resident_bytes)
         replay->peak_resident_bytes = highest;
 }
@@ -279,7 +282,8 @@ static enum outcome play_rare(struct replay *replay, struct stream_state *stream
         return PLAYED_EVENT;
     case HEAP_TIME:
         stream->units += decode_uint(&stream->in);
-        replay->next_time_s = (double)stream->units * stream->unit_s;
+        replay->next_time_s =
+            replay->source.window.start_s + (double)stream->units * stream->unit_s;
         return replay->next_time_s > replay->time_s ? TIME_PASSED : READ_OTHER_RECORD;
     case HEAP_EXIT:
         replay->has_exited = true;
@@ -397,10 +401,9 @@ static bool is_at_ragged_end(const struct replay *replay)
            replay->missing_events + (ticket - replay->next_ticket) >= source->stream_count;
 }
 
-bool replay_step(struct replay *replay)
+/* False if these were the last. */
+static bool play_step(struct replay *replay)
 {
-    if (replay->is_finished)
-        return false;
     replay->time_s = replay->next_time_s;
     replay->books.high.bytes = 0;
     while (replay->queued && !is_at_ragged_end(replay)) {
@@ -418,6 +421,34 @@ bool replay_step(struct replay *replay)
         sift(replay);
     }
     end_step(replay);
+    return false;
+}
+
+/* What came before counts only as far as it is still live. False if nothing comes after. */
+static bool skip_to_window(struct replay *replay)
+{
+    bool goes_on = true;
+    while (goes_on && replay->next_time_s < replay->source.window.from_s)
+        goes_on = play_step(replay);
+    books_start_afresh(&replay->books);
+    replay->peak = replay->books.now;
+    replay->peak_s = replay->time_s = replay->source.window.from_s;
+    replay->mappings.peak_bytes = replay->mappings.bytes;
+    replay->peak_resident_bytes = replay->resident_bytes;
+    return goes_on;
+}
+
+bool replay_step(struct replay *replay)
+{
+    if (replay->is_finished)
+        return false;
+    const struct heap_window *window = &replay->source.window;
+    bool is_early = !replay->is_in_window && window->from_s > window->start_s;
+    bool goes_on = is_early ? skip_to_window(replay) : play_step(replay);
+    replay->is_in_window = true;
+    replay->is_cut_short = goes_on && window->to_s > 0 && replay->next_time_s >= window->to_s;
+    if (goes_on && !replay->is_cut_short)
+        return true;
     replay->next_time_s = replay->time_s;
     books_settle(&replay->books);
     return replay->is_finished = true;
@@ -427,6 +458,7 @@ void replay_open(struct replay *replay, struct replay_source source)
 {
     *replay = (struct replay){
         .source = source,
+        .next_time_s = source.window.start_s,
         .high_site_numbers.value_size = sizeof(uint32_t),
         .streams = allocate(source.stream_count, sizeof *replay->streams),
         .queue = allocate(source.stream_count, sizeof(struct stream_state *)),

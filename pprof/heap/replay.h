@@ -11,6 +11,12 @@
 /* A block is short-lived if its thread frees it this soon, and among its latest few. */
 #define SHORT_LIFE_S 0.1
 
+/* All zeros for a whole process, on its own clock. */
+struct heap_window {
+    double start_s; /* of the process; it is added to all times */
+    double from_s, to_s;
+};
+
 struct replay_source {
     /* The block lasts until that stream's next. False at the stream's end. */
     bool (*next_block)(void *context, size_t stream, struct cursor *block);
@@ -19,6 +25,7 @@ struct replay_source {
     double ticks_per_second;
     bool ends_suddenly; /* with no exit record, but with its streams stored after `ending_s` */
     double ending_s;
+    struct heap_window window;
     const uint8_t *layers; /* for the first `layer_count` sites */
     size_t layer_count;
 };
@@ -27,7 +34,7 @@ struct replay {
     struct replay_source source;
     struct heap_books books;
     struct mappings mappings;
-    double time_s, next_time_s; /* of the last step and the next, since the process started */
+    double time_s, next_time_s; /* of the last step and the next */
     struct heap_level peak;
     double peak_s;
     uint64_t resident_bytes, peak_resident_bytes;
@@ -36,6 +43,7 @@ struct replay {
     uint64_t malformed_blocks;
     bool has_exited;
     bool is_finished;
+    bool is_in_window, is_cut_short;
 
     struct block_table blocks;
     LIST(uint32_t) site_of_number; /* an index plus 1 */

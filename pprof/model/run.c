@@ -195,6 +195,11 @@ const struct profile *run_read(struct run *run, struct member *member)
     return &run->profile;
 }
 
+uint64_t run_first_tick(const struct run *run)
+{
+    return run->index.profiles.items[run->loaded->next_chunk].header.first_tick;
+}
+
 void run_read_remaining(struct run *run)
 {
     for (size_t i = 0; i < run->members.count; i++)

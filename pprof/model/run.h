@@ -6,8 +6,6 @@
 #include "pprof/model/chunk_index.h"
 #include "pprof/model/decoder.h"
 
-#define TRACE_INDEX_FILE "trace-index" CONTAINER_SUFFIX
-
 /* A rank that left at least one profile chunk. */
 struct member {
     uint32_t rank;
@@ -43,6 +41,9 @@ void run_init(struct run *run, const char *folder, struct messages *messages);
 
 /* The member's latest intact profile, valid until the next is read, or NULL. Reports damage. */
 const struct profile *run_read(struct run *run, struct member *member);
+
+/* When the process that was read last started, on its own clock. Not for an imported profile. */
+uint64_t run_first_tick(const struct run *run);
 
 /* Reads each member that has not been read, so that the catalog and the hosts are complete. */
 void run_read_remaining(struct run *run);

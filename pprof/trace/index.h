@@ -7,7 +7,6 @@
 #include "pprof/trace/clock.h"
 #include "pprof/util/messages.h"
 
-#define CHUNK_TRACE_INDEX 19
 #define NO_TICK (-1)
 
 struct trace_frame {

@@ -119,6 +119,11 @@ bool window_lacks(const struct trace_window *window, uint32_t rank)
     return window->index && !trace_index_find(window->index, rank);
 }
 
+trace_time window_time(const struct trace_window *window, uint32_t rank, uint64_t tick)
+{
+    return clock_time(&trace_index_find(window->index, rank)->clock, (int64_t)tick);
+}
+
 void window_describe(const struct trace_window *window, const struct run *run,
                      const uint32_t *members, size_t count, struct buffer *out)
 {

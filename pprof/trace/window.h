@@ -31,6 +31,9 @@ void window_close(struct trace_window *window);
 /* Whether there is a window, in a trace that has no events of the rank. */
 bool window_lacks(const struct trace_window *window, uint32_t rank);
 
+/* The trace's time of a tick of a rank that the window does not lack. */
+trace_time window_time(const struct trace_window *window, uint32_t rank, uint64_t tick);
+
 /* For a slice of the run with these members. The cursor's bytes must outlive the window. */
 void window_describe(const struct trace_window *window, const struct run *run,
                      const uint32_t *members, size_t count, struct buffer *out);

@@ -118,7 +118,7 @@ def test_what_the_reader_should_know(tmp_path):
 @pytest.mark.parametrize("words, complaint", [
     ("flat --from 5 --to 5", "must be later"), ("flat --from 34", "lasts 33 s"),
     ("timeline --to soon", "number of seconds"), ("flat --from -1", "number of seconds"),
-    ("heap --from 1", "does not take --from"), ("log --kind sent", "send, post")])
+    ("estimate --from 1", "does not take --from"), ("log --kind sent", "send, post")])
 def test_wrong_usage(sample, words, complaint):
     assert complaint in pprof(*words.split(), sample, status=2).stderr
 
