@@ -14,6 +14,7 @@ enum exit_status {
 };
 
 struct command;
+struct family;
 
 struct report {
     const char *name;
@@ -27,7 +28,11 @@ struct report {
     bool takes_no_window; /* so neither --from nor --to */
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);
-    const char *takes; /* words that it takes beside runs and ranks, with bars; or NULL */
+    const char *takes;           /* words that it takes beside runs and ranks, with bars; or NULL */
+    bool joins_runs;             /* into one table, so that CSV and JSON take several */
+    bool reads_own_words;        /* all that are no options go to the command's `words`, in order */
+    const char *usage;           /* lines that replace the usual one in its help; or NULL */
+    const struct family *family; /* set by families_join() */
 };
 
 struct command {
@@ -51,8 +56,9 @@ enum option_kind {
     OPTION_COUNT,  /* size_t, at least 1 */
     OPTION_PERCENT,
     OPTION_SECONDS, /* struct optional_real, not negative */
+    OPTION_NUMBER,  /* the same, and with a % if `value` is "PERCENT" */
     OPTION_RANKS,
-    OPTION_WORDS, /* repeats, and splits at commas */
+    OPTION_WORDS, /* repeats, and splits at commas; command_free() frees it and the next kind */
     OPTION_PATHS, /* repeats */
 };
 
@@ -64,6 +70,7 @@ struct option {
     size_t offset;     /* in struct command */
     const char *value; /* as the help shows it */
     const char *help;
+    const struct family *family; /* set by families_join() */
 };
 
 #define OPTION(letter_, name_, kind_, field, value_, ...)                                          \
@@ -91,6 +98,9 @@ extern const struct option *options;
 void families_join(struct pool *pool);
 
 bool option_takes_value(const struct option *option);
+
+/* Families may give one name different meanings. A report takes its own family's, or else the
+ * first. */
 bool report_takes(const struct report *report, const struct option *option);
 
 /* Whether a list such as "a|b" or "a,b" has the word. */

@@ -12,10 +12,16 @@ void families_join(struct pool *pool)
 {
     struct buffer report_rows = {0}, option_rows = {0};
     for (size_t i = 0; i < COUNT_OF(families); i++) {
-        for (const struct report *row = families[i]->reports; row->name; row++)
-            buffer_append(&report_rows, row, sizeof *row);
-        for (const struct option *row = families[i]->options; row->name; row++)
-            buffer_append(&option_rows, row, sizeof *row);
+        for (const struct report *row = families[i]->reports; row->name; row++) {
+            struct report report = *row;
+            report.family = families[i];
+            buffer_append(&report_rows, &report, sizeof report);
+        }
+        for (const struct option *row = families[i]->options; row->name; row++) {
+            struct option option = *row;
+            option.family = families[i];
+            buffer_append(&option_rows, &option, sizeof option);
+        }
     }
     if (report_rows.failed || option_rows.failed)
         out_of_memory();
@@ -32,11 +38,21 @@ bool option_takes_value(const struct option *option)
     return option->kind != OPTION_SWITCH && option->kind != OPTION_PRESET;
 }
 
+static const struct family *family_that_defines(const char *name, const struct report *report)
+{
+    const struct family *first = NULL;
+    for (const struct option *option = options; option->name; option++)
+        if (strcmp(option->name, name) == 0 && (!first || option->family == report->family))
+            first = option->family;
+    return first;
+}
+
 bool report_takes(const struct report *report, const struct option *option)
 {
     if (option->common && option->kind == OPTION_SECONDS)
         return !report->takes_no_window;
-    return option->common || list_has(report->options, option->name);
+    return option->common || (list_has(report->options, option->name) &&
+                              option->family == family_that_defines(option->name, report));
 }
 
 bool list_has(const char *list, const char *word)

@@ -23,8 +23,8 @@ static const char conclusion[] =
     "  pprof comm --by size                how long the messages were\n"
     "  pprof flat --format csv runs/       a table for a script or spreadsheet\n"
     "\n"
-    "Exit status: 0 a report was made; 1 --strict found damage; 2 wrong usage, or\n"
-    "nothing to read.\n";
+    "Exit status: 0 a report was made; 1 --strict or --fail-above failed; 2 wrong\n"
+    "usage, or nothing to read.\n";
 
 static void print_option(FILE *stream, const struct option *option, const struct report *report)
 {
@@ -89,9 +89,13 @@ void print_help(FILE *stream, const struct report *report)
         print_general_help(stream);
         return;
     }
-    fprintf(stream, "Usage: pprof %s%s%s [options] [RUN...] [RANK...]\n\n%c%s.\n\nOptions:\n",
-            report->name, report->takes ? " " : "", report->takes ? report->takes : "",
-            toupper((unsigned char)*report->help), report->help + 1);
+    if (report->usage)
+        fputs(report->usage, stream);
+    else
+        fprintf(stream, "Usage: pprof %s%s%s [options] [RUN...] [RANK...]\n", report->name,
+                report->takes ? " " : "", report->takes ? report->takes : "");
+    fprintf(stream, "\n%c%s.\n\nOptions:\n", toupper((unsigned char)*report->help),
+            report->help + 1);
     for (const struct option *option = options; option->name; option++)
         if (report_takes(report, option) && option->kind != OPTION_PRESET)
             print_option(stream, option, report);

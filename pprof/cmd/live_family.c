@@ -175,7 +175,6 @@ static enum exit_status run_control(struct command *command, struct renderer *re
         study_close(&study);
     }
     free(commands.list.items);
-    free(command->query.live.groups.list.items);
     fflush(renderer->stream);
     return status;
 }

@@ -36,12 +36,12 @@ static bool parse_percent(const char *text, double *percent)
     return end > text && (!*end || strcmp(end, "%") == 0) && *percent >= 0 && *percent <= 100;
 }
 
-static bool parse_seconds(const char *text, struct optional_real *seconds)
+static bool parse_amount(const char *text, const char *unit, struct optional_real *amount)
 {
     char *end;
-    *seconds = (struct optional_real){strtod(text, &end), true};
-    return end > text && (!*end || strcmp(end, "s") == 0) && seconds->value >= 0 &&
-           isfinite(seconds->value);
+    *amount = (struct optional_real){strtod(text, &end), true};
+    return end > text && (!*end || strcmp(end, unit) == 0) && amount->value >= 0 &&
+           isfinite(amount->value);
 }
 
 static void add_words(struct words *words, const char *text, const char *separators,
@@ -66,7 +66,11 @@ static const char *store(struct command *command, const struct option *option, c
     case OPTION_PERCENT:
         return parse_percent(value, field) ? NULL : "a percentage from 0 to 100";
     case OPTION_SECONDS:
-        return parse_seconds(value, field) ? NULL : "a number of seconds, such as 2.5";
+        return parse_amount(value, "s", field) ? NULL : "a number of seconds, such as 2.5";
+    case OPTION_NUMBER:
+        return parse_amount(value, strcmp(option->value, "PERCENT") == 0 ? "%" : "", field)
+                   ? NULL
+                   : "a number from 0 up, such as 2.5";
     case OPTION_RANKS:
         return rank_set_parse(field, value) ? NULL : "ranks such as 0-3,8";
     case OPTION_WORDS:
@@ -74,29 +78,44 @@ static const char *store(struct command *command, const struct option *option, c
         add_words(field, value, option->kind == OPTION_WORDS ? "," : "", &command->pool);
         return NULL;
     default:
+        if (option->kind == OPTION_CHOICE && !list_has(option->value, value))
+            return option->value;
         *(const char **)field = value;
-        return option->kind == OPTION_CHOICE && !list_has(option->value, value) ? option->value
-                                                                                : NULL;
+        return NULL;
     }
 }
 
-/* The next long option with this name, from `first` on. */
-static const struct option *find_from(const struct option *first, const char *name)
+/* By letter if there is one, and else by long name. */
+static bool is_called(const struct option *option, char letter, const char *name)
 {
-    for (const struct option *option = first; option->name; option++)
-        if (option->kind != OPTION_PRESET && strcmp(option->name, name) == 0)
-            return option;
-    return NULL;
+    return letter ? option->letter == letter
+                  : option->kind != OPTION_PRESET && strcmp(option->name, name) == 0;
 }
 
-/* --to is both the end of a window and the format of an export. */
-static const struct option *meaning_for(const struct parser *parser, const struct option *option,
-                                        const char *value)
+static int closeness(const struct report *report, const struct option *option)
 {
-    const struct option *other = find_from(option + 1, option->name);
-    bool may_be_meant =
-        other && (!parser->seen_word || report_takes(parser->command->report, other));
-    return may_be_meant && isalpha((unsigned char)*value) ? other : option;
+    return !report_takes(report, option) ? 0 : option->common ? 1 : 2;
+}
+
+/* The meaning that the report takes; if it takes none, the first. NULL for an unknown option. */
+static const struct option *find_option(const struct report *report, char letter, const char *name)
+{
+    const struct option *best = NULL;
+    for (const struct option *option = options; option->name; option++)
+        if (is_called(option, letter, name) &&
+            (!best || closeness(report, option) > closeness(report, best)))
+            best = option;
+    return best;
+}
+
+/* A report's own option leaves the values that it refuses to a common one of the same name. */
+static const struct option *store_as_common(struct command *command, const char *name,
+                                            const char *value)
+{
+    for (const struct option *option = options; option->name; option++)
+        if (option->common && is_called(option, 0, name) && !store(command, option, value))
+            return option;
+    return NULL;
 }
 
 /* `attached` is a value that was part of the option's own word, or NULL. */
@@ -114,18 +133,13 @@ static bool apply(struct parser *parser, const struct option *option, const char
                         option->value);
         value = *parser->next++;
     }
-    if (option->kind == OPTION_SECONDS)
-        option = meaning_for(parser, option, value);
     const char *expected = store(parser->command, option, value);
-    if (expected)
+    if (expected && !report_takes(parser->command->report, option))
+        expected = NULL; /* check_combination() has the better message */
+    if (expected && !(option = store_as_common(parser->command, option->name, value)))
         return FAIL(parser->messages, "%s takes %s, not '%s'", spelling, expected, value);
     LIST_APPEND(parser->used, (size_t)(option - options));
     return true;
-}
-
-static const struct option *find_long(const char *name)
-{
-    return find_from(options, name);
 }
 
 static bool reject_option(struct parser *parser, const char *word, const char *name)
@@ -143,7 +157,7 @@ static bool parse_long(struct parser *parser, const char *word)
 {
     size_t length = strcspn(word, "=");
     const char *spelt = pool_copy(&parser->command->pool, word, length);
-    const struct option *option = find_long(spelt + 2);
+    const struct option *option = find_option(parser->command->report, 0, spelt + 2);
     if (!option)
         return reject_option(parser, spelt, spelt + 2);
     return apply(parser, option, word[length] ? word + length + 1 : NULL);
@@ -152,13 +166,11 @@ static bool parse_long(struct parser *parser, const char *word)
 static bool parse_letters(struct parser *parser, const char *word)
 {
     /* Many a long option with one dash, such as -sites, would pass for a row of TAU's flags. */
-    if (find_long(word + 1))
+    if (find_option(parser->command->report, 0, word + 1))
         return reject_option(parser, word, word + 1);
     for (const char *letter = word + 1; *letter; letter++) {
-        const struct option *option = options;
-        while (option->name && option->letter != *letter)
-            option++;
-        if (!option->name)
+        const struct option *option = find_option(parser->command->report, *letter, NULL);
+        if (!option)
             return reject_option(parser, word, word + 1);
         if (option_takes_value(option))
             return apply(parser, option, letter[1] ? letter + 1 : NULL);
@@ -195,12 +207,13 @@ static bool reject_word(struct parser *parser, const char *word)
 static bool parse_word(struct parser *parser, const char *word)
 {
     struct command *command = parser->command;
-    for (const struct report *report = reports + 1; report->name && !parser->seen_word; report++) {
-        if (strcmp(report->name, word) == 0) {
-            command->report = report;
-            hint_at_folder(parser, word, "report");
-            return true;
-        }
+    if (!parser->seen_word && command->report != reports) {
+        hint_at_folder(parser, word, "report");
+        return true;
+    }
+    if (command->report->reads_own_words) {
+        LIST_APPEND(command->words.list, word);
+        return true;
     }
     if (*word && !word[strspn(word, "0123456789")]) {
         hint_at_folder(parser, word, "rank");
@@ -221,7 +234,7 @@ static bool parse_word(struct parser *parser, const char *word)
 static bool reject_for_report(struct parser *parser, const struct option *option)
 {
     const struct report *taker = reports;
-    while (!report_takes(taker, option))
+    while (taker[1].name && !report_takes(taker, option))
         taker++;
     const char *name = parser->command->report->name;
     const char *spelling = spelling_of(parser, option);
@@ -245,7 +258,7 @@ static bool check_combination(struct parser *parser)
         return FAIL(parser->messages, "%s takes one run at a time", report->name);
     if (!command->format)
         command->format = command->dump ? "csv" : "text";
-    if (command->runs.list.count > 1 && strcmp(command->format, "text") != 0)
+    if (command->runs.list.count > 1 && !report->joins_runs && strcmp(command->format, "text") != 0)
         return FAIL(parser->messages, "--format %s holds one table; name one run at a time",
                     command->format);
     /* Routines look the same with and without it, so it can only be meant for their sites. */
@@ -253,12 +266,50 @@ static bool check_combination(struct parser *parser)
     return true;
 }
 
+/* Whether the next word is the value of this one, which starts with a dash. */
+static bool leaves_value_open(const struct report *report, const char *word)
+{
+    if (word[1] == '-') {
+        const struct option *option = find_option(report, 0, word + 2);
+        return option && option_takes_value(option);
+    }
+    for (const char *letter = word + 1; *letter; letter++) {
+        const struct option *option = find_option(report, *letter, NULL);
+        if (option && option_takes_value(option))
+            return !letter[1];
+    }
+    return false;
+}
+
+/* The first that is no option and no value, if options mean what they do for this report. */
+static int first_plain_word(const struct report *report, int count, char **words)
+{
+    int at = 0;
+    while (at < count && words[at][0] == '-' && words[at][1]) {
+        if (strcmp(words[at], "--") == 0)
+            return at + 1;
+        at += 1 + leaves_value_open(report, words[at]);
+    }
+    return at;
+}
+
+/* It is needed first, since it gives the options before it their meaning. */
+static const struct report *find_report(int count, char **words)
+{
+    for (int at = 0; at < count; at++)
+        for (const struct report *report = reports + 1; report->name; report++)
+            if (strcmp(report->name, words[at]) == 0 &&
+                first_plain_word(report, count, words) == at)
+                return report;
+    return reports;
+}
+
 bool command_parse(struct command *command, int count, char **words, struct messages *messages)
 {
     struct parser parser = {
         .command = command, .messages = messages, .next = words, .end = words + count};
     families_join(&command->pool);
-    command->report = reports;
+    command->report = find_report(count, words);
     bool valid = true;
     for (bool options_ended = false; valid && parser.next < parser.end;) {
         const char *word = *parser.next++;
@@ -279,10 +330,13 @@ bool command_parse(struct command *command, int count, char **words, struct mess
 void command_free(struct command *command)
 {
     rank_set_free(&command->query.ranks);
-    free(command->query.groups.list.items);
-    free(command->query.skip.list.items);
-    free(command->query.symbol_folders.list.items);
-    free(command->query.trace.kinds.list.items);
+    for (const struct option *option = options; option->name; option++) {
+        if (option->kind != OPTION_WORDS && option->kind != OPTION_PATHS)
+            continue;
+        struct words *words = (void *)((char *)command + option->offset);
+        free(words->list.items);
+        *words = (struct words){0};
+    }
     free(command->runs.list.items);
     free(command->words.list.items);
     pool_free(&command->pool);
