@@ -66,7 +66,11 @@ static void print_help(void)
         struct buffer flags = {0};
         if (setting->short_flag)
             buffer_printf(&flags, "-%c, ", setting->short_flag);
-        buffer_printf(&flags, "--%s%s", setting->name, value_names[setting->kind]);
+        const char *value_name;
+        if (setting_companion(setting, &value_name))
+            buffer_printf(&flags, "--%s[=%s]", setting->name, value_name);
+        else
+            buffer_printf(&flags, "--%s%s", setting->name, value_names[setting->kind]);
         printf("  %-26s %s", buffer_text(&flags), setting->help);
         buffer_free(&flags);
         printf(*setting->initial ? " [%s]\n" : "%s\n", setting->initial);
@@ -130,6 +134,21 @@ static void export_setting(const struct setting *setting, const char *value)
     buffer_free(&text);
 }
 
+/* The value of --sample=500 is its companion's. So is that of --sample=1, but not --sample=on. */
+static void export_flag(const struct setting *setting, const char *value)
+{
+    static struct settings trial;
+    struct buffer unused = {.failed = true};
+    const struct setting *companion = setting_companion(setting, NULL);
+    if (companion &&
+        (!setting_parse(setting, value, &trial, &unused) ||
+         (companion->kind == SETTING_NUMBER && setting_parse(companion, value, &trial, &unused)))) {
+        export_setting(companion, value);
+        value = "on";
+    }
+    export_setting(setting, value);
+}
+
 static _Noreturn void refuse_flag(const char *word, const char *name)
 {
     if (strcmp(word, "-n") == 0 || strcmp(word, "-np") == 0)
@@ -190,7 +209,7 @@ static char **take_option(char **words)
     if (!value)
         fail(EXIT_USAGE, "%s needs a value; see profrun --help", word);
     if (setting)
-        export_setting(setting, value);
+        export_flag(setting, value);
     else if (access(value, R_OK) == 0)
         export_path(CONFIG_VARIABLE, value);
     else

@@ -53,6 +53,22 @@ const struct setting setting_table[] = {
      "the most that a rank's trace may take"},
     {"trace-latest", 0, SETTING_SWITCH, FIELD(trace_latest), 0, "off",
      "at the limit, keep the latest events"},
+    {"sample", 0, SETTING_SWITCH, FIELD(sample), 0, "off", "sample every thread, and trace"},
+    {"sample-hz", 0, SETTING_NUMBER, FIELD(sample_hz), MOST_SAMPLE_HZ, "500",
+     "samples in a second of a thread's CPU time"},
+    {"sample-depth", 0, SETTING_NUMBER, FIELD(sample_depth), MOST_SAMPLE_DEPTH, "128",
+     "frames recorded in each sample"},
+    {"sample-data", 0, SETTING_SWITCH, FIELD(sample_data), 0, "on", "sample data addresses too"},
+    {"sample-loads", 0, SETTING_NUMBER, FIELD(sample_loads), 1000000000, "200003",
+     "loads between two samples of them"},
+    {"sample-stores", 0, SETTING_NUMBER, FIELD(sample_stores), 1000000000, "1000003",
+     "stores between two samples of them"},
+    {"sample-threshold", 0, SETTING_NUMBER, FIELD(sample_threshold), UINT32_MAX, "32768",
+     "bytes from which a heap block is an object"},
+    {"functions", 0, SETTING_SWITCH, FIELD(functions), 0, "off",
+     "time the functions of an unmodified program"},
+    {"functions-pattern", 0, SETTING_LIST, TEXT_FIELD(functions_pattern), "",
+     "only functions that match these patterns"},
     {"stack-depth", 0, SETTING_NUMBER, FIELD(stack_depth), MOST_STACK_DEPTH, "1",
      "frames recorded above each MPI call"},
     {"max-paths", 0, SETTING_NUMBER, FIELD(max_paths), 100000000, "2000000",
@@ -85,6 +101,21 @@ const struct setting *setting_named(const char *name)
 {
     const struct setting *nearest = setting_nearest(name);
     return spelling_distance(name, nearest->name) == 0 ? nearest : NULL;
+}
+
+const struct setting *setting_companion(const struct setting *setting, const char **value_name)
+{
+    static const struct {
+        const char *name, *companion, *value_name;
+    } pairs[] = {{"sample", "sample-hz", "HZ"}, {"functions", "functions-pattern", "PATTERN"}};
+    for (size_t i = 0; i < LENGTH_OF(pairs); i++) {
+        if (strcmp(setting->name, pairs[i].name) == 0) {
+            if (value_name)
+                *value_name = pairs[i].value_name;
+            return setting_named(pairs[i].companion);
+        }
+    }
+    return NULL;
 }
 
 void setting_variable(const struct setting *setting, char variable[SETTING_NAME_SIZE])
@@ -183,6 +214,9 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
         if (parse_switch(text, field))
             return true;
         buffer_append_text(expected, "1 or 0, on or off, yes or no, true or false");
+        if (setting_companion(setting, NULL))
+            buffer_printf(expected, "; other values belong to the setting %s",
+                          setting_companion(setting, NULL)->name);
         return false;
     case SETTING_NUMBER:
         if (parse_number(text, setting->limit, field))

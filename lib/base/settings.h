@@ -21,6 +21,8 @@
 #define PARENT_VARIABLE VARIABLE_PREFIX "PARENT"
 
 #define MOST_STACK_DEPTH 128
+#define MOST_SAMPLE_HZ 20000
+#define MOST_SAMPLE_DEPTH 512
 #define SETTING_NAME_SIZE 64
 
 /* Plain data, so that rank 0 can broadcast it. */
@@ -38,6 +40,7 @@ struct settings {
     char trace_exclude[2048];
     char trace_mark[1024];
     char trace_ranks[1024];
+    char functions_pattern[2048];
     uint64_t trace_min_duration, trace_from, trace_to; /* nanoseconds */
     uint64_t trace_limit;
     bool trace, trace_latest, trace_on_request;
@@ -46,6 +49,9 @@ struct settings {
     unsigned max_paths;
     unsigned heap_threshold;
     unsigned heap_depth;
+    unsigned sample_hz, sample_depth, sample_loads, sample_stores, sample_threshold;
+    bool sample, sample_data;
+    bool functions;
     bool heap;
     bool threads;
     bool files;
@@ -86,6 +92,9 @@ extern const struct setting setting_table[];
 /* Case does not matter, nor '-' against '_'. */
 const struct setting *setting_named(const char *name);
 const struct setting *setting_nearest(const char *name);
+
+/* The setting that takes the value of a switch's flag, as in --sample=500; or NULL. */
+const struct setting *setting_companion(const struct setting *setting, const char **value_name);
 void setting_variable(const struct setting *setting, char variable[SETTING_NAME_SIZE]);
 
 /* On failure, changes nothing and appends to `expected` what a valid value looks like. */

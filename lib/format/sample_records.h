@@ -1,0 +1,24 @@
+/* The records of a sample stream. docs/format-samples.md describes them. */
+#ifndef FORMAT_SAMPLE_RECORDS_H
+#define FORMAT_SAMPLE_RECORDS_H
+
+enum sample_kind {
+    SAMPLE_CLOCK,
+    SAMPLE_FAULT,
+    SAMPLE_LOAD,
+    SAMPLE_STORE,
+};
+
+/* What served a load. */
+enum memory_level {
+    LEVEL_UNKNOWN,
+    LEVEL_L1,
+    LEVEL_FILL_BUFFER,
+    LEVEL_L2,
+    LEVEL_L3,
+    LEVEL_DRAM,
+    LEVEL_REMOTE, /* another socket's cache or memory */
+    LEVEL_COUNT,
+};
+
+#endif
