@@ -138,6 +138,6 @@ $(LIB)/libprofmpi.a: $(LIB)/libprofmpi-$(firstword $(MPI_SETS)).a
 endif
 
 .PHONY: runtime
-runtime: $(LIBRARIES) $(addprefix $(BUILD)/include/,prof.h prof.f90 $(if $(FC),prof.mod)) \
+runtime: $(LIBRARIES) $(addprefix $(BUILD)/include/,prof.h prof_auto.h prof.f90 $(if $(FC),prof.mod)) \
 	$(LIB)/profmpi/python/prof.py $(BUILD)/bin/profrun
 all: runtime

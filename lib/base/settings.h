@@ -41,6 +41,10 @@ struct settings {
     char trace_mark[1024];
     char trace_ranks[1024];
     char functions_pattern[2048];
+    char select[PATH_MAX];
+    uint64_t throttle_below; /* nanoseconds */
+    unsigned throttle_calls;
+    bool throttle;
     uint64_t trace_min_duration, trace_from, trace_to; /* nanoseconds */
     uint64_t trace_limit;
     bool trace, trace_latest, trace_on_request;

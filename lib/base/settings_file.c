@@ -2,14 +2,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "lib/base/settings.h"
+#include "lib/base/typed_text.h"
 
 #define LARGEST_FILE ((size_t)64 * 1024)
-#define BLANKS " \t"
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct config_line {
     const char *path;
@@ -17,47 +14,14 @@ struct config_line {
     settings_complaint *complain;
 };
 
-static char *after_prefix(char *text, const char *prefix)
-{
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : text;
-}
-
-static char *trimmed(char *text)
-{
-    text += strspn(text, BLANKS);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(BLANKS, text[length - 1]))
-        text[--length] = '\0';
-    return text;
-}
-
-/* Takes off quotes and a trailing comment. NULL if a quote is left open or text follows it. */
-static char *bare_value(char *text)
-{
-    if (*text == '"' || *text == '\'') {
-        char *closing = strchr(text + 1, *text);
-        if (!closing)
-            return NULL;
-        const char *rest = trimmed(closing + 1);
-        *closing = '\0';
-        return !*rest || *rest == '#' ? text + 1 : NULL;
-    }
-    for (char *mark = strchr(text, '#'); mark; mark = strchr(mark + 1, '#')) {
-        if (mark == text || strchr(BLANKS, mark[-1])) {
-            *mark = '\0';
-            break;
-        }
-    }
-    return trimmed(text);
-}
-
 static void load_line(struct settings *settings, char *text, const struct config_line *line)
 {
-    text = trimmed(text);
+    text = typed_text_trimmed(text);
     if (!*text || *text == '#' || *text == ';')
         return;
-    char *start =
-        after_prefix(after_prefix(trimmed(after_prefix(text, "export ")), "--"), VARIABLE_PREFIX);
+    char *start = typed_text_after(
+        typed_text_after(typed_text_trimmed(typed_text_after(text, "export ")), "--"),
+        VARIABLE_PREFIX);
     size_t length = strcspn(start, "=:" BLANKS);
     char key[SETTING_NAME_SIZE];
     snprintf(key, sizeof key, "%.*s", (int)length, start);
@@ -68,8 +32,8 @@ static void load_line(struct settings *settings, char *text, const struct config
         return;
     }
 
-    char *rest = trimmed(start + length);
-    const char *value = bare_value(trimmed(rest + (*rest == '=' || *rest == ':')));
+    char *rest = typed_text_trimmed(start + length);
+    const char *value = typed_text_value(typed_text_trimmed(rest + (*rest == '=' || *rest == ':')));
     struct buffer expected = {0};
     if (!value)
         line->complain("%s:%u: %s is ignored: quotes must enclose the whole value", line->path,
@@ -82,18 +46,9 @@ static void load_line(struct settings *settings, char *text, const struct config
 
 static void load_lines(struct settings *settings, char *text, struct config_line line)
 {
-    for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));) {
-        *space++ = ' ';
-        memmove(space, space + 1, strlen(space));
-    }
-    for (text = after_prefix(text, BYTE_ORDER_MARK); *text;) {
-        char *end = text + strcspn(text, "\r\n");
-        char *next = end + (*end != '\0') + (strncmp(end, "\r\n", 2) == 0);
-        *end = '\0';
-        line.number++;
+    char *rest = typed_text_start(text);
+    for (line.number = 1; (text = typed_text_line(&rest)); line.number++)
         load_line(settings, text, &line);
-        text = next;
-    }
 }
 
 void settings_load_file(struct settings *settings, const char *path, settings_complaint *complain)

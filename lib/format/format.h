@@ -23,6 +23,7 @@
 #define GROUP_DEFAULT "DEFAULT"
 #define GROUP_USER "USER"
 #define GROUP_MPI "MPI"
+#define GROUP_FUNCTION "FUNCTION" /* automatic timers */
 #define GROUP_IO "IO"
 #define GROUP_PHASE "PHASE"
 #define GROUP_OPENMP "OPENMP"

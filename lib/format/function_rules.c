@@ -1,0 +1,149 @@
+/* What the rules mean. */
+#include "lib/format/function_rules.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/base/files.h"
+#include "lib/format/groups.h"
+
+static bool matches_part(const char *pattern, const char *start, const char *end)
+{
+    struct buffer part = {0};
+    buffer_append(&part, start, (size_t)(end - start));
+    bool matches = pattern_matches(pattern, buffer_text(&part));
+    buffer_free(&part);
+    return matches;
+}
+
+/* Where the bracket that closes just before `end` opens; `end` if there is none. */
+static const char *opening_of(const char *name, const char *end, char opening, char closing)
+{
+    size_t depth = 0;
+    for (const char *at = end; at > name && end[-1] == closing;) {
+        depth += *--at == closing;
+        if (*at == opening && --depth == 0)
+            return at;
+    }
+    return end;
+}
+
+/* A template's signature starts with its result type. */
+static const char *after_result_type(const char *name, const char *end)
+{
+    const char *start = name;
+    int depth = 0;
+    for (const char *at = name; at < end && strncmp(at, "operator", strlen("operator")) != 0;
+         at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (*at == ' ' && depth == 0)
+            start = at + 1;
+    }
+    return start;
+}
+
+/* "int ns::twice<int>(int)" also answers to "ns::twice<int>(int)", "ns::twice<int>" and
+ * "ns::twice"; and Fortran's "relax_" to "relax". */
+static bool name_matches(const char *pattern, const char *name)
+{
+    if (pattern_matches(pattern, name))
+        return true;
+    const char *whole_end = name + strlen(name), *closing = strrchr(name, ')');
+    if (!closing)
+        return whole_end[-1] == '_' && matches_part(pattern, name, whole_end - 1);
+    const char *end = opening_of(name, closing + 1, '(', ')');
+    const char *start = after_result_type(name, end), *bare_end = opening_of(start, end, '<', '>');
+    return (start > name && pattern_matches(pattern, start)) || matches_part(pattern, start, end) ||
+           (bare_end < end && matches_part(pattern, start, bare_end));
+}
+
+/* Compilers record paths from different folders, so any tail will do; so will a folder. */
+static bool file_matches(const char *pattern, const char *path)
+{
+    while (strncmp(pattern, "./", 2) == 0)
+        pattern += 2;
+    char folder[PATH_MAX];
+    size_t length = strlen(pattern);
+    snprintf(folder, sizeof folder, "%s%s", pattern,
+             length && pattern[length - 1] == '/' ? "*" : "/*");
+    for (const char *tail = path;; tail++) {
+        if (pattern_matches(pattern, tail) || pattern_matches(folder, tail))
+            return true;
+        if (!(tail = strchr(tail, '/')))
+            return false;
+    }
+}
+
+/* "/usr/lib/libfoo.so.1" also answers to "libfoo.so.1", "libfoo.so", "libfoo" and "foo". */
+static bool library_matches(const char *pattern, const char *path)
+{
+    const char *name = base_name(path), *suffix = strstr(name, ".so");
+    if (strchr(pattern, '/'))
+        return file_matches(pattern, path);
+    return pattern_matches(pattern, name) ||
+           (suffix && (matches_part(pattern, name, suffix + strlen(".so")) ||
+                       matches_part(pattern, name, suffix) ||
+                       (strncmp(name, "lib", strlen("lib")) == 0 &&
+                        matches_part(pattern, name + strlen("lib"), suffix))));
+}
+
+static bool is_given(const char *text)
+{
+    return text && *text;
+}
+
+bool function_rule_matches(const struct function_rule *rule, const struct function_facts *facts)
+{
+    if (rule->subject == RULE_FILE)
+        return is_given(facts->file) && file_matches(rule->pattern, facts->file);
+    if (rule->subject == RULE_LIBRARY)
+        return is_given(facts->library) && library_matches(rule->pattern, facts->library);
+    /* With wildcards, a mangled symbol would match by accident. */
+    return (is_given(facts->name) && name_matches(rule->pattern, facts->name)) ||
+           (is_given(facts->symbol) && strcmp(rule->pattern, facts->symbol) == 0);
+}
+
+bool function_rules_narrow(const struct function_rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        if (rules->items[i].includes && rules->items[i].subject != RULE_LIBRARY)
+            return true;
+    return false;
+}
+
+static enum verdict judge(const struct function_rules *rules, const struct function_facts *facts,
+                          bool needs_including)
+{
+    enum verdict verdict = VERDICT_UNMENTIONED;
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct function_rule *rule = &rules->items[i];
+        if (!function_rule_matches(rule, facts))
+            continue;
+        if (!rule->includes)
+            return VERDICT_EXCLUDED;
+        verdict = VERDICT_INCLUDED;
+        needs_including &= rule->subject == RULE_LIBRARY;
+    }
+    return needs_including ? VERDICT_EXCLUDED : verdict;
+}
+
+enum verdict function_rules_judge(const struct function_rules *rules,
+                                  const struct function_facts *facts)
+{
+    return judge(rules, facts, function_rules_narrow(rules));
+}
+
+enum verdict function_rules_judge_library(const struct function_rules *rules, const char *path)
+{
+    return judge(rules, &(struct function_facts){.library = path}, false);
+}
+
+void function_rules_quote(struct buffer *out, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        bool is_unprintable = (unsigned char)*at < ' ';
+        if (strchr("*?[\\\"'", *at) || (*at == '#' && (at == text || at[-1] == ' ')))
+            buffer_append_text(out, "\\");
+        buffer_append(out, is_unprintable ? "?" : at, 1);
+    }
+}
