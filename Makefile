@@ -40,6 +40,7 @@ include mk/runtime.mk
 include mk/interpose.mk
 include mk/heap.mk
 include mk/pprof.mk
+include mk/reader.mk
 include mk/install.mk
 include mk/test.mk
 include mk/checks.mk

@@ -1,6 +1,7 @@
 /* A trace's events, one to a row, in order of time. */
 #include <stdlib.h>
 
+#include "pprof/analysis/event_fields.h"
 #include "pprof/analysis/traced.h"
 
 #define ROWS_FOR_PEOPLE 200
@@ -50,12 +51,6 @@ struct event_log {
     struct table table;
 };
 
-/* What a row holds beside its time, thread and timer. */
-struct fields {
-    const char *detail;
-    struct cell peer, tag, communicator, sent, received, ordinal, value;
-};
-
 static bool choose_kinds(struct event_log *log)
 {
     const struct words *wanted = &log->study->query->trace.kinds;
@@ -76,82 +71,11 @@ static bool choose_kinds(struct event_log *log)
     return true;
 }
 
-static struct cell communicator_cell(struct event_log *log, uint32_t number)
-{
-    if (number == NO_INDEX)
-        return EMPTY_CELL;
-    return text_cell(
-        communicator_label(&log->part.trace.communicators.items[number], &log->table.pool));
-}
-
-static struct fields message_fields(struct event_log *log, const struct event *event)
-{
-    struct fields fields = {.peer = integer_cell(event->message.peer),
-                            .tag = integer_cell(event->message.tag),
-                            .communicator = communicator_cell(log, event->message.communicator),
-                            .ordinal = count_cell(event->message.ordinal)};
-    *(event->kind == EVENT_SEND ? &fields.sent : &fields.received) =
-        count_cell(event->message.bytes);
-    return fields;
-}
-
-static struct fields collective_fields(struct event_log *log, const struct event *event)
-{
-    static const char *const shapes[] = {"barrier", "one to all", "all to one",      "all to all",
-                                         "scan",    "neighbours", "new communicator"};
-    bool is_collective = event->kind == EVENT_COLLECTIVE;
-    return (struct fields){
-        .detail = is_collective ? shapes[event->variety] : NULL,
-        .peer = event->collective.peer < 0 ? EMPTY_CELL : integer_cell(event->collective.peer),
-        .communicator = communicator_cell(log, event->collective.communicator),
-        .sent = count_cell(event->collective.sent),
-        .received = count_cell(event->collective.received),
-        .ordinal = is_collective ? count_cell(event->collective.ordinal) : EMPTY_CELL};
-}
-
-static struct fields fields_of(struct event_log *log, const struct event *event)
-{
-    static const char *const actions[] = {"forks", "begins", "ends", "joins", "has waited for"};
-    switch ((enum event_kind)event->kind) {
-    case EVENT_SEND:
-    case EVENT_RECEIVE:
-        return message_fields(log, event);
-    case EVENT_COLLECTIVE:
-    case EVENT_ONE_SIDED:
-        return collective_fields(log, event);
-    case EVENT_FILE:
-        return (struct fields){
-            .detail = event->file.name,
-            .sent = event->variety == FILE_WRITE ? count_cell(event->file.bytes) : EMPTY_CELL,
-            .received = event->variety == FILE_READ ? count_cell(event->file.bytes) : EMPTY_CELL,
-            .value = event->file.offset < 0 ? EMPTY_CELL : integer_cell(event->file.offset)};
-    case EVENT_VALUE:
-        return (struct fields){.detail = event->value.name, .value = real_cell(event->value.value)};
-    case EVENT_COUNTER:
-    case EVENT_COUNT:
-        return (struct fields){
-            .detail = map_key(&log->study->run.catalog.counters, event->counter.counter),
-            .value = integer_cell(event->counter.value)};
-    case EVENT_THREAD:
-        return (struct fields){.detail = actions[event->variety],
-                               .value = count_cell(event->thread_identity)};
-    case EVENT_FLUSH:
-        return (struct fields){.value = real_cell(seconds_of(event->flush_duration))};
-    case EVENT_MARK:
-        return (struct fields){.detail = event->mark.name};
-    default:
-        return (struct fields){.detail = event->flags & EVENT_AT_EDGE     ? "at an edge"
-                                         : event->flags & EVENT_NO_CALL   ? "no call"
-                                         : event->flags & EVENT_CANCELLED ? "cancelled"
-                                                                          : NULL};
-    }
-}
-
 static void put_event(struct event_log *log, const struct trace_thread *thread,
                       const struct event *event)
 {
     struct pool *pool = &log->table.pool;
-    struct fields fields = fields_of(log, event);
+    struct event_fields fields = event_fields_of(&log->part.trace, event, pool);
     const char *name = study_name(log->study, thread->nodes[event->node].name)->text;
     const char *detail = fields.detail ? pool_printf(pool, "%s", fields.detail) : NULL;
     const char *time = NULL, *what = name;

@@ -36,7 +36,7 @@ static void print_texts(const struct map *texts, enum severity severity)
 }
 
 /* They follow the report, where a terminal leaves them in view. */
-void print_messages(struct messages *messages)
+REPLACEABLE void print_messages(struct messages *messages)
 {
     progress_clear();
     bool failed = messages->texts[SEVERITY_ERROR].count > 0;

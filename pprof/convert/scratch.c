@@ -17,7 +17,7 @@
 
 static char top[PATH_MAX];
 
-static const char *temporary_folder(void)
+const char *temporary_folder(void)
 {
     const char *chosen = getenv("TMPDIR");
     return chosen && *chosen ? chosen : "/tmp";
@@ -85,7 +85,7 @@ static void start_janitor(void)
         continue;
 }
 
-const char *scratch_folder(struct pool *pool)
+REPLACEABLE const char *scratch_folder(struct pool *pool)
 {
     if (!*top) {
         if (!join_path(top, temporary_folder(), "pprof-XXXXXX") || !mkdtemp(top)) {

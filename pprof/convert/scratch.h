@@ -4,6 +4,9 @@
 
 #include "pprof/util/messages.h"
 
+/* TMPDIR, or else /tmp. */
+const char *temporary_folder(void);
+
 /* A new empty folder, or NULL with errno set. For the main thread. */
 const char *scratch_folder(struct pool *pool);
 

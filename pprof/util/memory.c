@@ -15,7 +15,7 @@ struct pool_block {
     alignas(uint64_t) char bytes[];
 };
 
-_Noreturn void out_of_memory(void)
+REPLACEABLE _Noreturn void out_of_memory(void)
 {
     fputs("pprof: out of memory; select fewer ranks with --ranks\n", stderr);
     exit(2);

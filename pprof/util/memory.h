@@ -6,6 +6,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For a function that only suits a process of pprof's own. lib/reader has another in its place. */
+#define REPLACEABLE __attribute__((weak))
+
 _Noreturn void out_of_memory(void);
 
 /* Zeroed. Release with free(). */

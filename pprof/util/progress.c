@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "pprof/util/memory.h"
 #include "pprof/util/units.h"
 
 #define QUIET_NS 500000000
@@ -25,7 +26,7 @@ static bool is_in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
-void progress_show(size_t done, size_t total, const char *things)
+REPLACEABLE void progress_show(size_t done, size_t total, const char *things)
 {
     if (next_draw_ns == 0)
         next_draw_ns = isatty(STDERR_FILENO) ? now_ns() + QUIET_NS : NEVER;
