@@ -8,14 +8,23 @@ SANITIZE_plain :=
 SANITIZE_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
 SANITIZE_tsan := -fsanitize=thread
 
+# Most of pprof is compiled again only for ASan, which saves minutes.
+TSAN_SOURCES = $(filter lib/% pprof/parallel/% pprof/util/%,$(UNIT_SOURCES))
+UNIT_OBJECTS_plain = $(call objects,$(UNIT_SOURCES))
+UNIT_OBJECTS_asan = $(UNIT_SOURCES:%.c=$(BUILD)/unit/asan/%.o)
+UNIT_OBJECTS_tsan = $(TSAN_SOURCES:%.c=$(BUILD)/unit/tsan/%.o) \
+	$(call objects,$(filter-out $(TSAN_SOURCES),$(UNIT_SOURCES)))
+
 define unit_variant
-$(BUILD)/unit/$1/%.o: OBJECT_FLAGS := -O1 $(SANITIZE_$1) $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) \
+$(BUILD)/unit/$1/%.o: OBJECT_FLAGS := -O1 -g1 $(SANITIZE_$1) $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) \
 	$(OMPT_CPPFLAGS)
+$(BUILD)/unit/$1/test/%.o: OBJECT_FLAGS += -g2
 $(BUILD)/unit/$1/%.o: %.c $(CONFIG)
 	mkdir -p $$(@D)
 	$$(COMPILE)
 
-$(BUILD)/unit/$1/libunits.a: $(UNIT_SOURCES:%.c=$(BUILD)/unit/$1/%.o)
+$(BUILD)/unit/$1/libunits.a: $(UNIT_OBJECTS_$1)
+	mkdir -p $$(@D)
 	rm -f $$@
 	$(AR) rcs $$@ $$^
 

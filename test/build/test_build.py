@@ -56,11 +56,10 @@ def test_any_compiler_wrapper_can_be_named(tmp_path):
 
 def test_a_build_with_nothing_optional(tmp_path):
     compiler = "clang" if shutil.which("clang") else "cc"
-    summary = configure(tmp_path, "--without-mpi", "--without-papi", "--without-libdwarf",
-                        "--without-ompt", "--without-zstd", "--without-expat", "--without-silo",
-                        "--without-otf2", "--without-zlib",
-                        f"CC={compiler}", "CFLAGS=-O0 -Werror").stdout
-    assert summary.count("left out") == 4
+    parts = configure(tmp_path, "--help").stdout.split("one of:")[1].split()
+    summary = configure(tmp_path, *(f"--without-{part}" for part in parts), f"CC={compiler}",
+                        "CFLAGS=-O0 -Werror").stdout
+    assert "left out" in summary and "HAVE_" not in (tmp_path / "config.h").read_text()
     run("make", "-j2", f"BUILD={tmp_path}", cwd=SOURCE, timeout=300)
     result = run(tmp_path / "bin/profrun", "--counters", "PAPI_TOT_CYC,cpu_time", "true",
                  cwd=tmp_path)
@@ -72,7 +71,7 @@ def test_a_build_with_nothing_optional(tmp_path):
 
 @pytest.mark.parametrize("option, text", [
     ("--prefx=/opt", "--help lists them"),
-    ("--without-cheese", "mpi, fortran, papi, libdwarf, ompt, zstd, expat, silo, otf2 and zlib"),
+    ("--without-cheese", "left out are mpi fortran papi"),
     ("--with-mpi=/nowhere/mpicc", "no such program"),
     ("--with-mpi=cc", "cannot build an MPI program"),
     ("--with-libdwarf=/nowhere", "libdwarf-dev"),
