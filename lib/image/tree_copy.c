@@ -37,18 +37,18 @@ bool tree_copy_take(struct tree_copy *tree, struct view *view, const struct thre
     return tree->count > 0 && !tree->memory.failed;
 }
 
-/* An open timer has run at least as long as its finished children took. */
+/* An open timer has run at least as long as its children are known to have. */
 uint64_t tree_copy_earliest_now(struct tree_copy *tree, const struct view *view, uint64_t now)
 {
     uint64_t origin = view->root->clock.origin;
     for (uint32_t i = tree->count; i-- > 0;) {
         const struct node_copy *copy = &tree->nodes[i];
         bool open = ticks_are_open(copy->ticks, origin);
-        if (open && !copy->has_open_child && copy->children_ticks - copy->ticks > now)
+        if (open && copy->children_ticks - copy->ticks > now)
             now = copy->children_ticks - copy->ticks;
-        tree->nodes[copy->parent].has_open_child |= open;
-        tree->nodes[copy->parent].children_ticks +=
-            open ? 0 : ticks_settled(copy->ticks, origin, 0);
+        if (i > 0)
+            tree->nodes[copy->parent].children_ticks +=
+                open ? copy->children_ticks : ticks_settled(copy->ticks, origin, 0);
     }
     return now;
 }

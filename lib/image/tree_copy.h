@@ -11,7 +11,6 @@ struct node_copy {
     const struct node *node;
     uint32_t parent;
     bool in_mpi; /* it or an ancestor is an MPI routine */
-    bool has_open_child;
     uint64_t calls;
     uint64_t ticks;
     uint64_t children_ticks;

@@ -83,7 +83,9 @@ def assert_consistent(folder):
         if row["name"] == ".application":
             roots[thread] = row["incl_s"]
     assert totals == pytest.approx(roots, rel=1e-6, abs=1e-9)
-    assert {rank: roots[rank, 0] for rank in walls} == pytest.approx(walls, abs=2e-3)
+    for rank, wall in walls.items():
+        # A snapshot takes running threads one after another, and the rank's time is the last one's.
+        assert roots[rank, 0] == pytest.approx(wall, abs=0.25 if (rank, 1) in roots else 2e-3)
     for process in read_run(folder).ranks.values():
         for thread in process.threads.values():
             assert all(node.exclusive >= 0 for node in thread.nodes)
