@@ -88,9 +88,9 @@ static bool list_ranks(struct heap_run *run, const struct peaks *peaks)
         const struct heap_rank *rank = &run->ranks.items[i];
         TABLE_PUT(&table, count_cell(rank->rank));
         put_peak(&table, &peaks->ranks[i]);
-        TABLE_PUT(&table, text_cell(study_host(study, rank->process.host)),
-                  text_cell(profile_status(&(struct profile){.process = rank->process},
-                                           &table.pool)));
+        TABLE_PUT(
+            &table, text_cell(study_host(study, rank->process.host)),
+            text_cell(profile_status(&(struct profile){.process = rank->process}, &table.pool)));
     }
     table_finish(&table);
     return true;
@@ -123,9 +123,9 @@ static struct spread spread_of(const struct peak *peaks, size_t count)
 static void put_spread(struct table *table, const struct spread *spread, const char *noun,
                        const char *highest)
 {
-    TABLE_PUT(table, text_cell(noun), count_cell(spread->count),
-              real_cell(spread->max), real_cell(spread->min), real_cell(spread->mean),
-              real_cell(spread_deviation(spread)), text_cell(highest));
+    TABLE_PUT(table, text_cell(noun), count_cell(spread->count), real_cell(spread->max),
+              real_cell(spread->min), real_cell(spread->mean), real_cell(spread_deviation(spread)),
+              text_cell(highest));
 }
 
 static void list_spreads(struct heap_run *run, const struct peaks *peaks)

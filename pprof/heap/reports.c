@@ -9,9 +9,9 @@ static bool asks_about_blocks(const struct heap_query *query)
 
 enum heap_grouping heap_grouping_of(const struct query *query)
 {
-    static const char *const names[] = {[BY_RANK] = "rank", [BY_HOST] = "host",
-                                        [BY_ROUTINE] = "routine", [BY_SITE] = "site",
-                                        [BY_STACK] = "stack", [BY_PATH] = "path"};
+    static const char *const names[] = {
+        [BY_RANK] = "rank", [BY_HOST] = "host",   [BY_ROUTINE] = "routine",
+        [BY_SITE] = "site", [BY_STACK] = "stack", [BY_PATH] = "path"};
     for (size_t i = 0; query->by && i < COUNT_OF(names); i++)
         if (strcmp(query->by, names[i]) == 0)
             return (enum heap_grouping)i;
