@@ -2,6 +2,7 @@
 #ifndef PPROF_ANALYSIS_QUERY_H
 #define PPROF_ANALYSIS_QUERY_H
 
+#include "pprof/compare/query.h"
 #include "pprof/export/query.h"
 #include "pprof/heap/query.h"
 #include "pprof/live/query.h"
@@ -36,6 +37,7 @@ struct query {
 
     const char *shade;
 
+    struct comparison_query comparison;
     struct export_query export;
     struct heap_query heap;
     struct live_query live;

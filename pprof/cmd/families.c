@@ -1,9 +1,9 @@
 /* Every report and every option, each declared once in the file of its family. */
 #include "pprof/cmd/command.h"
 
-static const struct family *const families[] = {&profile_family,       &heap_family,
-                                                &live_family,          &timeline_family,
-                                                &communication_family, &export_family};
+static const struct family *const families[] = {
+    &profile_family,       &heap_family,       &live_family,  &timeline_family,
+    &communication_family, &comparison_family, &export_family};
 
 const struct report *reports;
 const struct option *options;

@@ -37,24 +37,50 @@ static uint64_t start_of_run(const char *folder, struct pool *pool)
     return started_ns;
 }
 
-static const char *newest_run(const char *folder, const char *prefix, struct pool *pool)
+struct dated_run {
+    const char *path;
+    uint64_t started_ns;
+};
+
+static int oldest_first(const void *first, const void *second)
+{
+    const struct dated_run *a = first, *b = second;
+    return a->started_ns != b->started_ns ? (a->started_ns > b->started_ns ? 1 : -1)
+                                          : strcmp(a->path, b->path);
+}
+
+static size_t list_runs(const char *folder, const char *prefix, struct words *runs,
+                        struct pool *pool)
 {
     struct listing listing;
     folder_list(folder, prefix, "", pool, &listing);
-    const char *newest = NULL;
-    uint64_t latest_start = 0;
+    struct dated_run *found = allocate(listing.paths.count, sizeof *found);
+    size_t count = 0;
     for (size_t i = 0; i < listing.paths.count; i++) {
         const char *path = listing.paths.items[i];
-        if (has_suffix(path, RUN_FOLDER_SUFFIX) ? !is_folder(path) : !holds(path, RUN_FILE, pool))
-            continue;
-        uint64_t start = start_of_run(path, pool);
-        if (start >= latest_start) {
-            newest = path;
-            latest_start = start;
-        }
+        if (has_suffix(path, RUN_FOLDER_SUFFIX) ? is_folder(path) : holds(path, RUN_FILE, pool))
+            found[count++] = (struct dated_run){path, start_of_run(path, pool)};
     }
+    qsort(found, count, sizeof *found, oldest_first);
+    for (size_t i = 0; i < count; i++)
+        LIST_APPEND(runs->list, found[i].path);
+    free(found);
     free(listing.paths.items);
+    return count;
+}
+
+static const char *newest_run(const char *folder, const char *prefix, struct pool *pool)
+{
+    struct words runs = {0};
+    size_t count = list_runs(folder, prefix, &runs, pool);
+    const char *newest = count ? runs.list.items[count - 1] : NULL;
+    free(runs.list.items);
     return newest;
+}
+
+bool locate_all_runs(const char *path, struct words *runs, struct pool *pool)
+{
+    return is_folder(path) && !holds_a_run(path, pool) && list_runs(path, "", runs, pool) > 0;
 }
 
 static const char *locate_in_folder(const char *folder, struct pool *pool,

@@ -87,6 +87,14 @@ void renderer_write(struct renderer *renderer)
     renderer->has_output = true;
 }
 
+bool renderer_flush(struct renderer *renderer)
+{
+    if (fflush(renderer->stream) != 0 && !renderer->error)
+        renderer->error = errno;
+    return !renderer->error || renderer->error == EPIPE ||
+           FAIL(renderer->messages, "cannot write the report: %s", strerror(renderer->error));
+}
+
 void renderer_add(struct renderer *renderer, const char *text, enum ink ink)
 {
     static const char *const codes[] = {[INK_BOLD] = "1", [INK_DIM] = "2", [INK_ACCENT] = "36"};
