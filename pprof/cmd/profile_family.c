@@ -136,7 +136,7 @@ static const struct option family_options[] = {
            "only timers in these groups; -NAME leaves one out"),
     OPTION(0, "depth", COUNT, query.depth, "N", "only N levels of the tree"),
     OPTION(0, "threshold", PERCENT, query.threshold, "PERCENT",
-           "hide branches below this share of the time"),
+           "hide what is below this share of the time"),
     OPTION(0, "subtree", TEXT, query.subtree, "NAME", "start the tree at this timer"),
     OPTION(0, "invert", SWITCH, query.invert, NULL, "lead from each timer up to its callers"),
     OPTION(0, "by", TEXT, query.by, "GROUPING", "what a row adds up; each report has its own"),

@@ -1,0 +1,65 @@
+/* Files that take longer than their size explains. */
+#include "pprof/advice/findings.h"
+
+#define FAST_BYTES_PER_S 2e9
+#define SMALL_BYTES 65536
+
+static const char *remedy_for(const char *routine, const struct io_evidence *io,
+                              const struct evidence *evidence)
+{
+    bool is_mpi = strncmp(routine, "MPI_", strlen("MPI_")) == 0;
+    if (strstr(routine, "sync") || strstr(routine, "flush"))
+        return "Flush less often: each one waits for the storage.";
+    if (io->bytes == 0)
+        return "Use fewer files, and keep them open.";
+    if (io->bytes / io->calls < SMALL_BYTES)
+        return is_mpi && !strstr(routine, "_all")
+                   ? "Move larger pieces, or use the collective form so that MPI merges them."
+                   : "Gather the data into pieces of a megabyte or more.";
+    if (io->time_s.count == 1 && evidence->ranks.count > 1)
+        return "One rank does it all: let each move its own part with MPI-IO.";
+    return "Move less data or do so less often, overlap it with work, or stripe the file wider.";
+}
+
+static const struct call_evidence *slowest_call_of(const struct evidence *evidence, uint32_t name)
+{
+    const struct call_evidence *slowest = NULL;
+    for (size_t i = 0; i < evidence->calls.count; i++) {
+        const struct call_evidence *call = evidence_call(evidence, i);
+        if (call->name == name && (!slowest || call->time_s.max > slowest->time_s.max))
+            slowest = call;
+    }
+    return slowest;
+}
+
+void check_io(struct advice *advice)
+{
+    const struct evidence *evidence = &advice->evidence;
+    for (size_t i = 0; i < evidence->io.count; i++) {
+        uint32_t name = *(const uint32_t *)map_key(&evidence->io, i);
+        const struct io_evidence *io = map_value(&evidence->io, i);
+        double cost_s =
+            io->time_s.max - (double)io->bytes / (double)io->time_s.count / FAST_BYTES_PER_S;
+        if (cost_s < advice->least_s)
+            continue;
+        const struct rank_evidence *slow = highest_of(evidence, &io->time_s);
+        const char *pace = io->bytes
+                               ? PHRASE(advice, ", with %s a call at %s/s",
+                                        readable_bytes((double)io->bytes / (double)io->calls).text,
+                                        readable_bytes((double)io->bytes / io->time_s.sum).text)
+                               : "";
+        LIST_APPEND(advice->findings,
+                    (struct finding){
+                        .kind = FINDING_SLOW_IO,
+                        .name = name_text(advice, name),
+                        .place = call_place(advice, slowest_call_of(evidence, name)),
+                        .cost_s = cost_s,
+                        .evidence = PHRASE(advice, "Rank %u spends %s in %s%s, most of all on %s.",
+                                           slow->rank, readable_seconds(io->time_s.max).text,
+                                           name_text(advice, name), pace, io->slowest_file),
+                        .advice = remedy_for(name_text(advice, name), io, evidence),
+                        .command = command_for(advice, "io")});
+        claim_waits(advice, call_that_waits_for(advice, slow),
+                    io->time_s.max - mean_of(evidence, &io->time_s));
+    }
+}

@@ -1,0 +1,103 @@
+"""`pprof advise` on planted profiles, whose savings are known exactly."""
+import pytest
+
+from support.build import PPROF
+from support.commands import only, pprof, run, table
+from support.planted import Mpi, Rank, Timer, root, write_run
+
+
+def rank_of(*timers, **fields):
+    return Rank(root(sum(timer.seconds for timer in timers), *timers), **fields)
+
+
+def stepping(*work, **fields):
+    """Each item is a rank's time in "solve". All then meet in a reduction."""
+    hosts = fields.get("hosts", ["node0"] * len(work))
+    return [rank_of(Timer("solve", seconds, calls=100), Timer("mesh", 1, calls=100),
+                    Mpi("MPI_Allreduce", max(work) - seconds + 0.001, calls=100), host=host)
+            for seconds, host in zip(work, hosts)]
+
+
+def findings(folder, ranks, *options):
+    return [(row["finding"], row["name"], pytest.approx(row["cost_s"], rel=0.01))
+            for row in table("advise", write_run(folder, ranks), *options)]
+
+
+@pytest.mark.parametrize("ranks", [
+    stepping(10), stepping(10, 10.3, 9.8, 10.1), stepping(10, 10, 10.4, 10.5, hosts="aabb"),
+    [rank_of(Timer("ocean", 10), Mpi("MPI_Sendrecv", 0.1, calls=10)),
+     rank_of(Timer("air", 10), Mpi("MPI_Sendrecv", 0.1, calls=10))],
+    [rank_of(Timer("solve", 1), Mpi("MPI_Alltoall", 5, calls=10, sent=10**10))] * 2,
+    [rank_of(Mpi("MPI_Init", 3), Timer("solve", 0.001)), rank_of(Timer("solve", 0.005))],
+], ids=["one rank", "jitter", "two hosts", "coupled codes", "large transfers", "too short"])
+def test_a_healthy_run_has_no_finding(tmp_path, ranks):
+    assert findings(tmp_path, ranks) == []
+    assert "No finding" in pprof("advise", tmp_path).stdout
+    assert pprof("advise", tmp_path, "--format", "csv").stdout.startswith(
+        "finding,name,file,line,cost_s,advice,")
+
+
+def test_an_imbalance_and_its_waits_are_one_finding(tmp_path):
+    assert findings(tmp_path, stepping(4, 4, 12, 4)) == [("load_imbalance", "solve", 6)]
+    page = pprof("advise", tmp_path).stdout
+    assert "Rank 2 spends 12.0 s in solve" in page and "MPI_Allreduce" in page
+
+
+def test_the_threshold(tmp_path):
+    ranks = stepping(10, 11)
+    assert findings(tmp_path, ranks) == []
+    assert table("advise", tmp_path, "--threshold", 1)[0]["cost_s"] == pytest.approx(0.5, rel=0.01)
+
+
+def test_phases_that_are_uneven_in_opposite_ways(tmp_path):
+    ranks = [rank_of(Timer("a", a, calls=9), Timer("b", b, calls=9),
+                     Mpi("MPI_Barrier", waits, calls=18))
+             for a, b, waits in [(8, 2, 4), (2, 6, 6)]]
+    assert findings(tmp_path, ranks) == [("load_imbalance", "a", 3), ("load_imbalance", "b", 2)]
+
+
+def test_an_imbalance_in_many_small_timers(tmp_path):
+    ranks = [rank_of(*(Timer(f"f{i}", scale * (1 + i / 100), calls=5) for i in range(20)))
+             for scale in (1, 2)]
+    assert findings(tmp_path, ranks) == [("load_imbalance", "f19", 10.95)]
+
+
+def test_a_slow_host_is_told_from_a_slope_of_work(tmp_path):
+    assert findings(tmp_path / "host", stepping(10, 10, 15, 15.2, 10, 10, hosts="aabbcc")) == [
+        ("outlying_host", "b", 5.2)]
+    assert findings(tmp_path / "slope", stepping(2, 4, 6, 8, hosts="aabb")) == [
+        ("load_imbalance", "solve", 3)]
+
+
+def test_a_flood(tmp_path):
+    ranks = [rank_of(Timer("pack", 1), Mpi("MPI_Send", 3, calls=10**6, sent=8 * 10**6)),
+             rank_of(Timer("pack", 1), Mpi("MPI_Recv", 3, calls=10**6, received=8 * 10**6))]
+    assert findings(tmp_path, ranks) == [("small_messages", "MPI_Send", 3)]
+
+
+def test_barriers_that_cost_without_any_wait(tmp_path):
+    ranks = [rank_of(Timer("solve", 3), Mpi("MPI_Barrier", 2, calls=10**6))] * 2
+    assert findings(tmp_path, ranks) == [("needless_barrier", "MPI_Barrier", 2)]
+
+
+def test_io_explains_the_waits_for_it(tmp_path):
+    ranks = [rank_of(Timer("solve", 2), Timer("write", 6, group="IO", calls=1000),
+                     Mpi("MPI_Barrier", 0.001, calls=10), io=[("out.dat", "write", 1000, 6, 8000)]),
+             rank_of(Timer("solve", 2), Mpi("MPI_Barrier", 6, calls=10))]
+    assert findings(tmp_path, ranks) == [("slow_io", "write", 6)]
+
+
+def test_idle_and_uneven_threads(tmp_path):
+    def region(busy):
+        return Timer("omp parallel", 4, [Timer("omp barrier", 4 - busy, group="OPENMP|WAIT")],
+                     group="OPENMP")
+    ranks = [rank_of(Timer("setup", 6), region(4), other_threads=[root(4, region(1))])]
+    assert findings(tmp_path, ranks) == [("serial_section", "setup", 3),
+                                         ("thread_imbalance", "omp parallel", 1.5)]
+
+
+def test_the_next_command_survives_a_shell(tmp_path):
+    folder = write_run(tmp_path, stepping(4, 12), name="it's $(touch x) 1.prof")
+    command = only(table("advise", folder))["command"]
+    assert "solve" in run("sh", "-c", command.replace("pprof", str(PPROF), 1), cwd=tmp_path).stdout
+    assert not (tmp_path / "x").exists()
