@@ -42,6 +42,7 @@ include mk/heap.mk
 include mk/pprof.mk
 include mk/reader.mk
 include mk/install.mk
+include mk/release.mk
 include mk/test.mk
 include mk/checks.mk
 include mk/fuzz.mk

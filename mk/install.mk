@@ -1,19 +1,58 @@
-# `make install` and `make demo`.
-.PHONY: install demo
+# `make install`, `make uninstall` and `make demo`.
+.PHONY: install uninstall demo
 
+VERSION := $(shell sed -n 's/.*PROFMPI_VERSION "\(.*\)"/\1/p' lib/base/version.h)
 INSTALL_ROOT = $(DESTDIR)$(PREFIX)
+MANIFEST := share/profmpi/installed-files
+
+# $(call ship,PLACE,SOURCES) copies files to that folder of the tree, with the version filled in.
+define ship_file
+$(BUILD)/$1: $2 lib/base/version.h
+	mkdir -p $$(@D)
+	$(if $(filter %.in,$2),sed 's/@VERSION@/$(VERSION)/' $$< >$$@,cp $$< $$@)
+SHIPPED += $(BUILD)/$1
+endef
+ship = $(foreach file,$2,$(eval $(call ship_file,$1/$(notdir $(file:.in=)),$(file))))
+
+$(call ship,lib/pkgconfig,share/pkgconfig/prof.pc.in $(if $(MPI_SETS),share/pkgconfig/profmpi.pc.in))
+$(call ship,lib/cmake/profmpi,$(wildcard share/cmake/*))
+$(call ship,share/profmpi/examples,$(wildcard share/examples/*))
+$(call ship,share/profmpi/machines,$(wildcard share/machines/*))
+$(call ship,share/doc/profmpi,LICENSE README.md)
+$(call ship,share/doc/profmpi/docs,$(wildcard docs/*.* docs/*/*.*))
+$(call ship,share/zsh/site-functions,share/completion/_profmpi)
+$(eval $(call ship_file,share/modulefiles/profmpi/$(VERSION),share/modulefile.in))
+$(foreach name,pprof profmpi profrun,\
+	$(eval $(call ship_file,share/bash-completion/completions/$(name),share/completion/profmpi.bash)))
+all: $(SHIPPED)
+
+# A program's manual page is made from its --help, so that the two cannot differ.
+MANUAL_PAGES := $(patsubst %,$(BUILD)/share/man/man1/%.1,pprof profmpi profrun)
+$(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% mk/manual.awk
+	mkdir -p $(@D)
+	$< --help | awk -v name=$* -v version=$(VERSION) -f mk/manual.awk >$@
 
 # install(1) replaces a file rather than writing into it, so running jobs keep their libraries.
-install: all
-	cd $(BUILD) && find bin include lib -type f | while read -r file; do \
-		install -D -m $$(test -x $$file && echo 755 || echo 644) $$file "$$ROOT/$$file" || exit; done
-	cd $(BUILD) && find bin lib -type l | while read -r link; do \
-		ln -sf $$(readlink $$link) "$$ROOT/$$link" || exit; done
-	install -D -m 644 -t "$$ROOT/share/profmpi/examples" share/examples/*
-	install -D -m 644 -t "$$ROOT/share/doc/profmpi" LICENSE $(wildcard README.md docs/*.md)
-	if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig || true; fi
+install: all $(MANUAL_PAGES)
+	mkdir -p "$$ROOT/$(dir $(MANIFEST))"
+	cd $(BUILD) && find bin include lib share ! -type d | sort >"$$ROOT/$(MANIFEST)"
+	cd $(BUILD) && while read -r file; do \
+		if [ -L $$file ]; then mkdir -p "$$ROOT/$${file%/*}" && ln -sf $$(readlink $$file) "$$ROOT/$$file"; \
+		else install -D -m $$(test -x $$file && echo 755 || echo 644) $$file "$$ROOT/$$file"; \
+		fi || exit; done <"$$ROOT/$(MANIFEST)"
+	$(UPDATE_LOADER)
 	echo "Installed in $$ROOT"
-install: export ROOT = $(if $(filter /%,$(firstword $(INSTALL_ROOT))),,$(CURDIR)/)$(INSTALL_ROOT)
+
+uninstall:
+	test -f "$$ROOT/$(MANIFEST)" || { echo "profmpi is not installed in $$ROOT;" \
+		"configure with the --prefix that it was installed with" >&2; exit 2; }
+	cd "$$ROOT" && files="$$(cat $(MANIFEST)) $(MANIFEST)" && rm -f $$files && \
+		for folder in $$(dirname $$files | grep profmpi | sort -ru); do rmdir $$folder 2>/dev/null || true; done
+	$(UPDATE_LOADER)
+	echo "Removed from $$ROOT"
+
+UPDATE_LOADER = if [ -z '$(DESTDIR)' ] && [ "$$(id -u)" = 0 ]; then PATH="$$PATH:/sbin" ldconfig || true; fi
+install uninstall: export ROOT = $(if $(filter /%,$(firstword $(INSTALL_ROOT))),,$(CURDIR)/)$(INSTALL_ROOT)
 
 FIRST_MPI := $(firstword $(MPI_SETS))
 # Open MPI wants these on a small machine and in a container; other MPIs ignore them.

@@ -4,30 +4,13 @@ import shutil
 
 import pytest
 
-from support.build import BUILD, CONFIG, SOURCE
+from support.build import CONFIG, SOURCE
 from support.commands import only, run, table
 from support.mpi import MPIS, first_mpi, messages, mpi_named
 
 
 def configure(folder, *options, **more):
     return run(SOURCE / "configure", f"--build-dir={folder}", *options, **more)
-
-
-def test_an_installed_tree_works_wherever_it_is_moved(tmp_path):
-    mpi = first_mpi()
-    run("make", "install", f"BUILD={os.path.relpath(BUILD, SOURCE)}", f"DESTDIR={tmp_path}/stage",
-        cwd=SOURCE)
-    prefix = (tmp_path / f"stage{CONFIG['PREFIX']}").rename(tmp_path / "moved tree")
-    assert sorted(path.name for path in prefix.iterdir()) == ["bin", "include", "lib", "share"]
-    run(mpi.config("CC"), "-O2", "-c", prefix / "share/profmpi/examples/stencil.c",
-        env={"CPATH": prefix / "include"}, cwd=tmp_path)
-    run(mpi.config("CC"), "stencil.o", "-o", "linked", "-lprofmpi", cwd=tmp_path,
-        env={"LIBRARY_PATH": prefix / "lib", "LD_RUN_PATH": prefix / "lib"})
-    unmodified = mpi.compile("mpi/job.c", "-DPROF_DISABLE")
-    for command, name in [(["./linked"], "relax"), ([prefix / "bin/profrun", unmodified],
-                                                    "MPI_Barrier")]:
-        assert messages(mpi.run(2, *command, cwd=tmp_path)) == []
-        assert name in run(prefix / "bin/profmpi", cwd=tmp_path).stdout
 
 
 def test_mpich_comes_first_whatever_mpicc_is(tmp_path):

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.13)
+project(stencil C)
+find_package(MPI REQUIRED)
+find_package(profmpi 0.1 REQUIRED)
+add_executable(stencil ../../share/examples/stencil.c)
+target_link_libraries(stencil profmpi::profmpi MPI::MPI_C)
