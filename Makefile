@@ -41,6 +41,7 @@ include mk/interpose.mk
 include mk/heap.mk
 include mk/pprof.mk
 include mk/reader.mk
+include mk/profcc.mk
 include mk/install.mk
 include mk/release.mk
 include mk/test.mk

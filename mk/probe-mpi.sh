@@ -77,6 +77,8 @@ add_mpi() {
     setting "MPI_${set_name}_INCLUDE" "$mpi_include"
     setting "MPI_${set_name}_LIBRARY" "$mpi_library"
     describe_fortran "$set_name" "$1"
+    compilers="\"$1\", \"$(sibling "$1" mpicxx mpic++ mpiicpx mpiicpc CC)\", \"$mpifort\""
+    mpi_compiler_rows="$mpi_compiler_rows{\"$set_name\", \"$mpi_abi\", {$compilers}}, "
     if [ -n "$fortran_libraries" ]; then languages='C and Fortran'; else languages='no Fortran'; fi
     summarise MPI "$set_name: $1 ($languages)"
 }
@@ -110,7 +112,7 @@ EOF
 }
 
 probe_mpis() {
-    mpi_sets='' mpi_set_rows='' mpi_libraries=''
+    mpi_sets='' mpi_set_rows='' mpi_compiler_rows='' mpi_libraries=''
     if [ "$want_mpi" != no ]; then
         if [ -n "$mpi_wrappers" ]; then add_named_mpis; else add_installed_mpis; fi
     fi
@@ -122,4 +124,5 @@ probe_mpis() {
         fail "the MPI wrappers need Python 3 with pycparser; install python3-pycparser, or set PYTHON"
     setting MPI_SETS "${mpi_sets# }"
     define MPI_SET_ROWS "$mpi_set_rows"
+    define MPI_COMPILER_ROWS "$mpi_compiler_rows"
 }
