@@ -2,6 +2,28 @@
 #ifndef FORMAT_SAMPLE_RECORDS_H
 #define FORMAT_SAMPLE_RECORDS_H
 
+#define MOST_SAMPLE_FRAMES 512
+#define MOST_SAMPLE_COUNTERS 32
+
+enum sample_code {
+    CODE_THREAD,
+    CODE_THREAD_ENDS,
+    CODE_MODULE,
+    CODE_CLOCK,
+    CODE_ACCESS,
+    CODE_BLOCK,
+    CODE_FREE,
+    CODE_LOSS,
+    CODE_FIRST_SKIPPABLE = 64,
+};
+
+enum sample_loss {
+    LOST_SAMPLES,
+    LOST_ACCESSES,
+    LOST_BLOCKS,
+    LOSS_COUNT,
+};
+
 enum sample_kind {
     SAMPLE_CLOCK,
     SAMPLE_FAULT,

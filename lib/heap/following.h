@@ -14,8 +14,8 @@ struct request {
 
 struct heap_thread {
     struct recorder *recorder;
-    bool is_inside;  /* a wrapper, so that calls in turn are not the program's */
-    bool borrows;    /* its recorder, for this call alone */
+    bool is_inside; /* a wrapper, so that calls in turn are not the program's */
+    bool borrows;   /* its recorder, for this call alone */
     bool is_ending;
     unsigned borrowings;
     struct request operator_new; /* that is under way; the next allocation is on its behalf */

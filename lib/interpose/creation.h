@@ -1,4 +1,5 @@
-/* Each of these libraries stands in for thread creation, to recognise the threads that MPI starts. */
+/* Each of these libraries stands in for thread creation, to recognise the threads that MPI starts.
+ */
 #ifndef INTERPOSE_CREATION_H
 #define INTERPOSE_CREATION_H
 

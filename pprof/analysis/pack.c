@@ -5,6 +5,7 @@
 #include "pprof/analysis/pass.h"
 #include "pprof/analysis/reports.h"
 #include "pprof/heap/places.h"
+#include "pprof/sample/reports.h"
 #include "pprof/util/folder.h"
 
 static const struct column columns[] = {
@@ -24,6 +25,7 @@ static void resolve_known_sites(struct study *study, struct messages *problems)
             messages_add(problems, SEVERITY_NOTE, "%s", problem);
     }
     heap_resolve_stacks(study, problems);
+    samples_resolve_all(study, problems);
 }
 
 static void resolve_every_site(struct study *study, struct messages *problems)

@@ -7,6 +7,7 @@
 #include "pprof/heap/query.h"
 #include "pprof/live/query.h"
 #include "pprof/replay/query.h"
+#include "pprof/sample/query.h"
 #include "pprof/trace/query.h"
 #include "pprof/util/rank_set.h"
 
@@ -41,6 +42,7 @@ struct query {
     struct export_query export;
     struct heap_query heap;
     struct live_query live;
+    struct sample_query samples;
     struct trace_query trace;
     struct replay_query replay;
 };

@@ -1,8 +1,6 @@
 #include "pprof/heap/places.h"
 
-#include <fnmatch.h>
-
-#include "pprof/util/folder.h"
+#include "pprof/analysis/runtimes.h"
 
 #define MOST_BYTES_UNASKED ((uint64_t)32 << 20)
 
@@ -76,77 +74,11 @@ static const struct resolution *resolve(const struct heap_run *run, uint32_t fra
                            symbols_of_functions[key->function]);
 }
 
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
-
-static bool is_profiler(const char *path)
-{
-    static const char *const prefixes[] = {"libprof.so", "libprof-", "libprofmpi"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes));
-}
-
-static bool is_runtime_module(const char *path)
-{
-    static const char *const prefixes[] = {
-        "libc.so",  "libc-2",  "ld-",     "libdl",       "libpthread", "libstdc++", "libc++",
-        "libgcc_s", "libgomp", "libomp.", "libgfortran", "libifcore",  "libflang",  "libjemalloc"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes)) || is_profiler(path);
-}
-
-/* Nobody needs telling that the system's libraries have no lines. */
-static bool is_worth_a_note(const char *path)
-{
-    static const char *const folders[] = {"/usr/lib", "/lib"};
-    return !starts_with_any(path, folders, COUNT_OF(folders)) && !is_runtime_module(path);
-}
-
-/* The name of a function template starts with the type that it returns. */
-static const char *after_return_type(const char *function)
-{
-    const char *name = function;
-    int depth = 0;
-    for (const char *at = function; *at && (depth > 0 || *at != '('); at++) {
-        if (depth == 0 && strncmp(at, "operator", strlen("operator")) == 0)
-            break;
-        depth += (*at == '<') - (*at == '>');
-        if (*at == ' ' && depth == 0)
-            name = at + 1;
-    }
-    return name;
-}
-
-/* Much of a language's runtime is compiled or linked into the program. */
-static bool is_runtime_function(const struct source_frame *frame)
-{
-    static const char *const prefixes[] = {"std::", "__gnu_cxx::", "_gfortran", "_Zn"};
-    return starts_with_any(after_return_type(frame->function), prefixes, COUNT_OF(prefixes)) ||
-           strstr(frame->function, "operator new") || strstr(frame->file, "/include/c++/");
-}
-
-static bool is_skipped(const struct words *skip, const char *module, const char *function)
-{
-    for (size_t i = 0; i < skip->list.count; i++) {
-        const char *word = skip->list.items[i], *name = after_return_type(function);
-        if (strstr(file_name_of(module), word) || fnmatch(word, file_name_of(module), 0) == 0 ||
-            fnmatch(word, function, 0) == 0 ||
-            (strncmp(name, word, strlen(word)) == 0 && name[strlen(word)] == '('))
-            return true;
-    }
-    return false;
-}
-
 /* One past the outermost of our MPI wrappers in the stack, or 0. */
 static size_t end_of_mpi_call(const struct heap_run *run, struct heap_stack stack)
 {
-    static const char *const wrappers[] = {"libprofmpi-"};
     size_t end = stack.count;
-    while (end > 0 &&
-           !starts_with_any(file_name_of(module_path_of(run, stack.frames[end - 1])), wrappers, 1))
+    while (end > 0 && !is_mpi_wrapper(module_path_of(run, stack.frames[end - 1])))
         end--;
     return end;
 }
@@ -165,7 +97,8 @@ static struct choice choose(const struct heap_run *run, struct heap_stack stack,
         const struct resolution *resolution = resolve(run, stack.frames[at]);
         for (size_t i = 0; i < resolution->frame_count; i++)
             if (!is_runtime_function(&resolution->frames[i]) &&
-                !is_skipped(&run->study->query->skip, module, resolution->frames[i].function))
+                !is_skipped_function(&run->study->query->skip, module,
+                                     resolution->frames[i].function))
                 return (struct choice){at, i};
     }
     return (struct choice){first, 0};

@@ -16,6 +16,15 @@ struct naming {
  * file and line. Code without a symbol is named after its module, as in "[libm.so.6]". */
 const struct source_frame *naming_place(struct naming *naming, uint32_t stack);
 
+/* The function that has the stack frame, and so never an inlined one. Reports rank by this. */
+const char *naming_function(struct naming *naming, uint32_t stack);
+
+/* The stack's innermost frame, then those into which it was inlined. */
+const struct resolution *naming_frames(struct naming *naming, uint32_t stack);
+
+/* The path of the module that its innermost frame is in, or "". */
+const char *naming_module(const struct naming *naming, uint32_t stack);
+
 /* As in "grid", "stack of thread 0" or "heap at setup (mesh.c:42)". A static variable is found by
  * the sample's address. */
 struct named_object {

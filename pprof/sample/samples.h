@@ -68,6 +68,7 @@ struct samples {
     LIST(struct sample_thread) threads; /* by rank and number */
     unsigned hz;                        /* that was asked for */
     bool has_precise_addresses;         /* of loads and stores, rather than page faults */
+    bool follows_heap;                  /* some block of it is an object */
 
     /* For the files of this folder. */
     struct map stacks;

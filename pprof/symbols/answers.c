@@ -73,6 +73,7 @@ void answers_free(struct answer_store *store)
         binary_close(module->binary);
         map_clear(&module->by_call);
         free(module->answers.items);
+        free(module->variables.items);
     }
     map_clear(&store->by_identity);
     free(store->modules.items);

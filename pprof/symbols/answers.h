@@ -20,6 +20,8 @@ struct module_answers {
     struct binary *binary; /* NULL until needed */
     LIST(struct answer *) answers;
     struct map by_call;
+    LIST(struct static_variable) variables; /* among the answers before `answers_searched` */
+    size_t answers_searched;
 };
 
 struct answer_store {

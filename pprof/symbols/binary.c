@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "pprof/symbols/locate.h"
+#include "pprof/symbols/spellings.h"
 #include "pprof/symbols/tail_calls.h"
 
 static void open_debug_info(struct binary *binary)
@@ -61,6 +62,15 @@ struct finding binary_resolve(struct binary *binary, uint64_t return_address, co
     /* The return address itself may belong to the next line, or even the next function. */
     add_frames_at(&finding, binary, return_address - 1);
     return finding;
+}
+
+bool binary_variable(struct binary *binary, uint64_t address, struct static_variable *variable)
+{
+    const struct static_variable *symbol = variable_at(&binary->symbols, address);
+    if (symbol)
+        *variable = (struct static_variable){readable_name(symbol->name, binary->context->pool),
+                                             symbol->address, symbol->size};
+    return symbol != NULL;
 }
 
 #endif

@@ -36,4 +36,7 @@ void binary_close(struct binary *binary);
 /* Gives at least one frame, whose texts last until binary_close(). The caller frees the array. */
 struct finding binary_resolve(struct binary *binary, uint64_t return_address, const char *callee);
 
+/* False if no variable's symbol covers the address. The name lasts as long as the pool. */
+bool binary_variable(struct binary *binary, uint64_t address, struct static_variable *variable);
+
 #endif

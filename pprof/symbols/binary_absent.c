@@ -30,4 +30,10 @@ struct finding binary_resolve(struct binary *binary, uint64_t return_address, co
     return finding;
 }
 
+bool binary_variable(struct binary *binary, uint64_t address, struct static_variable *variable)
+{
+    (void)binary, (void)address, (void)variable;
+    return false;
+}
+
 #endif

@@ -21,6 +21,12 @@ static void read_section(struct symbol_table *table, Elf *elf, Elf_Scn *section,
         };
         if (name && name[0] && (symbol.is_imported || GELF_ST_TYPE(entry.st_info) == STT_FUNC))
             LIST_APPEND(table->symbols, symbol);
+        else if (name && name[0] && GELF_ST_TYPE(entry.st_info) == STT_OBJECT) {
+            range_map_add(&table->variables_by_address, symbol.address,
+                          symbol.address + symbol.size, table->variables.count);
+            LIST_APPEND(table->variables,
+                        ((struct static_variable){name, symbol.address, symbol.size}));
+        }
     }
 }
 
@@ -44,6 +50,7 @@ void symbol_table_read(struct symbol_table *table, const struct elf_file *binary
 {
     read_file(table, binary);
     read_file(table, debug_file);
+    range_map_sort(&table->variables_by_address);
     size_t count = table->symbols.count;
     if (count == 0)
         return;
@@ -62,6 +69,14 @@ void symbol_table_free(struct symbol_table *table)
 {
     free(table->symbols.items);
     range_map_free(&table->by_address);
+    free(table->variables.items);
+    range_map_free(&table->variables_by_address);
+}
+
+const struct static_variable *variable_at(const struct symbol_table *table, uint64_t address)
+{
+    const struct address_range *range = range_map_highest(&table->variables_by_address, address);
+    return range ? &table->variables.items[range->value] : NULL;
 }
 
 const struct function_symbol *symbol_at(const struct symbol_table *table, uint64_t address)

@@ -6,6 +6,9 @@
 
 #include "pprof/symbols/packing.h"
 
+/* In place of a callee, with the size after it. */
+#define VARIABLE_MARK "variable "
+
 struct symbols {
     const char *run_folder;
     struct answer_store store;
@@ -103,6 +106,46 @@ const struct resolution *symbols_resolve(struct symbols *symbols,
             symbols->unresolved++;
     }
     return &answer->resolution;
+}
+
+static const struct static_variable *known_variable(struct module_answers *module, uint64_t address)
+{
+    while (module->answers_searched < module->answers.count) {
+        const struct answer *answer = module->answers.items[module->answers_searched++];
+        if (strncmp(answer->callee, VARIABLE_MARK, strlen(VARIABLE_MARK)) == 0 &&
+            answer->resolution.frame_count)
+            LIST_APPEND(module->variables,
+                        ((struct static_variable){
+                            answer->resolution.frames->function, answer->address,
+                            strtoull(answer->callee + strlen(VARIABLE_MARK), NULL, 10)}));
+    }
+    for (size_t i = 0; i < module->variables.count; i++)
+        if (address - module->variables.items[i].address < module->variables.items[i].size)
+            return &module->variables.items[i];
+    return NULL;
+}
+
+const struct static_variable *
+symbols_variable(struct symbols *symbols, const struct module_identity *module, uint64_t address)
+{
+    struct pool *pool = &symbols->store.pool;
+    struct module_answers *answers = answers_for_module(&symbols->store, module);
+    const struct static_variable *known = known_variable(answers, address);
+    if (known || !module->path[0])
+        return known;
+    if (!answers->binary)
+        answers->binary = binary_open(&answers->identity, &symbols->context);
+    struct static_variable found;
+    if (!binary_variable(answers->binary, address, &found))
+        return NULL;
+    struct answer *answer =
+        answer_for_address(&symbols->store, answers, found.address,
+                           pool_printf(pool, VARIABLE_MARK "%" PRIu64, found.size));
+    struct source_frame *frame = pool_allocate(pool, 1, sizeof *frame);
+    *frame = (struct source_frame){.function = found.name, .file = ""};
+    answer->resolution = (struct resolution){frame, 1, NULL};
+    answer->grade = GRADE_SYMBOL;
+    return known_variable(answers, address);
 }
 
 bool symbols_pack(struct symbols *symbols, bool with_sources, struct pack_totals *totals)

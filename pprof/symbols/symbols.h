@@ -47,6 +47,16 @@ const struct resolution *symbols_resolve(struct symbols *symbols,
                                          const struct module_identity *module,
                                          uint64_t return_address, const char *callee);
 
+struct static_variable {
+    const char *name;
+    uint64_t address, size;
+};
+
+/* The static variable that holds an ELF address, or NULL. Valid until the next call; its name lasts
+ * until symbols_close(). */
+const struct static_variable *
+symbols_variable(struct symbols *symbols, const struct module_identity *module, uint64_t address);
+
 /* "module+0xOFFSET". `module` may be NULL. */
 const char *symbols_offset_label(const struct module_identity *module, uint64_t address,
                                  struct pool *pool);

@@ -1,0 +1,80 @@
+#include "pprof/symbols/source_text.h"
+
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "pprof/symbols/paths.h"
+#include "pprof/symbols/source_chunks.h"
+#include "pprof/util/folder.h"
+
+bool is_source_file(const char *path)
+{
+    static const char *const suffixes[] = {
+        "c",   "h",   "cc",  "cpp", "cxx", "c++",  "hh",  "hpp", "hxx", "h++", "tcc",
+        "tpp", "ipp", "inl", "f",   "for", "ftn",  "fpp", "f77", "f90", "f95", "f03",
+        "f08", "inc", "cu",  "cuh", "py",  "java", "s",   "rs",  "jl",  "upc", "hip"};
+    const char *name = file_name_of(path), *dot = strrchr(name, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(suffixes); i++)
+        if (strcasecmp(dot + 1, suffixes[i]) == 0)
+            return true;
+    return !dot && strstr(path, "/include/c++/") && !strstr(path, "..");
+}
+
+static bool find_packed(struct cursor file, const char *path, struct buffer *text,
+                        uint64_t *modified)
+{
+    struct chunk chunk;
+    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
+        if (result != SCAN_CHUNK || chunk.header.kind != CHUNK_SOURCE)
+            continue;
+        struct cursor rest = chunk.payload, name = decode_bytes(&rest);
+        if (cursor_left(&name) != strlen(path) || memcmp(name.at, path, strlen(path)) != 0 ||
+            !chunk_is_intact(&chunk))
+            continue;
+        *modified = decode_uint(&rest);
+        struct cursor content = decode_bytes(&rest);
+        buffer_append(text, content.at, cursor_left(&content));
+        return true;
+    }
+    return false;
+}
+
+static bool read_packed(const char *symbols_file, const char *path, struct buffer *text,
+                        uint64_t *modified)
+{
+    struct stat status;
+    int descriptor = open_regular_file(symbols_file, &status);
+    if (descriptor < 0)
+        return false;
+    size_t size = (size_t)status.st_size;
+    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    close(descriptor);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool found =
+        find_packed((struct cursor){.at = bytes, .end = bytes + size}, path, text, modified);
+    munmap(bytes, size);
+    return found;
+}
+
+static bool read_from_disk(const char *target, struct buffer *text, uint64_t *modified)
+{
+    struct stat status;
+    if (!target || !is_source_file(target) || stat(target, &status) != 0 ||
+        !S_ISREG(status.st_mode))
+        return false;
+    *modified = modified_ns(&status);
+    return buffer_append_file(text, target, LARGEST_PACKED_SOURCE);
+}
+
+bool source_text_read(const char *run_folder, const char *path, struct buffer *text,
+                      uint64_t *modified)
+{
+    struct pool pool = {0};
+    bool found = read_packed(folder_join(run_folder, SYMBOLS_FILE, &pool), path, text, modified) ||
+                 (path[0] == '/' && read_from_disk(path_resolved(path, &pool), text, modified));
+    pool_free(&pool);
+    return found;
+}
