@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "bin/executable.h"
+#include "bin/java.h"
 #include "config.h"
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
@@ -26,11 +27,11 @@
 /* Above the numbers that shells and programs assume to be theirs. */
 #define STARTED_FILE_NUMBER 200
 
-static void prepend(const char *variable, const char *entry)
+void prepend_to_variable(const char *variable, const char *entry, const char *separator)
 {
     const char *existing = getenv(variable);
     struct buffer list = {0};
-    buffer_printf(&list, "%s%s%s", entry, existing && *existing ? ":" : "",
+    buffer_printf(&list, "%s%s%s", entry, existing && *existing ? separator : "",
                   existing ? existing : "");
     setenv(variable, buffer_text(&list), 1);
     buffer_free(&list);
@@ -61,8 +62,8 @@ static void preload(const char *path)
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s", (int)(base_name(path) - path), path);
     if (strchr(folder, ' '))
-        prepend("LD_LIBRARY_PATH", folder);
-    prepend("LD_PRELOAD", strchr(folder, ' ') ? base_name(path) : path);
+        prepend_to_variable("LD_LIBRARY_PATH", folder, ":");
+    prepend_to_variable("LD_PRELOAD", strchr(folder, ' ') ? base_name(path) : path, ":");
 }
 
 static void preload_part(const char *folder, const char *name)
@@ -94,8 +95,9 @@ static void choose_openmp_runtime(const struct settings *settings, struct execut
                 "now; install libomp-dev and configure again");
 }
 
-void preload_prepare(const char *program, const struct settings *settings)
+char **preload_prepare(char **words, const struct settings *settings)
 {
+    const char *program = words[0];
     char folder[PATH_MAX] = "../lib", library[PATH_MAX];
     if (!find_library_folder(folder) || !join_path(library, folder, LIBRARY) ||
         access(library, R_OK) != 0 || strchr(folder, ':')) {
@@ -103,7 +105,7 @@ void preload_prepare(const char *program, const struct settings *settings)
             message("cannot preload %s/" LIBRARY ", so the program runs unprofiled; install "
                     "profmpi again, under a path without a colon",
                     folder);
-        return;
+        return words;
     }
     struct executable executable = executable_inspect(program);
     if (launcher()->rank == 0 && executable.is_static)
@@ -123,6 +125,7 @@ void preload_prepare(const char *program, const struct settings *settings)
         preload_part(folder, CORE_LIBRARY);
     preload(library);
     /* AddressSanitizer refuses to start behind another library. Its functions stay in use. */
-    prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+    prepend_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", ":");
     mark_as_started();
+    return java_add_agent(words, folder, settings);
 }

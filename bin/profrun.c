@@ -245,7 +245,7 @@ int main(int argc, char **argv)
     struct settings settings;
     settings_load(&settings, stay_silent);
     anchor_paths(&settings);
-    preload_prepare(words[0], &settings);
+    words = preload_prepare(words, &settings);
     execvp(words[0], words);
     int error = errno;
     bool is_here = error == ENOENT && !strchr(words[0], '/') && access(words[0], X_OK) == 0;

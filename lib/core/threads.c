@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/core/features.h"
+#include "lib/core/jvm.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/selection.h"
@@ -100,7 +101,13 @@ static struct thread *claim_tree(struct thread *thread)
         return NULL;
     if (thread == &unattached_thread) {
         int system_id = (int)syscall(SYS_gettid);
-        return system_id == getpid() ? threads_first() : new_thread(timebase_now(), system_id);
+        jvm_note_thread();
+        if (jvm_is_idle_thread(system_id))
+            return NULL;
+        if (system_id != getpid() && !jvm_is_main_thread(system_id))
+            return new_thread(timebase_now(), system_id);
+        threads_first()->system_id = system_id;
+        return threads_first();
     }
     /* A thread-local destructor that runs after ours has more to time. */
     uint64_t now = timebase_now();
@@ -155,6 +162,18 @@ void threads_set_detour(enum detour detour, bool on)
             thread->detour &= ~detour;
     }
     pthread_mutex_unlock(&lock);
+}
+
+void thread_set_name(struct thread *thread, const char *name)
+{
+    static struct arena names;
+    struct aside aside = step_aside();
+    pthread_mutex_lock(&lock);
+    const char *old = thread->root->place;
+    if (!old || strcmp(old, name) != 0)
+        __atomic_store_n(&thread->root->place, arena_copy_text(&names, name), __ATOMIC_RELEASE);
+    pthread_mutex_unlock(&lock);
+    step_back(aside);
 }
 
 void threads_note_names(void)

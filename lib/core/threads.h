@@ -56,6 +56,9 @@ struct thread *threads_first(void) SHARED(threads_first);
 /* Sets or clears a detour in all threads, present and future. */
 void threads_set_detour(enum detour detour, bool on);
 
+/* A name of any length, in place of the kernel's. It is kept as the `place` of the root. */
+void thread_set_name(struct thread *thread, const char *name) SHARED(thread_set_name);
+
 /* Looks up what the living threads are called by now. */
 void threads_note_names(void);
 

@@ -45,7 +45,10 @@ static void encode_tree(struct walk *walk)
 {
     char thread_name[THREAD_NAME_SIZE];
     copy_shared_text(thread_name, walk->thread->name, sizeof thread_name);
-    encode_text(&walk->rows, thread_name);
+    const char *long_name =
+        walk->tree.count ? __atomic_load_n(&walk->tree.nodes[0].node->place, __ATOMIC_ACQUIRE)
+                         : NULL;
+    encode_text(&walk->rows, long_name ? view_text(walk->view, long_name) : thread_name);
     encode_uint(&walk->rows, walk->tree.open_plus_one);
     encode_uint(&walk->rows, walk->tree.count);
     for (uint32_t i = 0; i < walk->tree.count; i++) {

@@ -8,6 +8,7 @@
 
 #include "lib/base/signal_mask.h"
 #include "lib/base/signal_names.h"
+#include "lib/core/jvm.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
@@ -67,12 +68,20 @@ static bool often_ends_despite_handler(int signal)
            (signal_is_crash(signal) && signal != SIGTRAP && signal != SIGSYS);
 }
 
+/* A healthy JVM faults all the time. One that crashes goes on to abort, which we do see. */
+static bool is_for_jvm(int signal, const struct sigaction *action)
+{
+    return signal_is_crash(signal) && signal != SIGABRT &&
+           jvm_has_code_at((const void *)action->sa_handler);
+}
+
 static void arm(int signal)
 {
     struct sigaction action = action_of(signal);
     if (!is_watching || is_ours(&action) || action.sa_handler == SIG_IGN ||
         (action.sa_handler != SIG_DFL &&
-         (!often_ends_despite_handler(signal) || signals[signal].times_handled >= MOST_HANDLED)))
+         (!often_ends_despite_handler(signal) || signals[signal].times_handled >= MOST_HANDLED ||
+          is_for_jvm(signal, &action))))
         return;
     signals[signal].programs = action;
     signals[signal].was_armed = true;
@@ -222,6 +231,7 @@ void signals_set_watched(bool watched)
 struct signal_call signal_call_begins(int signal)
 {
     struct signal_call call = {0};
+    jvm_note_thread();
     if (is_watching && signal_is_fatal(signal) && !is_in_call && !process_is_forked_child()) {
         call = (struct signal_call){true, block_signals()};
         lock();
