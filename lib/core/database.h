@@ -15,6 +15,7 @@ enum node_kind {
     NODE_TIMER,
     NODE_MPI, /* the start of a struct mpi_node */
     NODE_BUILT_IN,
+    NODE_FUNCTION, /* the start of a struct function_node */
 };
 
 enum node_tracing {
@@ -114,6 +115,7 @@ struct thread {
     uint64_t overflow_depth; /* timers that are open but have no node */
     uint64_t overflow_names; /* one bit for the hash of each of their names */
     bool has_stopped_early;
+    bool has_higher_signal_stack; /* a handler has run above the frames that it interrupted */
 
     /* Timers that are switched off and not open. */
     const char *off_names[1 << OFF_NAME_BITS];

@@ -2,6 +2,7 @@
 #ifndef CORE_NAMES_H
 #define CORE_NAMES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define LONGEST_NAME 65535
@@ -15,5 +16,8 @@ struct name {
 
 /* NULL when memory has run out. */
 const struct name *name_intern(const char *text, const char *group);
+
+/* One that name_intern() never returns, with `room` more bytes for its text to grow into. */
+struct name *name_add(const char *text, const char *group, size_t room);
 
 #endif

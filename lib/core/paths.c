@@ -1,5 +1,6 @@
 #include "lib/core/paths.h"
 
+#include "lib/core/function_steps.h"
 #include "lib/core/selection.h"
 #include "lib/core/sites.h"
 #include "lib/core/threads.h"
@@ -60,14 +61,44 @@ static bool is_inside_mpi(const struct node *node)
     return node != NULL;
 }
 
+static struct function *function_of(const struct node *node)
+{
+    return node->kind == NODE_FUNCTION ? ((const struct function_node *)node)->function : NULL;
+}
+
+static bool is_like(const struct node *node, const struct node *model)
+{
+    if (function_of(model))
+        return function_of(node) == function_of(model);
+    return is_timer_at(node, model->text, site_of(model));
+}
+
+bool path_resume_like(struct thread *thread, const struct node *model)
+{
+    struct node *node;
+    if (function_of(model)) {
+        struct function_node *function = function_child(thread, function_of(model));
+        node = (struct node *)function;
+        if (node && node != model)
+            function->open.frame = NO_FRAME;
+    } else {
+        node = child_of(thread, LOAD(thread->current), model->name->group, model->text,
+                        site_of(model));
+    }
+    if (!node)
+        return false;
+    STORE(node->borrowed, true);
+    tree_resume(thread, node);
+    return true;
+}
+
 /* The deepest open node whose whole path is also the start of `steps`. */
 static const struct node *shared_start(const struct node *open, const struct node *const *steps,
                                        unsigned depth)
 {
     const struct node *shared = open;
     for (; open->parent; open = open->parent)
-        if (open->depth > depth ||
-            !is_timer_at(open, steps[open->depth]->text, site_of(steps[open->depth])))
+        if (open->depth > depth || !is_like(open, steps[open->depth]))
             shared = open->parent;
     return shared;
 }
@@ -77,7 +108,8 @@ const struct node *path_move_to(struct thread *thread, const struct node *target
     const struct node *before = LOAD(thread->current);
     if (!target || thread->overflow_depth > 0 || is_inside_mpi(before))
         return before;
-    while (target->parent && (target->kind != NODE_TIMER || is_inside_mpi(target)))
+    while (target->parent &&
+           ((target->kind != NODE_TIMER && !function_of(target)) || is_inside_mpi(target)))
         target = target->parent;
     const unsigned depth = target->depth;
     const struct node *steps[depth + 1];
@@ -85,14 +117,8 @@ const struct node *path_move_to(struct thread *thread, const struct node *target
         steps[target->depth] = target;
 
     tree_leave_to(thread, shared_start(before, steps, depth));
-    for (unsigned level = LOAD(thread->current)->depth + 1U; level <= depth; level++) {
-        const struct node *step = steps[level];
-        struct node *node =
-            child_of(thread, LOAD(thread->current), step->name->group, step->text, site_of(step));
-        if (!node)
+    for (unsigned level = LOAD(thread->current)->depth + 1U; level <= depth; level++)
+        if (!path_resume_like(thread, steps[level]))
             break;
-        STORE(node->borrowed, true);
-        tree_resume(thread, node);
-    }
     return before;
 }

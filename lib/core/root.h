@@ -142,7 +142,8 @@ struct database {
     struct stream *_Atomic streams;
     struct held_block *_Atomic held_blocks;
     struct trace_record trace;
-    uint64_t spare[64];
+    struct function_record *_Atomic functions;
+    uint64_t spare[63];
 };
 
 #define OUT_OF_MEMORY_NOTE                                                                         \

@@ -1,6 +1,7 @@
 #include "lib/core/sites.h"
 
 #include "lib/base/hash.h"
+#include "lib/core/returns.h"
 #include "lib/core/threads.h"
 
 #define SITE_CACHE_SIZE 256
@@ -20,6 +21,7 @@ static struct cached_site *cache_slot(struct thread *thread, const void *address
 
 struct location site_locate(struct thread *thread, const void *address)
 {
+    address = (const void *)true_return_address((uintptr_t)address);
     if (thread->site_cache) {
         const struct cached_site *cached = cache_slot(thread, address);
         const struct module *module = cached->location.module;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/core/features.h"
+#include "lib/core/functions.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
@@ -18,7 +19,12 @@ static _Atomic unsigned paths_in_process;
 struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
                            const char *groups, const char *text)
 {
-    const struct name *name = name_intern(text, groups);
+    return tree_new_named_node(thread, size, kind, name_intern(text, groups));
+}
+
+struct node *tree_new_named_node(struct thread *thread, size_t size, enum node_kind kind,
+                                 const struct name *name)
+{
     struct node *node = name ? arena_allocate(&thread->arena, size) : NULL;
     if (!node) {
         note_out_of_memory();
@@ -36,7 +42,8 @@ struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind ki
 static bool is_incidental(const struct node *node)
 {
     const char *group = node->name->group;
-    return strcmp(group, GROUP_IO) == 0 ||
+    return (node->kind == NODE_FUNCTION && functions_are_incidental) ||
+           strcmp(group, GROUP_IO) == 0 ||
            strncmp(group, GROUP_THREADS, strlen(GROUP_THREADS)) == 0;
 }
 

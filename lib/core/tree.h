@@ -25,6 +25,8 @@ static inline struct node *tree_find_by_key(struct thread *thread, const void *k
 /* A blank node of `size` bytes, or NULL when memory has run out. */
 struct node *tree_new_node(struct thread *thread, size_t size, enum node_kind kind,
                            const char *groups, const char *text);
+struct node *tree_new_named_node(struct thread *thread, size_t size, enum node_kind kind,
+                                 const struct name *name);
 
 /* Makes a finished node a child of `parent`, to be found by `content` and, unless it is
  * NULL, by `key`. Without a parent it is the root. */

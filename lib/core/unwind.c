@@ -5,10 +5,13 @@
 
 #include "lib/base/compiler.h"
 #include "lib/base/settings.h"
+#include "lib/core/returns.h"
 
 #define OUR_OWN_FRAMES 8
 
 typedef int backtrace_function(void **frames, int most);
+
+struct return_stubs return_stubs;
 
 static backtrace_function *_Atomic walk_stack = backtrace;
 
@@ -24,14 +27,17 @@ void unwind_load(void)
 
 unsigned unwind_from(const void *site, const void **frames, unsigned most)
 {
-    void *stack[OUR_OWN_FRAMES + MOST_STACK_DEPTH];
-    int size = walk_stack(stack, OUR_OWN_FRAMES + (int)most);
+    /* A patched function's stub stands as a frame of its own before the true caller. */
+    void *stack[OUR_OWN_FRAMES + 2 * MOST_STACK_DEPTH];
+    int size = walk_stack(stack, OUR_OWN_FRAMES + (int)most * (return_stubs.size ? 2 : 1));
     int at = 0;
     while (at < size && stack[at] != site)
         at++;
+    at += is_return_stub((uintptr_t)site);
     unsigned count = 0;
     frames[count++] = site;
     while (++at < size && count < most)
-        frames[count++] = stack[at];
+        if (!is_return_stub((uintptr_t)stack[at]))
+            frames[count++] = stack[at];
     return count;
 }

@@ -63,6 +63,7 @@ enum section_kind {
     SECTION_NOTES = 12,
     SECTION_EVENTS = 13,
     SECTION_TIMER_SITES = 14,
+    SECTION_FUNCTIONS = 15,
     /* Only importers make these. */
     SECTION_STATED_THREAD = 30,
     SECTION_STATED_BYTES = 31,
@@ -76,6 +77,12 @@ enum process_status {
     STATUS_ABORTED = 4,
     STATUS_SIGNALLED = 5,
     STATUS_KILLED = 6,
+};
+
+enum function_state {
+    FUNCTION_TIMED = 0,
+    FUNCTION_THROTTLED = 1,
+    FUNCTION_SKIPPED = 2,
 };
 
 enum counter_flag {

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "lib/core/functions.h"
 #include "lib/core/modules.h"
 #include "lib/core/traffic.h"
 #include "lib/format/chunk.h"
@@ -182,6 +183,25 @@ static void encode_files(struct buffer *rows, struct view *view)
     }
 }
 
+static void encode_functions(struct buffer *rows, struct view *view)
+{
+    for (const struct function_record *record = VIEW(view, view->root->functions); record;
+         record = VIEW(view, record->next)) {
+        const struct name *name = record->name;
+        const char *reason = view_text(view, record->reason);
+        if (!name && !*reason)
+            continue;
+        encode_text(rows, view_text(view, name ? name->text : record->skipped_name));
+        encode_uint(rows, view_flag(&record->is_throttled) ? FUNCTION_THROTTLED
+                          : name                           ? FUNCTION_TIMED
+                                                           : FUNCTION_SKIPPED);
+        encode_text(rows, view_text(view, record->file));
+        encode_uint(rows, record->line);
+        encode_text(rows, view_text(view, record->library));
+        encode_text(rows, reason);
+    }
+}
+
 static void encode_notes(struct buffer *rows, struct view *view)
 {
     for (const struct blob *text = view_blob(view, view->root->notes); text;
@@ -208,6 +228,10 @@ void snapshot_profile(struct buffer *chunks, struct view *view, struct stamp sta
     struct threads_taken taken = snapshot_threads(&measured, view);
     encode_files(&rows, view);
     encode_section(&measured, SECTION_IO, &rows);
+    if (view->root->functions) {
+        encode_functions(&rows, view);
+        encode_section(&measured, SECTION_FUNCTIONS, &rows);
+    }
 
     uint64_t wall_now = encode_process(&rows, view, stamp, taken);
     encode_section(&payload, SECTION_PROCESS, &rows);

@@ -65,7 +65,8 @@ void tree_copy_settle(struct tree_copy *tree, const struct view *view, const str
         if (copy->ticks < copy->children_ticks)
             copy->ticks = copy->children_ticks;
         /* It began during a pause and ran on after it. */
-        if (copy->calls == 0 && copy->ticks > 0 && copy->node->kind == NODE_TIMER &&
+        if (copy->calls == 0 && copy->ticks > 0 &&
+            (copy->node->kind == NODE_TIMER || copy->node->kind == NODE_FUNCTION) &&
             !view_flag(&copy->node->borrowed))
             copy->calls = 1;
         if (i > 0)
