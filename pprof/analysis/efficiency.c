@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "pprof/analysis/reports.h"
+#include "pprof/analysis/traced.h"
+#include "pprof/model/stream_index.h"
+#include "pprof/predict/predict.h"
 #include "pprof/util/units.h"
 
 static const struct column columns[] = {
@@ -72,8 +75,81 @@ static void put_metric(struct table *table, const char *metric, double value, co
     TABLE_PUT(table, text_cell(metric), real_cell(value), real_cell(value), text_cell(meaning));
 }
 
-static void put_metrics(struct table *table, const struct survey *survey)
+static bool has_trace(const struct run *run)
 {
+    if (run_is_imported(run))
+        return false;
+    struct stream_index index = {0};
+    stream_index_open(&index, run, CHUNK_TRACE);
+    bool has_chunks = index.chunks.count > 0;
+    stream_index_close(&index);
+    return has_chunks;
+}
+
+/* A trace that misses some of the run's time or calls would make the network look free or dear. */
+static bool covers_survey(const struct traced_part *part, struct study *study)
+{
+    size_t whole = 0;
+    for (size_t i = 0; i < part->trace.processes.count; i++) {
+        const struct trace_process *process = &part->trace.processes.items[i];
+        whole += study_selects(study, process->rank) &&
+                 (process->is_whole || query_has_window(&study->query->trace));
+    }
+    return whole >= study_survey(study)->span.length_s.count;
+}
+
+/* The share of the run's time that it would take on an ideal network, or NAN. */
+static double ideal_share(struct study *study)
+{
+    if (!has_trace(&study->run))
+        return NAN;
+    struct messages *messages = study->messages, unheard = {0};
+    struct traced_part part;
+    /* Without a readable trace, the other metrics still make a report. */
+    study->messages = &unheard;
+    bool is_open = traced_part_open(&part, study);
+    study->messages = messages;
+    struct prediction prediction = {0};
+    if (is_open && covers_survey(&part, study)) {
+        struct predictor *predictor = predictor_open(&part.trace, part.from, part.to);
+        predictor_run(predictor,
+                      &(struct scenario){.is_ideal = true, .ranks = &study->query->ranks},
+                      &prediction, messages);
+        predictor_close(predictor);
+    } else {
+        messages_add(messages, SEVERITY_NOTE,
+                     "serialisation and transfer need a whole trace, and this one is filtered, cut "
+                     "short or damaged; `pprof predict --ideal` replays what there is");
+    }
+    traced_part_close(&part);
+    messages_clear(&unheard);
+    return prediction.measured_s > 0 ? prediction.predicted_s / prediction.measured_s : NAN;
+}
+
+/* The profile counts the gaps of a polling loop as work and the replay does not, hence the bound.
+ */
+static void put_parts_of_communication(struct table *table, struct study *study,
+                                       double communication)
+{
+    double share = ideal_share(study);
+    if (isnan(share))
+        return;
+    double transfer = fmin(fmax(share, communication), 1);
+    double length = study_survey(study)->span.length_s.max;
+    put_metric(table, "serialisation", transfer > 0 ? communication / transfer : 1,
+               pool_printf(&table->pool,
+                           "On an ideal network the busiest rank would still wait for %s, for work "
+                           "that others must do first.",
+                           readable_seconds(fmax(transfer - communication, 0) * length).text));
+    put_metric(table, "transfer", transfer,
+               pool_printf(&table->pool, "An ideal network would save %s of %s.",
+                           readable_seconds((1 - transfer) * length).text,
+                           readable_seconds(length).text));
+}
+
+static void put_metrics(struct table *table, struct study *study)
+{
+    const struct survey *survey = study_survey(study);
     struct efficiency efficiency = efficiency_of(survey);
     const struct period *period = &survey->span;
     struct pool *pool = &table->pool;
@@ -82,6 +158,7 @@ static void put_metrics(struct table *table, const struct survey *survey)
                explain_load_balance(&period->useful_s, pool));
     put_metric(table, "communication", efficiency.communication,
                explain_communication(period, pool));
+    put_parts_of_communication(table, study, efficiency.communication);
     if (survey->thread_use.several && survey->thread_use.has_waits)
         put_metric(table, "thread", efficiency.thread, explain_threads(&survey->thread_use, pool));
 }
@@ -93,7 +170,7 @@ bool report_efficiency(struct study *study)
         return false;
     const struct survey *survey = study_survey(study);
     if (efficiency_is_known(survey))
-        put_metrics(&table, survey);
+        put_metrics(&table, study);
     else
         messages_add(study->messages, SEVERITY_NOTE,
                      "no efficiency is known: no rank finished MPI_Init, or the group MPI was "

@@ -6,6 +6,7 @@
 #include "pprof/export/query.h"
 #include "pprof/heap/query.h"
 #include "pprof/live/query.h"
+#include "pprof/predict/query.h"
 #include "pprof/replay/query.h"
 #include "pprof/sample/query.h"
 #include "pprof/trace/query.h"
@@ -45,6 +46,7 @@ struct query {
     struct sample_query samples;
     struct trace_query trace;
     struct replay_query replay;
+    struct predict_query predict;
 };
 
 #endif

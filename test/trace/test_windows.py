@@ -63,6 +63,7 @@ def test_a_receive_is_charged_to_a_post_long_before_the_window(tmp_path):
 
 def test_efficiency_covers_the_window_within_the_span(sample):
     values = {row["metric"]: row["value"] for row in window("efficiency", sample, 1, 12)}
+    assert values.pop("serialisation") * values.pop("transfer") == approx(0.7)
     assert values == approx({"parallel": 0.5, "load_balance": 5 / 7, "communication": 0.7})
 
 

@@ -1,0 +1,54 @@
+/* Turns a thread's measured time into predicted time, wherever it waits for nobody. */
+#ifndef PPROF_PREDICT_PACER_H
+#define PPROF_PREDICT_PACER_H
+
+#include "pprof/trace/trace.h"
+
+/* What a measured nanosecond becomes. */
+struct pace {
+    const double *in_node;
+    double in_flush;
+};
+
+/* Start with the first three set. */
+struct pacer {
+    const struct trace_node *nodes;
+    struct pace pace;
+    trace_time now;
+    trace_time flush_end;
+    uint32_t node;
+};
+
+/* Returns the predicted time that passes. */
+static inline double pacer_advance(struct pacer *pacer, trace_time time)
+{
+    if (time <= pacer->now)
+        return 0;
+    double passed = 0;
+    if (pacer->flush_end > pacer->now) {
+        trace_time end = pacer->flush_end < time ? pacer->flush_end : time;
+        passed = (double)(end - pacer->now) * pacer->pace.in_flush;
+        pacer->now = end;
+    }
+    passed += (double)(time - pacer->now) * pacer->pace.in_node[pacer->node];
+    pacer->now = time;
+    return passed;
+}
+
+/* Call after advancing to the event. */
+static inline void pacer_follow(struct pacer *pacer, const struct event *event)
+{
+    if (event->kind == EVENT_ENTER)
+        pacer->node = event->node;
+    else if (event->kind == EVENT_LEAVE)
+        pacer->node = pacer->nodes[event->node].parent;
+    else if (event->kind == EVENT_FLUSH && event->flush_duration < INT64_MAX - event->time)
+        pacer->flush_end = event->time + event->flush_duration;
+}
+
+static inline trace_time time_within(trace_time time, trace_time from, trace_time to)
+{
+    return time < from ? from : time > to ? to : time;
+}
+
+#endif
