@@ -14,6 +14,7 @@ gzip -9n "$root"/usr/share/man/man1/*
 find "$root" -type f -exec sh -c 'readelf -h "$1" 2>/dev/null | grep -qE "Type: +(DYN|EXEC)"' - {} \; \
     -print >binaries
 xargs strip --strip-unneeded <binaries
+find "$root" -name '*.so*' -type f -exec chmod 644 {} +
 
 mkdir "$root/DEBIAN"
 printf 'Source: profmpi\n\nPackage: profmpi\nArchitecture: any\n' >debian/control
@@ -24,6 +25,7 @@ depends=$(xargs dpkg-shlibdeps -O --ignore-missing-info -l"$root/usr/lib" <binar
 recommends=$(sed -n 's/^#define .*_SONAME "\(..*\)"/*\/\1/p' ../config.h | xargs dpkg -S 2>/dev/null |
     cut -d: -f1 | sort -u | paste -sd, | sed 's/,/, /g')
 
+for library in prof profmpi profread; do echo "lib$library 1 profmpi (>= $2)"; done >"$root/DEBIAN/shlibs"
 echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
 cat >"$root/DEBIAN/control" <<END
 Package: profmpi

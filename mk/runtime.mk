@@ -8,6 +8,8 @@ LIB := $(BUILD)/lib
 GEN := $(BUILD)/generated
 BINDINGS := c fortran f08
 RUNTIME_LIBS := -pthread -ldl
+# A cross compiler knows its own.
+OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
 # The libraries stay loaded for their work at exit.
 LINK_SHARED = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete -Wl,-Bsymbolic-functions \
@@ -17,7 +19,7 @@ LINK_SHARED = $(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete -Wl,-Bsymbolic-
 define LINK_SEALED
 mkdir -p $(@D)
 $(CC) -r -nostdlib $(filter-out %.txt,$^) -o $@
-objcopy --wildcard --keep-global-symbols=lib/exports/static.txt $@
+$(OBJCOPY) --wildcard --keep-global-symbols=lib/exports/static.txt $@
 endef
 define ARCHIVE
 $(call announce,AR)

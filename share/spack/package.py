@@ -1,8 +1,9 @@
-"""Spack's recipe. Put it in a repository as packages/profmpi/package.py, and run
-`spack install profmpi` in the folder that holds the tarball of `make dist`."""
+"""For Spack 1.0 or later. Put it in a repository as packages/profmpi/package.py, and run
+`spack install --no-checksum profmpi` in the folder that holds the tarball of `make dist`."""
 import os
 
-from spack.package import Executable, Package, Prefix, Spec, depends_on, variant, version
+from spack.package import Executable, Prefix, Spec, depends_on, variant, version
+from spack_repo.builtin.build_systems.generic import Package
 
 LIBRARIES = {"papi": ["papi"], "libdwarf": ["libdwarf", "elfutils"], "zstd": ["zstd"],
              "expat": ["expat"], "otf2": ["otf2@3:"], "zlib": ["zlib-api"],
