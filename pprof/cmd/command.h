@@ -6,6 +6,7 @@
 
 #include "pprof/analysis/study.h"
 #include "pprof/render/render.h"
+#include "pprof/view/query.h"
 
 enum exit_status {
     EXIT_REPORTED,
@@ -38,6 +39,7 @@ struct report {
 struct command {
     const struct report *report;
     struct query query;
+    struct view_query view;
     struct words runs;
     struct words words; /* if the report takes any */
     const char *prefix;
@@ -90,7 +92,7 @@ struct family {
 };
 
 extern const struct family profile_family, advice_family, export_family, heap_family, live_family,
-    timeline_family, communication_family, comparison_family;
+    timeline_family, communication_family, comparison_family, view_family;
 
 /* The rows of all families, ended in the same way. The first report is the default one. */
 extern const struct report *reports;
@@ -118,6 +120,12 @@ struct study command_study(const struct command *command, struct renderer *rende
 
 /* Prints the messages on standard error, and clears them. */
 void print_messages(struct messages *messages);
+
+/* Has print_messages() move them to this set instead; NULL ends that. */
+void divert_messages(struct messages *to);
+
+/* The command's report on each of its runs. */
+enum exit_status command_make_reports(struct command *command, struct renderer *renderer);
 
 /* On the report, or on all if that is the default one. */
 void print_help(FILE *stream, const struct report *report);

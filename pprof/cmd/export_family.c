@@ -1,10 +1,11 @@
 /* Writing a run in other formats. */
 #include "pprof/cmd/command.h"
+#include "pprof/cmd/view_reports.h"
 #include "pprof/convert/exports.h"
 #include "pprof/export/exports.h"
 #include "pprof/heap/pictures.h"
 
-#define FORMATS "tau|folded|callgrind|gnuplot|silo|otf2|paraver|perfetto|native"
+#define FORMATS "tau|folded|callgrind|gnuplot|silo|otf2|paraver|perfetto|native|html"
 
 static const struct format {
     const char *name;
@@ -21,6 +22,7 @@ static const struct format {
     {.name = "paraver", .write_trace = export_paraver},
     {.name = "perfetto", .write_trace = export_perfetto},
     {.name = "native", .write_trace = export_native},
+    {.name = "html", .write = export_html},
 };
 
 static bool report_export(struct study *study)
@@ -37,6 +39,9 @@ static bool report_export(struct study *study)
     if (!format->has_one_value && (query->by || query->export.counter))
         return FAIL(study->messages, "--to %s does not take %s; --to folded does", format->name,
                     query->by ? "--by" : "--counter");
+    if (query->sources && format->write != export_html)
+        return FAIL(study->messages, "--to %s does not take --sources; --to html does",
+                    format->name);
     if (format->write)
         return format->write(study);
     struct excerpt excerpt;
@@ -51,7 +56,7 @@ static const struct report family_reports[] = {
      .takes_one_run = true,
      .by = "rank|thread",
      .help = "files for TAU, Vampir, Paraver, Perfetto, flame graphs and more",
-     .options = "to,output,force,counter,by,names,symbols,skip"},
+     .options = "to,output,force,counter,by,names,symbols,skip,sources"},
     {0},
 };
 

@@ -35,12 +35,21 @@ static void print_texts(const struct map *texts, enum severity severity)
     buffer_free(&safe);
 }
 
+static struct messages *diversion;
+
+void divert_messages(struct messages *to)
+{
+    diversion = to;
+}
+
 /* They follow the report, where a terminal leaves them in view. */
 REPLACEABLE void print_messages(struct messages *messages)
 {
     progress_clear();
     bool failed = messages->texts[SEVERITY_ERROR].count > 0;
-    for (enum severity severity = 0; severity < SEVERITY_COUNT; severity++)
+    if (diversion)
+        messages_join(diversion, messages);
+    for (enum severity severity = 0; !diversion && severity < SEVERITY_COUNT; severity++)
         if (!failed || severity == SEVERITY_ERROR || severity == SEVERITY_HINT)
             print_texts(&messages->texts[severity], severity);
     messages_clear(messages);
@@ -106,21 +115,28 @@ static struct renderer renderer_for(const struct command *command, struct messag
     return renderer;
 }
 
-static enum exit_status make_reports(struct command *command, struct messages *messages)
+enum exit_status command_make_reports(struct command *command, struct renderer *renderer)
 {
-    struct renderer renderer = renderer_for(command, messages);
+    struct messages *messages = renderer->messages;
     enum exit_status worst = EXIT_REPORTED;
     if (command->report->run)
-        worst = command->report->run(command, &renderer);
+        worst = command->report->run(command, renderer);
     for (size_t run = 0; command->report->make && (run == 0 || run < command->runs.list.count);
          run++) {
         const char *folder = command_locate(command, run, messages);
-        enum exit_status status = folder ? report_on(command, folder, &renderer) : EXIT_NO_REPORT;
+        enum exit_status status = folder ? report_on(command, folder, renderer) : EXIT_NO_REPORT;
         worst = status > worst ? status : worst;
         print_messages(messages);
     }
-    buffer_free(&renderer.line);
     return worst;
+}
+
+static enum exit_status make_reports(struct command *command, struct messages *messages)
+{
+    struct renderer renderer = renderer_for(command, messages);
+    enum exit_status status = command_make_reports(command, &renderer);
+    buffer_free(&renderer.line);
+    return status;
 }
 
 static enum exit_status lead(struct command *command, struct messages *messages)

@@ -3,6 +3,7 @@
 #include "lib/base/hash.h"
 #include "lib/base/version.h"
 #include "pprof/analysis/part.h"
+#include "pprof/cmd/view_reports.h"
 #include "pprof/replay/job.h"
 #include "pprof/util/units.h"
 
@@ -31,13 +32,20 @@ struct study command_study(const struct command *command, struct renderer *rende
     };
 }
 
-void command_serve(const struct command *command, struct renderer *renderer)
+struct buffer command_follow(const struct command *command, struct renderer *renderer)
 {
     static const struct job *const jobs[] = {&part_job, &trace_job, NULL};
     struct study model = command_study(command, renderer);
     struct workplace workplace = {.model = &model, .is_remote = true};
-    team_serve(jobs, &workplace);
+    struct buffer orders = team_serve(jobs, &workplace);
     workplace_close(&workplace);
+    return orders;
+}
+
+void command_serve(const struct command *command, struct renderer *renderer)
+{
+    struct buffer orders = command_follow(command, renderer);
+    view_serve(&command->query, &orders, renderer->messages);
     trace_job_close();
 }
 

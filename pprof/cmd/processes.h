@@ -12,6 +12,9 @@ enum team_role command_join_team(struct command *command, int argc, char **argv,
 /* Does parts of the lead's passes until it has finished. */
 void command_serve(const struct command *command, struct renderer *renderer);
 
+/* The same for one command. Returns the lead's orders for another, or else nothing. */
+struct buffer command_follow(const struct command *command, struct renderer *renderer);
+
 /* Under --verbose, says who did how much. */
 void command_describe_team(const struct command *command, struct messages *messages);
 

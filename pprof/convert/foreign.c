@@ -1,6 +1,8 @@
 #include "pprof/convert/foreign.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,6 +17,9 @@
 #define SLOW_CONVERSION_S 5
 
 static const char *const suffixes[] = {".otf2", ".prv", ".prv.gz"};
+
+static bool keeps_conversions;
+static struct map kept = {.value_size = PATH_MAX}; /* a trace's path to its folder */
 
 bool has_extension(const char *path, const char *extension)
 {
@@ -73,7 +78,7 @@ const char *foreign_find(const char *path, struct pool *pool, struct messages *m
     return newest;
 }
 
-const char *foreign_convert(const char *path, struct pool *pool, struct messages *messages)
+static const char *convert(const char *path, struct pool *pool, struct messages *messages)
 {
     time_t started = time(NULL);
     struct builder builder = {.path = path, .folder = scratch_folder(pool), .messages = messages};
@@ -86,10 +91,10 @@ const char *foreign_convert(const char *path, struct pool *pool, struct messages
     else
         import_paraver(&builder);
     if (!builder_close(&builder)) {
-        foreign_discard(builder.folder);
+        remove_tree(builder.folder);
         return NULL;
     }
-    if (time(NULL) - started > SLOW_CONVERSION_S)
+    if (!keeps_conversions && time(NULL) - started > SLOW_CONVERSION_S)
         messages_add(messages, SEVERITY_HINT,
                      "each report converts %s anew; `pprof export --to native -o NAME.prof` does "
                      "it once for all",
@@ -97,7 +102,23 @@ const char *foreign_convert(const char *path, struct pool *pool, struct messages
     return builder.folder;
 }
 
+const char *foreign_convert(const char *path, struct pool *pool, struct messages *messages)
+{
+    if (!keeps_conversions)
+        return convert(path, pool, messages);
+    char *known = map_get(&kept, path, strlen(path));
+    const char *folder = *known ? pool_printf(pool, "%s", known) : convert(path, pool, messages);
+    snprintf(known, PATH_MAX, "%s", folder ? folder : "");
+    return folder;
+}
+
+void foreign_keep_conversions(void)
+{
+    keeps_conversions = true;
+}
+
 void foreign_discard(const char *folder)
 {
-    remove_tree(folder);
+    if (!keeps_conversions)
+        remove_tree(folder);
 }

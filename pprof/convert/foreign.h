@@ -24,4 +24,7 @@ const char *foreign_find(const char *path, struct pool *pool, struct messages *m
 const char *foreign_convert(const char *path, struct pool *pool, struct messages *messages);
 void foreign_discard(const char *folder);
 
+/* From now on, a conversion serves every later opening of its path, and lasts until the exit. */
+void foreign_keep_conversions(void);
+
 #endif

@@ -15,6 +15,8 @@
 #define PROCESSES_FOR_A_SECOND_MORE 20
 #define SHORTEST_PAUSE_US 20
 #define LONGEST_PAUSE_US 1000
+/* In a letter, in place of the number of a block. */
+#define ORDERS UINT64_MAX
 
 static struct teammate self = {.threads = 1};
 static struct teammate *members = &self;
@@ -171,17 +173,46 @@ static void send_back(struct errand *errand)
     free(errand);
 }
 
-void team_serve(const struct job *const *jobs, void *context)
+static bool take_orders(const struct buffer *letter, struct buffer *orders)
+{
+    struct cursor in = buffer_cursor(letter);
+    if (decode_uint(&in) != ORDERS)
+        return false;
+    buffer_append(orders, in.at, cursor_left(&in));
+    return true;
+}
+
+void team_give_orders(const struct buffer *orders)
+{
+    for (size_t i = 1; i < member_count; i++) {
+        if (!members[i].threads)
+            continue;
+        struct buffer letter = {0};
+        encode_uint(&letter, ORDERS);
+        buffer_append(&letter, orders->bytes, orders->size);
+        post(i, &letter);
+    }
+}
+
+void team_leave(void)
+{
+    mpi = NULL;
+    members = &self;
+    member_count = 1;
+}
+
+struct buffer team_serve(const struct job *const *jobs, void *context)
 {
     struct crew crew;
     crew_start(&crew, self.threads, context);
+    struct buffer orders = {0};
     long pause = 0;
     for (bool dismissed = false; !dismissed;) {
         size_t lead;
         struct buffer letter;
         bool arrived = collect(&lead, &letter);
-        dismissed = arrived && letter.size == 0;
-        if (letter.size)
+        dismissed = arrived && (letter.size == 0 || take_orders(&letter, &orders));
+        if (arrived && !dismissed)
             crew_give(&crew, unpack(&letter, jobs));
         buffer_free(&letter);
         struct errand *finished = crew_take(&crew, arrived ? 0 : pause);
@@ -190,6 +221,7 @@ void team_serve(const struct job *const *jobs, void *context)
             send_back(finished);
     }
     crew_stop(&crew);
+    return orders;
 }
 
 void team_disband(void)

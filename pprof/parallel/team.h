@@ -24,8 +24,15 @@ struct team_request {
 /* Call before any thread is started or anything printed. Without it, work stays on one thread. */
 enum team_role team_form(const struct team_request *request, struct messages *messages);
 
-/* Runs errands until the lead disbands the team. A NULL ends the jobs. */
-void team_serve(const struct job *const *jobs, void *context);
+/* Runs errands until the lead disbands the team or gives orders, which are then returned. A NULL
+ * ends the jobs. */
+struct buffer team_serve(const struct job *const *jobs, void *context);
+
+/* For a lead that turns to another command, between two passes. The orders must not be empty. */
+void team_give_orders(const struct buffer *orders);
+
+/* For a forked child, which keeps its threads but cannot reach the other processes. */
+void team_leave(void);
 
 /* Call last, whatever the role. */
 void team_disband(void);

@@ -9,7 +9,13 @@
 
 #define STRETCHES_IN_A_BATCH ((uint64_t)1 << 20)
 
+struct taker {
+    void (*take)(void *state, const struct stretch *stretch);
+    void *state;
+};
+
 struct walk {
+    const struct taker *taker; /* or NULL, to add up the stretches */
     struct critical_path *path;
     const struct replay *replay;
     struct roster roster;
@@ -56,8 +62,11 @@ static const struct trace_process *process_of(const struct walk *walk, uint32_t 
 
 static void follow_stretches(struct walk *walk)
 {
-    stretches_follow(walk->replay->trace, walk->replay->is_shared, walk->stretches.items,
-                     walk->stretches.count, &walk->path->times);
+    for (size_t i = 0; walk->taker && i < walk->stretches.count; i++)
+        walk->taker->take(walk->taker->state, &walk->stretches.items[i]);
+    if (!walk->taker)
+        stretches_follow(walk->replay->trace, walk->replay->is_shared, walk->stretches.items,
+                         walk->stretches.count, &walk->path->times);
     walk->stretches.count = 0;
 }
 
@@ -127,8 +136,8 @@ static void walk_back(struct walk *walk)
     walk->path->start = walk->now;
 }
 
-bool critical_path_find(struct critical_path *path, struct replay *replay,
-                        struct messages *messages)
+static bool find(struct critical_path *path, struct replay *replay, const struct taker *taker,
+                 struct messages *messages)
 {
     *path = (struct critical_path){.times.value_size = sizeof(trace_time)};
     const struct trace_process *last = last_to_finish(replay->trace);
@@ -136,7 +145,8 @@ bool critical_path_find(struct critical_path *path, struct replay *replay,
         return FAIL(messages, "nothing was traced between MPI_Init and MPI_Finalize in that time");
     bool is_cut = replay->scope.to < last->span_end;
     path->end = is_cut ? replay->scope.to : last->span_end;
-    struct walk walk = {.path = path,
+    struct walk walk = {.taker = taker,
+                        .path = path,
                         .replay = replay,
                         .roster = roster_of(replay->trace),
                         .next.time = END_OF_TIME,
@@ -161,4 +171,18 @@ bool critical_path_find(struct critical_path *path, struct replay *replay,
                           "cannot keep the waits in a temporary file: %s; set TMPDIR to a folder "
                           "with room, or choose a window with --from and --to",
                           strerror(error));
+}
+
+bool critical_path_find(struct critical_path *path, struct replay *replay,
+                        struct messages *messages)
+{
+    return find(path, replay, NULL, messages);
+}
+
+bool critical_path_trace(struct replay *replay,
+                         void (*take)(void *state, const struct stretch *stretch), void *state,
+                         struct messages *messages)
+{
+    struct critical_path path;
+    return find(&path, replay, &(struct taker){take, state}, messages);
 }

@@ -15,4 +15,9 @@ struct critical_path {
 bool critical_path_find(struct critical_path *path, struct replay *replay,
                         struct messages *messages);
 
+/* The same walk, which only hands over each stretch of the path, the last one first. */
+bool critical_path_trace(struct replay *replay,
+                         void (*take)(void *state, const struct stretch *stretch), void *state,
+                         struct messages *messages);
+
 #endif

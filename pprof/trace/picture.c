@@ -1,5 +1,6 @@
 #include "pprof/trace/picture.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "pprof/trace/records.h"
@@ -136,6 +137,9 @@ static void draw_overview(struct canvas *canvas, size_t thread)
     const struct clock_map *clock = &source->process->clock;
     double longest = (double)(request->to - request->from) / (double)request->columns *
                      THUMBNAIL_SLICES / SLICES_IN_A_COLUMN;
+    if (request->most_frames)
+        longest =
+            fmax(longest, (double)(request->to - request->from) / (double)request->most_frames);
     trace_time coarse_since = -1;
     for (size_t i = stream_frame_before(stream, clock_first_tick(clock, request->from));
          i < stream->frame_count; i++) {
@@ -165,11 +169,17 @@ static void choose_leaders(struct canvas *canvas)
 {
     for (size_t i = 0; i < canvas->used.count; i++) {
         uint32_t kind = canvas->used.items[i];
-        for (size_t at = 0; at < canvas->request->columns; at++)
-            if (canvas->kinds[kind][at] > canvas->columns[at].leader_ns) {
-                canvas->columns[at].leader_ns = canvas->kinds[kind][at];
-                canvas->columns[at].leader = kind;
+        bool is_apart = canvas->request->is_apart && canvas->request->is_apart[kind];
+        for (size_t at = 0; at < canvas->request->columns; at++) {
+            struct picture_column *column = &canvas->columns[at];
+            double ns = canvas->kinds[kind][at];
+            double *most = is_apart ? &column->apart_leader_ns : &column->leader_ns;
+            column->apart_ns += is_apart ? ns : 0;
+            if (ns > *most) {
+                *most = ns;
+                *(is_apart ? &column->apart_leader : &column->leader) = kind;
             }
+        }
         free(canvas->kinds[kind]);
     }
 }
@@ -182,7 +192,7 @@ bool picture_draw(const struct picture_request *request, const size_t *threads, 
                             .starts = allocate(request->columns + 1, sizeof(trace_time)),
                             .kinds = allocate(request->kind_count, sizeof(double *))};
     for (size_t i = 0; i < request->columns; i++) {
-        columns[i] = (struct picture_column){.leader = NO_INDEX};
+        columns[i] = (struct picture_column){.leader = NO_INDEX, .apart_leader = NO_INDEX};
         canvas.starts[i] = picture_column_start(request, i);
     }
     canvas.starts[request->columns] = request->to;

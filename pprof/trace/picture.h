@@ -9,6 +9,9 @@ struct picture_column {
     uint32_t leader; /* the kind with the most exclusive time, or NO_INDEX */
     double leader_ns, traced_ns, mpi_ns, flush_ns;
     uint64_t marks;
+    /* Kinds that are set apart have a leader of their own, and cannot be the other. */
+    uint32_t apart_leader;
+    double apart_leader_ns, apart_ns;
 };
 
 struct picture_request {
@@ -18,6 +21,9 @@ struct picture_request {
     const uint32_t *kinds; /* for each name of the catalog, what its time counts for */
     size_t kind_count;
     bool is_exact; /* or else thumbnails serve wherever they are finer than the columns */
+    /* Unless 0, they also serve where a thread would have more frames than this to read. */
+    size_t most_frames;
+    const bool *is_apart; /* for each kind; or NULL */
 };
 
 trace_time picture_column_start(const struct picture_request *request, size_t column);

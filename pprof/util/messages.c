@@ -22,6 +22,15 @@ void messages_add(struct messages *messages, enum severity severity, const char 
     free(text);
 }
 
+void messages_join(struct messages *messages, const struct messages *added)
+{
+    for (size_t severity = 0; severity < SEVERITY_COUNT; severity++) {
+        const struct map *texts = &added->texts[severity];
+        for (size_t i = 0; i < texts->count; i++)
+            map_index(&messages->texts[severity], map_key(texts, i), texts->entries[i].size);
+    }
+}
+
 void messages_clear(struct messages *messages)
 {
     for (size_t i = 0; i < SEVERITY_COUNT; i++)

@@ -23,6 +23,7 @@ struct messages {
 
 void messages_add(struct messages *messages, enum severity severity, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void messages_join(struct messages *messages, const struct messages *added);
 void messages_clear(struct messages *messages);
 
 /* Records an error and is false, for `return FAIL(...)`. */

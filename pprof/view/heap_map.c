@@ -1,0 +1,120 @@
+/* The route `heap`: the highest heap of each row of ranks in each column. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "pprof/convert/digits.h"
+#include "pprof/heap/heap_run.h"
+#include "pprof/view/routes.h"
+#include "pprof/view/scene.h"
+
+#define USUAL_COLUMNS 500
+#define USUAL_ROWS 64
+
+struct heap_map {
+    double from_s, to_s;
+    size_t columns;
+    struct heap_level *own; /* of the rank being played */
+    uint64_t *row, *user, *mpi;
+};
+
+static size_t column_at(const struct heap_map *map, double time_s)
+{
+    double column = (time_s - map->from_s) / (map->to_s - map->from_s) * (double)map->columns;
+    return (size_t)fmax(0, fmin(column, (double)map->columns - 1));
+}
+
+static void raise_to(struct heap_level *highest, const struct heap_level *level)
+{
+    if (level->bytes > highest->bytes)
+        *highest = *level;
+}
+
+static void add_rank(struct heap_map *map, struct heap_run *run, const struct heap_rank *rank)
+{
+    struct playing playing;
+    struct replay *replay = &playing.replay;
+    memset(map->own, 0, map->columns * sizeof *map->own);
+    playing_start(&playing, run, rank);
+    while (replay_step(replay)) {
+        size_t at = column_at(map, replay->time_s);
+        size_t last = column_at(map, replay->is_finished ? rank->wall_s : replay->next_time_s);
+        raise_to(&map->own[at], &replay->books.high);
+        while (at < last)
+            raise_to(&map->own[++at], &replay->books.now);
+    }
+    playing_stop(&playing);
+    for (size_t i = 0; i < map->columns; i++) {
+        map->row[i] = map->own[i].bytes > map->row[i] ? map->own[i].bytes : map->row[i];
+        map->user[i] += map->own[i].layers[HEAP_OWNER_USER];
+        map->mpi[i] += map->own[i].layers[HEAP_OWNER_MPI];
+    }
+}
+
+static struct cell numbers_cell(struct table *table, const uint64_t *numbers, size_t count)
+{
+    struct buffer text = {0};
+    for (size_t i = 0; i < count; i++)
+        append_number(&text, ' ', (int64_t)numbers[i]);
+    if (text.failed)
+        out_of_memory();
+    struct cell cell = text_cell(pool_copy(&table->pool, text.bytes + 1, text.size - 1));
+    buffer_free(&text);
+    return cell;
+}
+
+static void draw(struct exchange *exchange, struct heap_run *run, size_t columns, size_t rows)
+{
+    const struct trace_query *asked = &run->study->query->trace;
+    struct heap_map map = {
+        .from_s = asked->from.value,
+        .to_s = asked->to.given ? asked->to.value : fmax(run->longest_s, asked->from.value + 1e-9),
+        .columns = columns,
+        .own = pool_allocate(&exchange->pool, columns, sizeof *map.own),
+        .row = pool_allocate(&exchange->pool, columns, sizeof(uint64_t)),
+        .user = pool_allocate(&exchange->pool, columns, sizeof(uint64_t)),
+        .mpi = pool_allocate(&exchange->pool, columns, sizeof(uint64_t)),
+    };
+    size_t count = run->ranks.count, step = (count + rows - 1) / rows;
+    struct table table = exchange_table(exchange, "rows", "rank,last_rank,bytes");
+    for (size_t first = 0, end; first < count; first = end) {
+        memset(map.row, 0, columns * sizeof *map.row);
+        for (end = first; end < count && end < first + step; end++)
+            add_rank(&map, run, &run->ranks.items[end]);
+        TABLE_PUT(&table, count_cell(run->ranks.items[first].rank),
+                  count_cell(run->ranks.items[end - 1].rank),
+                  numbers_cell(&table, map.row, columns));
+    }
+    table_finish(&table);
+    table = exchange_table(exchange, "total", "from_s,to_s,user_bytes,mpi_bytes");
+    TABLE_PUT(&table, real_cell(map.from_s), real_cell(map.to_s),
+              numbers_cell(&table, map.user, columns), numbers_cell(&table, map.mpi, columns));
+    table_finish(&table);
+}
+
+/* With a trace, times are the trace's even if no window is asked for. */
+static bool choose_window(struct exchange *exchange, struct trace_query *window)
+{
+    window->from.given = exchange->run->has_trace || request_value(exchange->request, "from");
+    window->to.given = request_value(exchange->request, "to") != NULL;
+    return exchange_number(exchange, "from", 0, 1e9, &window->from.value) &&
+           exchange_number(exchange, "to", 0, 1e9, &window->to.value);
+}
+
+void answer_heap(struct exchange *exchange)
+{
+    size_t columns = USUAL_COLUMNS, rows = USUAL_ROWS;
+    struct query query = exchange->run->query;
+    if (exchange_count(exchange, "columns", MOST_SCENE_COLUMNS, &columns) &&
+        exchange_count(exchange, "rows", MOST_SCENE_ROWS, &rows) &&
+        choose_window(exchange, &query.trace) && exchange_ranks(exchange, &query.ranks)) {
+        struct study study = {.query = &query, .messages = &exchange->messages};
+        if (study_open(&study, exchange->run->folder)) {
+            struct heap_run run;
+            if (heap_run_open(&run, &study))
+                draw(exchange, &run, columns, rows);
+            heap_run_close(&run);
+        }
+        study_close(&study);
+    }
+    rank_set_free(&query.ranks);
+}
