@@ -9,6 +9,7 @@ from operator import truediv
 from pathlib import Path
 
 import heap_costs
+import java_costs
 import scale
 import trace_costs
 import trace_waits
@@ -138,7 +139,8 @@ def build():
 
 
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
-            *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS, build]
+            *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
+            *java_costs.SECTIONS, build]
 
 if __name__ == "__main__":
     if not MPIS:
