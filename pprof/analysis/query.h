@@ -9,6 +9,7 @@
 #include "pprof/predict/query.h"
 #include "pprof/replay/query.h"
 #include "pprof/sample/query.h"
+#include "pprof/structure/query.h"
 #include "pprof/trace/query.h"
 #include "pprof/util/rank_set.h"
 
@@ -45,6 +46,7 @@ struct query {
     struct live_query live;
     struct sample_query samples;
     struct trace_query trace;
+    struct structure_query structure;
     struct replay_query replay;
     struct predict_query predict;
 };

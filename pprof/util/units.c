@@ -42,6 +42,18 @@ struct readable readable_bytes(double bytes)
     return out;
 }
 
+struct readable readable_prefixed(double amount)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T"};
+    size_t prefix = 0;
+    for (; prefix + 1 < COUNT_OF(prefixes) && fabs(amount) >= 999.5; prefix++)
+        amount /= 1000;
+    struct readable out = with_unit(amount, prefixes[prefix]);
+    if (!prefix)
+        snprintf(out.text, sizeof out.text, "%.3g", amount);
+    return out;
+}
+
 struct readable readable_count(uint64_t count)
 {
     char digits[24];

@@ -1,0 +1,56 @@
+/* The computation between a thread's MPI or OpenMP calls, and the kinds that it comes in. */
+#ifndef PPROF_STRUCTURE_BURSTS_H
+#define PPROF_STRUCTURE_BURSTS_H
+
+#include "pprof/analysis/traced.h"
+#include "pprof/structure/density.h"
+#include "pprof/structure/meter.h"
+
+struct burst {
+    struct instance time;
+    uint32_t after, before; /* the nodes whose entry or exit bounds it */
+    const double *gained;   /* by each counter of the catalog */
+};
+
+struct burst_reader {
+    const struct trace_thread *thread;
+    struct event_feed feed;
+    struct meter meter;
+    uint8_t *bounds, *computes; /* for each node */
+    bool is_between_timers;     /* since the process makes no such calls */
+    bool is_open;
+    struct burst burst;
+};
+
+/* Bursts that the window cuts are left out. */
+void burst_reader_open(struct burst_reader *reader, const struct traced_part *part, size_t thread);
+
+/* Valid until the next call. NULL at the end. */
+const struct burst *burst_reader_next(struct burst_reader *reader);
+void burst_reader_close(struct burst_reader *reader);
+
+/* Beside the clusters, which count from 1. */
+#define KIND_SCATTERED NO_CLUSTER
+#define KIND_SHORT NO_INDEX
+
+struct burst_kinds {
+    struct known_counters counters;
+    bool by_instructions; /* and instructions per cycle; else by duration and work */
+    bool is_between_timers;
+    double shortest_ns; /* that is clustered */
+    uint64_t burst_count;
+    struct density density;
+};
+
+/* Reads all ranks, selected or not, so that a cluster's number does not depend on the selection. */
+void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part);
+void burst_kinds_free(struct burst_kinds *kinds);
+
+struct point burst_point(const struct burst_kinds *kinds, const struct burst *burst);
+uint32_t burst_kind(const struct burst_kinds *kinds, const struct burst *burst);
+
+/* Where a stretch of this duration, with this much work, lies among others. */
+struct point point_of_duration(double ns, const double *gained, uint32_t work);
+double work_of_point(struct point point);
+
+#endif

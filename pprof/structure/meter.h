@@ -1,0 +1,39 @@
+/* How much a thread's counters advance within stretches of time that come in order. */
+#ifndef PPROF_STRUCTURE_METER_H
+#define PPROF_STRUCTURE_METER_H
+
+#include "pprof/structure/roles.h"
+
+/* A burst, an iteration or one call of a timer. */
+struct instance {
+    trace_time start, end;
+};
+
+static inline double instance_ns(struct instance instance)
+{
+    return (double)(instance.end - instance.start);
+}
+
+/* The arrays have a place for each counter of the catalog. */
+struct meter {
+    struct event_feed feed;
+    size_t count;
+    int64_t *now;
+    int64_t *at_start; /* of the last instance */
+    double *gained;    /* in it */
+};
+
+/* Software counters count from `from` on. */
+void meter_open(struct meter *meter, const struct trace *trace, size_t thread, trace_time from);
+void meter_measure(struct meter *meter, struct instance instance);
+void meter_close(struct meter *meter);
+
+/* Counters with a known meaning, or NO_INDEX. */
+struct known_counters {
+    uint32_t instructions, cycles, cpu_time;
+    uint32_t work; /* instructions, or else the first counter that is no clock */
+};
+
+struct known_counters known_counters_of(const struct catalog *catalog);
+
+#endif

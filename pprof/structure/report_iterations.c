@@ -1,0 +1,254 @@
+/* Each process's main loop: its period, the periods around it, its modes or its iterations. */
+#include <stdlib.h>
+
+#include "pprof/structure/main_loop.h"
+#include "pprof/structure/modes.h"
+#include "pprof/structure/reports.h"
+#include "pprof/util/units.h"
+
+static const struct column loop_columns[] = {
+    COLUMN("rank", "Rank", UNIT_NUMBER),
+    COLUMN("thread", NULL, UNIT_NUMBER),
+    COLUMN("iterations", "Iterations", UNIT_COUNT),
+    COLUMN("period_s", "Period\n(median)", UNIT_SECONDS),
+    COLUMN("mean_s", "Mean", UNIT_SECONDS),
+    COLUMN("stddev_s", "Std. dev.", UNIT_SECONDS, .spare = SPARE_EXTRA),
+    COLUMN("min_s", "Min", UNIT_SECONDS, .spare = SPARE_DETAIL),
+    COLUMN("max_s", "Max", UNIT_SECONDS, .spare = SPARE_DETAIL),
+    COLUMN("from_s", "From", UNIT_SECONDS, .spare = SPARE_USEFUL),
+    COLUMN("to_s", "To", UNIT_SECONDS, .spare = SPARE_USEFUL),
+    COLUMN("share", "Of run", UNIT_SHARE, .spare = SPARE_LAST),
+    COLUMN("modes", "Modes", UNIT_COUNT, .spare = SPARE_LAST),
+    COLUMN("outliers", "Outliers", UNIT_COUNT, .spare = SPARE_LAST),
+    COLUMN("calls", "Calls\nin each", UNIT_COUNT, .spare = SPARE_EXTRA),
+    COLUMN("source", NULL, UNIT_TEXT),
+    COLUMN("boundary", NULL, UNIT_TEXT),
+    COLUMN(NULL, "An iteration starts", UNIT_TEXT, .label = true),
+};
+
+static const struct column level_columns[] = {
+    COLUMN("rank", "Rank", UNIT_NUMBER),
+    COLUMN("level", "Level", UNIT_NUMBER),
+    COLUMN("iterations", "Iterations", UNIT_COUNT),
+    COLUMN("period_s", "Period", UNIT_SECONDS),
+    COLUMN("chosen", "Chosen", UNIT_TEXT),
+    COLUMN("boundary", "Seen in", UNIT_TEXT, .label = true),
+};
+
+static const struct column mode_columns[] = {
+    COLUMN("rank", "Rank", UNIT_NUMBER),
+    COLUMN("mode", "Mode", UNIT_NUMBER),
+    COLUMN("iterations", "Iterations", UNIT_COUNT),
+    COLUMN("period_s", "Median", UNIT_SECONDS),
+    COLUMN("min_s", "Min", UNIT_SECONDS),
+    COLUMN("max_s", "Max", UNIT_SECONDS),
+    COLUMN("share", "Of the\nloop", UNIT_SHARE),
+};
+
+static const struct column iteration_columns[] = {
+    COLUMN("rank", "Rank", UNIT_NUMBER),        COLUMN("iteration", "Iteration", UNIT_NUMBER),
+    COLUMN("start_s", "Start (s)", UNIT_VALUE), COLUMN("duration_s", "Duration", UNIT_SECONDS),
+    COLUMN("mode", "Mode", UNIT_NUMBER),
+};
+
+struct loop_report {
+    struct evidence evidence;
+    struct table table;
+    struct table levels, modes; /* of the first rank with a loop, in the overview */
+    bool is_overview;
+};
+
+/* One rank's loop, read through. */
+struct loop_facts {
+    struct loop loop;
+    const struct trace_thread *thread;
+    struct modes modes;
+    struct instance span;
+};
+
+struct measured_reader {
+    struct loop_reader iterations;
+    struct meter meter;
+    struct instance instance;
+};
+
+static void reader_open(struct measured_reader *reader, const struct loop_report *report,
+                        const struct loop *loop)
+{
+    loop_reader_open(&reader->iterations, loop);
+    meter_open(&reader->meter, &report->evidence.part.trace, loop->thread,
+               report->evidence.part.from);
+}
+
+static bool reader_next(struct measured_reader *reader, const struct modes *modes)
+{
+    bool found = loop_reader_next(&reader->iterations, &reader->instance);
+    if (found && modes->work != NO_INDEX)
+        meter_measure(&reader->meter, reader->instance);
+    return found;
+}
+
+static void reader_close(struct measured_reader *reader)
+{
+    loop_reader_close(&reader->iterations);
+    meter_close(&reader->meter);
+}
+
+static void gather(struct loop_facts *facts, const struct loop_report *report)
+{
+    const struct trace *trace = &report->evidence.part.trace;
+    facts->thread = &trace->threads.items[facts->loop.thread];
+    facts->modes.work = known_counters_of(&trace->run->catalog).work;
+    struct measured_reader reader;
+    for (reader_open(&reader, report, &facts->loop); reader_next(&reader, &facts->modes);) {
+        facts->span.start = facts->modes.ns.count ? facts->span.start : reader.instance.start;
+        facts->span.end = reader.instance.end;
+        modes_add(&facts->modes, instance_ns(reader.instance), reader.meter.gained);
+    }
+    reader_close(&reader);
+    modes_find(&facts->modes);
+}
+
+static void put_loop(struct loop_report *report, const struct loop_facts *facts)
+{
+    static const char *const sources[] = {
+        [LOOP_OF_CALLS] = "calls", [LOOP_OF_TIMERS] = "timers", [LOOP_OF_SAMPLES] = "samples"};
+    struct table *table = &report->table;
+    const struct loop *loop = &facts->loop;
+    const struct moments *ns = &facts->modes.ns;
+    const char *boundary = loop_node_text(&report->evidence, loop, loop->node, &table->pool);
+    uint64_t usual = 0;
+    for (uint32_t mode = 1; mode <= facts->modes.found.count; mode++)
+        usual += mode_size(&facts->modes, mode);
+    TABLE_PUT(
+        table, count_cell(facts->thread->rank), count_cell(facts->thread->number),
+        count_cell(ns->count), real_cell(facts->modes.median_ns / 1e9),
+        real_cell(moments_mean(ns) / 1e9), real_cell(moments_deviation(ns) / 1e9),
+        real_cell(ns->least / 1e9), real_cell(ns->most / 1e9),
+        real_cell(seconds_of(facts->span.start)), real_cell(seconds_of(facts->span.end)),
+        ratio_cell(ns->sum, (double)(facts->thread->end - facts->thread->start)),
+        count_cell(facts->modes.found.count), count_cell(usual < ns->count ? ns->count - usual : 0),
+        boundary ? count_cell(loop->calls) : EMPTY_CELL, text_cell(sources[loop->source]),
+        text_cell(boundary),
+        text_cell(boundary ? pool_printf(&table->pool, "%s %s",
+                                         loop->source == LOOP_OF_CALLS ? "after" : "with", boundary)
+                           : "where the samples' pattern repeats"));
+}
+
+static void put_levels(struct loop_report *report, struct table *table,
+                       const struct loop_facts *facts)
+{
+    for (size_t i = 0; i < facts->loop.level_count; i++) {
+        struct loop_level level = facts->loop.levels[i];
+        if (level.is_chosen)
+            level = (struct loop_level){facts->modes.median_ns, facts->modes.ns.count,
+                                        facts->loop.node, true};
+        TABLE_PUT(
+            table, count_cell(facts->thread->rank), count_cell(i + 1), count_cell(level.count),
+            real_cell(level.period_ns / 1e9), text_cell(level.is_chosen ? "yes" : NULL),
+            text_cell(loop_node_text(&report->evidence, &facts->loop, level.node, &table->pool)));
+    }
+}
+
+static void put_modes(struct table *table, const struct loop_facts *facts)
+{
+    for (uint32_t number = 1; number <= facts->modes.found.count; number++) {
+        const struct mode *mode = &facts->modes.found.items[number - 1];
+        struct moments usual = {0};
+        for (size_t i = 0; i < mode->ns.kept.count; i++)
+            if (is_usual(&mode->usual, mode->ns.kept.items[i]))
+                moments_add(&usual, mode->ns.kept.items[i]);
+        uint64_t size = mode_size(&facts->modes, number);
+        TABLE_PUT(table, count_cell(facts->thread->rank), count_cell(number), count_cell(size),
+                  real_cell(mode->usual.median / 1e9), real_cell(usual.least / 1e9),
+                  real_cell(usual.most / 1e9),
+                  ratio_cell(moments_mean(&usual) * (double)size, facts->modes.ns.sum));
+    }
+}
+
+static void put_iterations(struct loop_report *report, const struct loop_facts *facts)
+{
+    struct measured_reader reader;
+    reader_open(&reader, report, &facts->loop);
+    for (uint64_t number = 1; table_goes_on(&report->table) && reader_next(&reader, &facts->modes);
+         number++) {
+        double ns = instance_ns(reader.instance);
+        uint32_t mode = mode_of(&facts->modes, ns, reader.meter.gained);
+        TABLE_PUT(&report->table, count_cell(facts->thread->rank), count_cell(number),
+                  real_cell(seconds_of(reader.instance.start)), real_cell(ns / 1e9),
+                  mode == NO_MODE ? EMPTY_CELL : count_cell(mode));
+    }
+    reader_close(&reader);
+}
+
+static void put_rank(struct loop_report *report, const struct loop_facts *facts)
+{
+    const struct query *query = report->evidence.study->query;
+    if (report->is_overview && table_rows(&report->table) == 0) {
+        if (facts->loop.level_count > 1)
+            put_levels(report, &report->levels, facts);
+        if (facts->modes.found.count > 1)
+            put_modes(&report->modes, facts);
+    }
+    if (is_by(query, "level"))
+        put_levels(report, &report->table, facts);
+    else if (is_by(query, "mode"))
+        put_modes(&report->table, facts);
+    else if (is_by(query, "iteration"))
+        put_iterations(report, facts);
+    else
+        put_loop(report, facts);
+}
+
+#define TABLE_OF(study, columns) study_table(study, columns, COUNT_OF(columns))
+
+static void make_tables(struct loop_report *report, struct study *study)
+{
+    const struct query *query = study->query;
+    const struct traced_part *part = &report->evidence.part;
+    report->is_overview = study->sink->for_people && !query->by;
+    report->table = is_by(query, "level")       ? TABLE_OF(study, level_columns)
+                    : is_by(query, "mode")      ? TABLE_OF(study, mode_columns)
+                    : is_by(query, "iteration") ? TABLE_OF(study, iteration_columns)
+                                                : TABLE_OF(study, loop_columns);
+    if (report->is_overview) {
+        report->levels = TABLE_OF(study, level_columns);
+        report->modes = TABLE_OF(study, mode_columns);
+    }
+    struct rank_set without = {0};
+    for (size_t place = 0; place < part->threads.count && table_goes_on(&report->table);
+         place = end_of_rank(part, place)) {
+        struct loop_facts facts = {0};
+        main_loop_find(&facts.loop, &report->evidence, place);
+        if (facts.loop.source != LOOP_NONE)
+            gather(&facts, report);
+        uint32_t rank = part->trace.threads.items[part->threads.items[place]].rank;
+        if (facts.modes.ns.count)
+            put_rank(report, &facts);
+        else
+            rank_set_add(&without, rank, rank);
+        modes_free(&facts.modes);
+        loop_free(&facts.loop);
+    }
+    report->table.limit = query->limit;
+    table_finish(&report->table);
+    if (report->is_overview) {
+        table_flush(&report->levels, "Periods within each other; --period SECONDS picks another");
+        table_finish(&report->levels);
+        table_flush(&report->modes, "Modes of the iteration");
+        table_finish(&report->modes);
+    }
+    if (without.ranges.count)
+        explain_lack_of_loop(&report->evidence, &without, SEVERITY_WARNING, "");
+    rank_set_free(&without);
+}
+
+bool report_iterations(struct study *study)
+{
+    struct loop_report report;
+    bool opened = evidence_open(&report.evidence, study);
+    if (opened)
+        make_tables(&report, study);
+    evidence_close(&report.evidence);
+    return opened;
+}

@@ -1,0 +1,41 @@
+/* The reports on a program's structure, and what they share. */
+#ifndef PPROF_STRUCTURE_REPORTS_H
+#define PPROF_STRUCTURE_REPORTS_H
+
+#include <string.h>
+
+#include "pprof/analysis/traced.h"
+
+bool report_bursts(struct study *study);
+bool report_iterations(struct study *study);
+
+static inline bool is_by(const struct query *query, const char *grouping)
+{
+    return query->by && strcmp(query->by, grouping) == 0;
+}
+
+/* The place among the part's threads where those of the next rank start. */
+static inline size_t end_of_rank(const struct traced_part *part, size_t place)
+{
+    const struct trace_thread *threads = part->trace.threads.items;
+    uint32_t rank = threads[part->threads.items[place]].rank;
+    while (place < part->threads.count && threads[part->threads.items[place]].rank == rank)
+        place++;
+    return place;
+}
+
+static inline bool sink_is_closed(const struct sink *sink)
+{
+    return sink->is_closed && sink->is_closed(sink);
+}
+
+/* For a list that may be long: hands the rows over now and then. False once no more are wanted. */
+static inline bool table_goes_on(struct table *table)
+{
+    if (table_rows(table) >= 4096)
+        table_flush(table, NULL);
+    size_t limit = table->query->limit;
+    return !sink_is_closed(table->sink) && (!limit || table->rows_out + table_rows(table) < limit);
+}
+
+#endif
