@@ -43,6 +43,7 @@ include mk/java.mk
 include mk/pprof.mk
 include mk/reader.mk
 include mk/profcc.mk
+include mk/machine.mk
 include mk/install.mk
 include mk/release.mk
 include mk/test.mk

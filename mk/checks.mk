@@ -23,7 +23,7 @@ lint-format:
 lint-scripts:
 	flake8
 	mypy --cache-dir=$(BUILD)/mypy wrappers api/prof.py
-	shellcheck -x configure mk/*.sh .ci/run share/completion/*.bash
+	shellcheck -x configure mk/*.sh .ci/run share/completion/*.bash bin/*.sh
 
 lint: lint-format lint-scripts $(TIDY_STAMPS)
 	echo 'The linters found nothing.'

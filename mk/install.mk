@@ -28,6 +28,7 @@ all: $(SHIPPED)
 
 # A program's manual page is made from its --help, so that the two cannot differ.
 MANUAL_PAGES := $(patsubst %,$(BUILD)/share/man/man1/%.1,pprof profmpi profrun)
+MANUAL_PAGES += $(if $(MPI_SETS),$(BUILD)/share/man/man1/profmachine.1)
 $(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% mk/manual.awk
 	mkdir -p $(@D)
 	$< --help | awk -v name=$* -v version=$(VERSION) -f mk/manual.awk >$@

@@ -92,7 +92,8 @@ struct family {
 };
 
 extern const struct family profile_family, advice_family, export_family, heap_family, live_family,
-    timeline_family, fold_family, communication_family, comparison_family, view_family;
+    timeline_family, fold_family, communication_family, predict_family, comparison_family,
+    view_family;
 
 /* The rows of all families, ended in the same way. The first report is the default one. */
 extern const struct report *reports;

@@ -1,5 +1,6 @@
 #include "pprof/predict/traffic.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void traffic_open(struct traffic_state *traffic, struct network *network)
@@ -132,10 +133,15 @@ static void begin_end(struct traffic_state *traffic, const struct visit *visit,
     }
     if (!send->has_begun || letter->is_under_way)
         return;
-    if (!letter_awaits_receive(letter, traffic->network))
+    if (!letter_awaits_receive(letter, traffic->network)) {
         dispatch(traffic, letter, send->begun.predicted);
-    else if (receive->has_begun)
-        dispatch(traffic, letter, instant_later(send->begun, receive->begun).predicted);
+    } else if (receive->has_begun) {
+        /* A probe has waited out the latency already. */
+        const struct link_terms *link =
+            &traffic->network->links[letter_reach(letter, traffic->network)];
+        double posted = receive->begun.predicted - (letter->was_probed ? link->latency : 0);
+        dispatch(traffic, letter, fmax(send->begun.predicted, posted));
+    }
 }
 
 /* NULL if the trace lacks the other rank. */
@@ -286,7 +292,9 @@ static void begin_receive(struct traffic_state *traffic, struct visit *visit,
 {
     struct letter *letter = letter_for(traffic, visit, action);
     bool is_probe = visit->step->kind == STEP_PROBE;
-    if (letter && !is_probe)
+    if (letter && is_probe)
+        letter->was_probed = true;
+    else if (letter)
         begin_end(traffic, visit, letter, SIDE_RECEIVE);
     if (is_probe || (action->kind == EVENT_POST && traffic->preview->manners[visit->name].probes))
         add_need(traffic, visit, need_of_letter(traffic, letter, NEED_ENVELOPE, 0));

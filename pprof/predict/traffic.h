@@ -37,7 +37,7 @@ struct letter {
     uint64_t bytes;
     uint32_t holders;
     uint8_t mode;
-    bool is_under_way;
+    bool is_under_way, was_probed;
     bool was_awaited; /* by its sender, as far as the trace tells */
     bool was_forced;  /* under way, to end a deadlock */
 };

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import heap_costs
 import java_costs
+import prediction
 import scale
 import trace_costs
 import trace_waits

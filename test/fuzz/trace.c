@@ -25,6 +25,8 @@ static const char *const reports[] = {
     "efficiency --from 0.000001",
     "nodes --by similarity --from 0",
     "estimate --aim 1",
+    "predict --sweep cpu-speed=1,2 --balance",
+    "predict --latency 1us --bandwidth 1e6 --set eager-limit=0 --set ranks-per-host=1 --by rank",
 };
 
 /* A piece starts with a byte that holds its kind, rank and thread, and one for its sequence. */

@@ -4,7 +4,7 @@ from support.planted import RUNNING
 from support.planted_trace import Clock
 from support.sample_trace import sample_job
 
-REPORTS = 14
+REPORTS = 16
 HEADER_SIZE = 64
 
 
