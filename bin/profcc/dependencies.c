@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "bin/profcc/child.h"
+#include "bin/rewrite/contract.h"
 #include "lib/base/files.h"
 
 #define RULES_LIMIT ((size_t)256 << 20)
@@ -41,8 +42,17 @@ static bool replace_all(struct buffer *text, const char *old, const char *new)
     return true;
 }
 
-static void mend(const char *path, const struct word_list *copies)
+/* As a prerequisite, and as the target that -MP adds. */
+static void drop(struct buffer *text, const char *path)
 {
+    replace_all(text, TEXT("\n%s:\n", for_make(path)), "\n");
+    replace_all(text, TEXT(" %s", for_make(path)), "");
+}
+
+static void mend(const struct job *job, const char *path, const struct word_list *copies)
+{
+    static const char *const ours[] = {TIMERS_HEADER, "lib/profmpi/../../include/prof_auto.h",
+                                       "include/prof_auto.h"};
     struct buffer text = {0};
     struct stat status;
     bool changed = false;
@@ -51,36 +61,38 @@ static void mend(const char *path, const struct word_list *copies)
         for (size_t i = 0; i < copies->count; i += 2)
             changed |=
                 replace_all(&text, for_make(copies->items[i]), for_make(copies->items[i + 1]));
+    for (size_t i = 0; changed && i < COUNT_OF(ours); i++)
+        drop(&text, TEXT("%s/%s", job->toolchain.prefix, ours[i]));
     if (changed && (text.failed || !write_file_at(path, O_TRUNC, 0, text.bytes, text.size)))
         give_up("cannot write %s: %s", path, strerror(errno));
     buffer_free(&text);
 }
 
-void dependencies_mend(const struct line *line, const struct word_list *copies)
+void dependencies_mend(const struct job *job, const struct word_list *copies)
 {
+    const struct line *line = &job->line;
     static const char *const variables[] = {"DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES"};
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *value = getenv(variables[i]);
         if (value)
-            mend(pool_copy(&texts, value, strcspn(value, " ")), copies);
+            mend(job, pool_copy(&texts, value, strcspn(value, " ")), copies);
     }
     if (!line_find(line, DEPENDENCY_OPTIONS))
         return;
-    /* Compilers and their versions differ in the usual name. Only a file that names a copy changes.
-     */
+    /* Compilers differ in the usual name. Only a file that names a copy is changed. */
     if (line->output)
-        mend(with_suffix(line->output, ".d"), copies);
+        mend(job, with_suffix(line->output, ".d"), copies);
     for (size_t i = 0; i < line->arguments.count; i++) {
         const struct argument *argument = &line->arguments.items[i];
         if (argument_is(argument, "-MF")) {
-            mend(argument->value, copies);
+            mend(job, argument->value, copies);
         } else if (argument_is(argument, "-Wp,-M*")) {
             for (char *rest = TEXT("%s", argument->word), *part; (part = strsep(&rest, ","));)
-                mend(part, copies);
+                mend(job, part, copies);
         } else if (argument->role == ROLE_SOURCE) {
             const char *name = with_suffix(base_name(argument->word), ".d");
-            mend(name, copies);
-            mend(TEXT("%s-%s", line->output ? line->output : "a", name), copies);
+            mend(job, name, copies);
+            mend(job, TEXT("%s-%s", line->output ? line->output : "a", name), copies);
         }
     }
 }
@@ -104,10 +116,8 @@ void dependencies_options(const struct line *line, const char *source, struct wo
 bool dependencies_list(const struct job *job, const struct argument *source, struct word_list *out)
 {
     struct word_list command = {0};
-    words_add_all(&command, &job->toolchain.command);
-    line_pick_others(&job->line, DEPENDENCY_OPTIONS " -o -c -S -x -l -Wl,*", &command);
-    words_add(&command, TEXT("-I%s/include", job->toolchain.prefix));
-    words_split(&command, source->language == LANGUAGE_CXX ? "-w -M -xc++" : "-w -M -xc");
+    job_command_for_one(job, source, &command);
+    words_split(&command, "-w -M");
     words_add(&command, source->word);
     struct buffer rule = {0};
     bool is_known = !same(source->word, "-") && child_run(&command, CAPTURE_BOTH, &rule) == 0;

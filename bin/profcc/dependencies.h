@@ -4,11 +4,9 @@
 
 #include "bin/profcc/job.h"
 
-#define DEPENDENCY_OPTIONS "-MD -MMD -MF -MT -MQ -MP -MG -MJ -Wp,-M*"
-
 /* Makes the files that the compiler has written name the originals. `copies` holds pairs of a copy
  * and its original. */
-void dependencies_mend(const struct line *line, const struct word_list *copies);
+void dependencies_mend(const struct job *job, const struct word_list *copies);
 
 /* The options that write the same file as the line does, for a source compiled to another place. */
 void dependencies_options(const struct line *line, const char *source, struct word_list *out);

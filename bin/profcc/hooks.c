@@ -66,11 +66,10 @@ static void exclude_unselected_files(struct job *job, const struct word_list *fo
             is_ambiguous |= strstr(selected.items[j], unselected.items[i]) != NULL;
         if (!is_ambiguous)
             exclude(job, unselected.items[i]);
-        else
-            WARN("%s keeps its hooks, since the compiler cannot tell it from a file with a longer "
-                 "name; exclude its functions by name",
-                 unselected.items[i]);
     }
+    /* The running program judges the rest, and learns a function's file from this. */
+    if (!line_has_debug_information(&job->line))
+        words_add(&job->added, "-g1");
     free(files.items);
     free(selected.items);
     free(unselected.items);

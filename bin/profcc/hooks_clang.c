@@ -147,17 +147,13 @@ static void remove_marks(const struct job *job, enum language language, const ch
 static int write_ir(const struct job *job, const struct argument *source, const char *path)
 {
     struct word_list command = {0};
-    words_add_all(&command, &job->toolchain.command);
-    line_pick_others(&job->line, DEPENDENCY_OPTIONS " -o -c -S -x -l -Wl,*", &command);
+    job_command_for_one(job, source, &command);
     dependencies_options(&job->line, source->word, &command);
-    job_compile_flags(job, &command);
     /* Only debug information says which file a function is from. */
-    const struct argument *debug = line_find(&job->line, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf*");
-    if (!debug || same(debug->word, "-g0"))
+    if (!line_has_debug_information(&job->line))
         words_add(&command, "-gline-tables-only");
     words_split(&command, "-Qunused-arguments -S -emit-llvm -Xclang -disable-llvm-passes -o");
     words_add(&command, path);
-    words_add(&command, source->language == LANGUAGE_CXX ? "-xc++" : "-xc");
     words_add(&command, source->word);
     int status = child_run(&command, CAPTURE_NOTHING, NULL);
     free(command.items);

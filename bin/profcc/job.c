@@ -37,25 +37,13 @@ static void add_input(struct word_list *out, const char *path, const char *langu
         words_add(out, TEXT("-x%s", forced ? forced : "none"));
 }
 
-/* Our library follows the objects, as an archive must, and precedes MPI's, whose names it takes. */
-static size_t place_of_library(const struct line *line)
-{
-    size_t first = line->arguments.count;
-    for (size_t i = line->arguments.count; i-- > 0;) {
-        const struct argument *argument = &line->arguments.items[i];
-        bool is_library = argument_is(argument, "-l") && argument->value;
-        if (names_mpi_library(is_library ? TEXT("-l%s", argument->value) : argument->word))
-            first = i;
-    }
-    return first;
-}
-
 void job_command(const struct job *job, const struct replacement *replacements,
                  struct word_list *out)
 {
     const struct line *line = &job->line;
     bool links = line->stage == STAGE_LINK && !line->is_partial;
-    size_t library = place_of_library(line);
+    /* Ours follows the objects, as an archive must, and precedes MPI's, whose names it takes. */
+    size_t library = line_first_mpi_library(line);
     words_add_all(out, &job->toolchain.command);
     if (links)
         words_add_all(out, &job->linked);
@@ -72,6 +60,18 @@ void job_command(const struct job *job, const struct replacement *replacements,
     }
     if (line->has_source)
         job_compile_flags(job, out);
+}
+
+void job_command_for_one(const struct job *job, const struct argument *source,
+                         struct word_list *out)
+{
+    words_add_all(out, &job->toolchain.command);
+    line_pick_others(&job->line,
+                     DEPENDENCY_OPTIONS
+                     " -o -c -S -x -l -L -Wl,* -Xlinker -shared -static -rdynamic -pie -no-pie",
+                     out);
+    job_compile_flags(job, out);
+    words_add(out, source->language == LANGUAGE_CXX ? "-xc++" : "-xc");
 }
 
 static const char *real_folder(const char *folder)

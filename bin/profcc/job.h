@@ -27,6 +27,11 @@ void job_link_flags(const struct job *job, struct word_list *out);
 void job_command(const struct job *job, const struct replacement *replacements,
                  struct word_list *out);
 
+/* The command for a look at one source. It lacks the stage, the output and the file, and writes no
+ * rules for make. */
+void job_command_for_one(const struct job *job, const struct argument *source,
+                         struct word_list *out);
+
 /* The folders of headers that are not the user's, each with a slash at its end. */
 void job_foreign_folders(const struct job *job, enum language language, struct word_list *out);
 

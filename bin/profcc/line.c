@@ -161,6 +161,24 @@ const struct argument *line_find(const struct line *line, const char *options)
     return NULL;
 }
 
+bool line_has_debug_information(const struct line *line)
+{
+    const struct argument *last = line_find(line, "-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf* -gline-*");
+    return last && !same(last->word, "-g0");
+}
+
+size_t line_first_mpi_library(const struct line *line)
+{
+    size_t at = 0;
+    for (; at < line->arguments.count; at++) {
+        const struct argument *argument = &line->arguments.items[at];
+        if (names_mpi_library(argument_is(argument, "-l") ? TEXT("-l%s", argument->value)
+                                                          : argument->word))
+            break;
+    }
+    return at;
+}
+
 bool names_mpi_library(const char *word)
 {
     const char *name = after(word, "-l");

@@ -4,6 +4,8 @@
 
 #include "bin/profcc/request.h"
 
+#define DEPENDENCY_OPTIONS "-MD -MMD -MF -MT -MQ -MP -MG -MJ -Wp,-M*"
+
 enum stage {
     STAGE_PREPROCESS, /* or only check */
     STAGE_COMPILE,
@@ -49,6 +51,11 @@ void line_pick_others(const struct line *line, const char *options, struct word_
 
 /* The last such option, or NULL. */
 const struct argument *line_find(const struct line *line, const char *options);
+
+bool line_has_debug_information(const struct line *line);
+
+/* The number of arguments if there is none. */
+size_t line_first_mpi_library(const struct line *line);
 
 /* As in -lmpi or /usr/lib/libmpich.so. */
 bool names_mpi_library(const char *word);

@@ -160,7 +160,7 @@ void request_print_help(const struct request *request)
 {
     static const char *const stands_for[] = {"mpicc", "mpicxx", "mpif90"};
     printf("Usage: %s [options] [the compiler's options and files]\n\n"
-           "Stands in for %s, and adds profmpi's header and library.\n\n",
+           "Stands in for %s, and adds profmpi's header and library.\n\nOptions:\n",
            program_invocation_short_name, stands_for[request->language]);
     for (size_t i = 0; i < COUNT_OF(options); i++)
         printf("  %-22s %s\n", TEXT("%s%s", options[i].name, options[i].value), options[i].help);

@@ -26,7 +26,7 @@ struct rewriting {
     struct word_list copies;   /* pairs of a copy and its original */
     struct word_list options;  /* that the copies need */
     struct word_list warnings; /* pointless if the compiler rejects the file too */
-    struct buffer sources;     /* the names of those that were rewritten */
+    size_t count;              /* of the sources that have a replacement */
 };
 
 static void add_pair(struct word_list *list, const char *first, const char *second)
@@ -149,7 +149,7 @@ static void take_copies(struct rewriting *rewriting, size_t index, const struct 
             continue;
         rewriting->replacements[index].path = copy;
         map_folder(rewriting, copy, original);
-        buffer_printf(&rewriting->sources, "%s%s", rewriting->sources.size ? ", " : "", original);
+        rewriting->count++;
     }
 }
 
@@ -208,8 +208,45 @@ static bool wants_colour(const struct line *line)
            !line_find(line, "-fdiagnostics-* -fno-diagnostics-color -fno-color-diagnostics");
 }
 
+static void forgo_copy(struct rewriting *rewriting, size_t index, const struct buffer *errors)
+{
+    rewriting->replacements[index].path = NULL;
+    rewriting->count--;
+    words_add(&rewriting->warnings,
+              TEXT("%s: compiled without timers, since the compiler rejects the copy that has them "
+                   "(%s); --keep=DIR keeps that copy",
+                   rewriting->job->line.arguments.items[index].word, first_error(errors)));
+}
+
+static void check_copy(struct rewriting *rewriting, size_t index)
+{
+    const struct job *job = rewriting->job;
+    struct word_list command = {0};
+    struct buffer errors = {0};
+    job_command_for_one(job, &job->line.arguments.items[index], &command);
+    words_add_all(&command, &rewriting->options);
+    add_pair(&command, "-fsyntax-only", rewriting->replacements[index].path);
+    if (child_run(&command, CAPTURE_BOTH, &errors) != 0)
+        forgo_copy(rewriting, index, &errors);
+    buffer_free(&errors);
+    free(command.items);
+}
+
+/* Gives up those that are at fault, or all if none can be singled out. */
+static void forgo_copies(struct rewriting *rewriting, const struct buffer *errors)
+{
+    size_t before = rewriting->count, arguments = rewriting->job->line.arguments.count;
+    for (size_t i = 0; i < arguments && before > 1; i++)
+        if (rewriting->replacements[i].path)
+            check_copy(rewriting, i);
+    bool is_singled_out = rewriting->count < before;
+    for (size_t i = 0; i < arguments && !is_singled_out; i++)
+        if (rewriting->replacements[i].path)
+            forgo_copy(rewriting, i, errors);
+}
+
 /* What the compiler says of a copy is shown only if it accepts that copy. Otherwise the fault may
- * be ours, and the originals decide. */
+ * be ours, and the original decides. */
 static bool compile_copies(struct rewriting *rewriting)
 {
     const struct job *job = rewriting->job;
@@ -220,14 +257,11 @@ static bool compile_copies(struct rewriting *rewriting)
     if (wants_colour(&job->line))
         words_add(&command, "-fdiagnostics-color=always");
     bool compiled = child_run(&command, CAPTURE_ERRORS, &errors) == 0;
-    dependencies_mend(&job->line, &rewriting->copies);
+    dependencies_mend(job, &rewriting->copies);
     if (compiled)
         write_all(STDERR_FILENO, buffer_text(&errors), errors.size);
     else
-        words_add(&rewriting->warnings,
-                  TEXT("%s: compiled without timers, since the compiler rejects the copy that has "
-                       "them (%s); --keep=DIR keeps that copy",
-                       buffer_text(&rewriting->sources), first_error(&errors)));
+        forgo_copies(rewriting, &errors);
     buffer_free(&errors);
     free(command.items);
     return compiled;
@@ -248,7 +282,9 @@ int source_compile(struct job *job)
     }
 
     int status = 0;
-    if (!rewriting.copies.count || !compile_copies(&rewriting)) {
+    while (rewriting.count && !compile_copies(&rewriting))
+        continue;
+    if (!rewriting.count) {
         struct word_list command = {0};
         job_command(job, NULL, &command);
         status = child_run(&command, CAPTURE_NOTHING, NULL);
@@ -259,6 +295,5 @@ int source_compile(struct job *job)
     free(rewriting.copies.items);
     free(rewriting.options.items);
     free(rewriting.warnings.items);
-    buffer_free(&rewriting.sources);
     return status;
 }

@@ -125,9 +125,7 @@ static const char *set_for_static_link(const struct toolchain *toolchain, const 
 
 const char *toolchain_library(const struct toolchain *toolchain, const struct line *line)
 {
-    bool uses_mpi = toolchain->mpi;
-    for (size_t i = 0; i < line->arguments.count; i++)
-        uses_mpi |= names_mpi_library(line->arguments.items[i].word);
+    bool uses_mpi = toolchain->mpi || line_first_mpi_library(line) < line->arguments.count;
     if (!uses_mpi && !toolchain_has_mpi(toolchain))
         return "prof";
     if (COUNT_OF(mpis) == 1) {

@@ -129,6 +129,8 @@ static void write_copy(const struct unit *unit, struct file *file, const struct 
     append_edited(file, &text);
     if (is_source && wishes->is_cxx)
         buffer_printf(&text, "#include \"%s\"\n", wishes->header);
+    if (is_source && unit->declarations.size)
+        buffer_printf(&text, "PROFMPI_AT_START_\n{\n%s}\n", unit->declarations.bytes);
     if (is_source && !wishes->without_database)
         records_embed(records, &text);
     if (text.failed)

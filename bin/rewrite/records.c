@@ -45,6 +45,12 @@ static struct place place_of(struct records *records, CXCursor cursor)
     return file_place(records->unit, clang_getCursorLocation(cursor));
 }
 
+static bool is_of_user(struct records *records, CXCursor cursor)
+{
+    const struct file *file = place_of(records, cursor).file;
+    return file && file->is_own;
+}
+
 static uint64_t key_of_place(struct place place)
 {
     return hash_mix(hash_text(place.file ? place.file->path : ""), place.offset);
@@ -79,8 +85,7 @@ static CXCursor pattern_of(CXCursor cursor)
         CXCursor pattern = clang_getSpecializedCursorTemplate(cursor);
         if (clang_Cursor_isNull(pattern) || clang_equalCursors(pattern, cursor))
             return cursor;
-        /* An instance stands where a declaration of its template does; a specialisation does not.
-         */
+        /* Unlike a specialisation, an instance stands where its template does. */
         CXCursor definition = clang_getCursorDefinition(pattern);
         CXSourceLocation location = clang_getCursorLocation(cursor);
         if (!clang_equalLocations(location, clang_getCursorLocation(pattern)) &&
@@ -122,12 +127,25 @@ void record_routine(struct records *records, const struct routine *routine)
 {
     CXCursor cursor = routine->cursor;
     bool is_local = !is_lambda(routine) && clang_getCursorLinkage(cursor) != CXLinkage_External;
-    const char *flags = TEXT("%s%s%s", routine->is_dependent ? "t" : "", is_local ? "s" : "",
-                             clang_CXXMethod_isVirtual(cursor) ? "v" : "");
+    const char *flags =
+        TEXT("%s%s%s%s", routine->symbol ? "" : "o", routine->is_dependent ? "t" : "",
+             is_local ? "s" : "", clang_CXXMethod_isVirtual(cursor) ? "v" : "");
     unsigned end = routine->end.file == routine->name_place.file ? routine->end.line : 0;
     buffer_printf(&records->routines, ROUTINE_FORMAT, RECORD_ROUTINE, key_of(records, cursor),
                   kind_of_routine(cursor), flags, place_fields(records, routine->name_place), end,
                   class_key_of(records, cursor), field(routine->name), field(routine->untimed));
+}
+
+void record_overrides(struct records *records, CXCursor method)
+{
+    CXCursor *overridden;
+    unsigned count;
+    clang_getOverriddenCursors(method, &overridden, &count);
+    for (unsigned i = 0; i < count; i++)
+        add_once(records,
+                 TEXT("%c\t%" PRIx64 "\t%" PRIx64 "\n", RECORD_OVERRIDE, key_of(records, method),
+                      key_of(records, pattern_of(overridden[i]))));
+    clang_disposeOverriddenCursors(overridden);
 }
 
 void record_block(struct records *records, CXCursor statement, const char *name,
@@ -189,8 +207,7 @@ void record_base(struct records *records, CXCursor base, CXCursor derived)
 
 static void record_instance(struct records *records, CXCursor pattern, const char *name)
 {
-    struct file *file = place_of(records, pattern).file;
-    if (file && file->is_own)
+    if (is_of_user(records, pattern))
         add_once(records, TEXT("%c\t%" PRIx64 "\t%s\n", RECORD_INSTANCE, key_of(records, pattern),
                                field(name)));
 }
@@ -210,38 +227,47 @@ void record_type(struct records *records, CXType type)
 /* As in qsort(items, count, size, compare). */
 static bool is_argument(struct place place)
 {
-    return place.file &&
-           is_among(token_text(place.file, token_from(place.file, place.offset) + 1), ", ) ; }") &&
-           !expansion_end(place.file, place.offset);
+    if (!place.file || expansion_end(place.file, place.offset))
+        return false;
+    return is_among(token_text(place.file, token_from(place.file, place.offset) + 1), ", ) ; }");
 }
 
-static void add_call(struct records *records, const struct routine *caller, uint64_t callee,
-                     const char *kind, struct place place, const char *name)
+struct callee {
+    uint64_t key; /* 0 if only its name is known */
+    const char *name;
+    bool is_of_library;
+};
+
+static void add_call(struct records *records, const struct routine *caller, struct callee callee,
+                     const char *kind, struct place place)
 {
     /* The name in a call comes by once more, as if its address were taken. */
-    const char *key = TEXT("%u calls %" PRIx64, caller->number, callee);
+    const char *pair = TEXT("%u calls %" PRIx64, caller->number, callee.key);
     size_t known = records->written.count;
-    if (map_index(&records->written, key, strlen(key)) != known && same(kind, "address") &&
-        !is_argument(place))
+    bool is_called = map_index(&records->written, pair, strlen(pair)) != known;
+    if (is_called && same(kind, "address") &&
+        (!is_argument(place) || strstr(callee.name, "operator")))
         return;
-    add_once(records, TEXT("%c\t%u\t%" PRIx64 "\t%s\t%s\t%s\n", RECORD_CALL, caller->number, callee,
-                           kind, place_fields(records, place), field(name)));
+    add_once(records, TEXT("%c\t%u\t%" PRIx64 "\t%s\t%s\t%s\t%s\n", RECORD_CALL, caller->number,
+                           callee.key, kind, callee.is_of_library ? "l" : "",
+                           place_fields(records, place), field(callee.name)));
 }
 
-static void add_known_call(struct records *records, const struct routine *caller, CXCursor callee,
+static void add_known_call(struct records *records, const struct routine *caller, CXCursor cursor,
                            const char *kind, struct place place)
 {
-    CXCursor pattern = pattern_of(callee);
-    if (!caller->is_dependent && !clang_equalCursors(pattern, callee) &&
-        place_of(records, pattern).file && place_of(records, pattern).file->is_own)
+    CXCursor pattern = pattern_of(cursor);
+    struct callee callee = {key_of(records, pattern), full_name(records->unit, pattern),
+                            !is_of_user(records, pattern)};
+    if (is_closure(records, clang_getCursorSemanticParent(pattern)))
+        callee.name = "operator()";
+    else if (!caller->is_dependent && !callee.is_of_library && !clang_equalCursors(pattern, cursor))
         record_instance(records, pattern,
-                        readable_name(take_text(clang_Cursor_getMangling(callee)), &texts));
-    const char *name = full_name(records->unit, pattern);
-    /* Which is all that a routine of a library needs, and much shorter. */
-    struct file *file = place_of(records, pattern).file;
-    if ((!file || !file->is_own) && !strstr(name, "operator"))
-        name = pool_copy(&texts, name, strcspn(name, "("));
-    add_call(records, caller, key_of(records, pattern), kind, place, name);
+                        readable_name(take_text(clang_Cursor_getMangling(cursor)), &texts));
+    /* The parameters of a library's routine would be most of the database. */
+    if (callee.is_of_library && !strstr(callee.name, "operator"))
+        callee.name = pool_copy(&texts, callee.name, strcspn(callee.name, "("));
+    add_call(records, caller, callee, kind, place);
 }
 
 /* The name in a call is under its first child, behind any conversions. */
@@ -268,10 +294,14 @@ static void add_open_call(struct records *records, const struct routine *caller,
         return;
     }
     const char *name = take_text(clang_getCursorSpelling(count ? overloads : named));
-    if (!*name && place.file && named.kind == CXCursor_MemberRefExpr)
-        name = token_text(place.file, token_from(place.file, place.offset));
+    struct place end = file_place(records->unit, end_of(named));
+    size_t last = end.file ? token_from(end.file, end.offset) - 1 : 0;
+    if (named.kind == CXCursor_MemberRefExpr && end.file && token_is(end.file, last + 1, "(") &&
+        !token_is(end.file, last, ">"))
+        name = token_text(end.file, last);
     if (*name)
-        add_call(records, caller, 0, caller->is_dependent ? "dependent" : "indirect", place, name);
+        add_call(records, caller, (struct callee){.name = name},
+                 caller->is_dependent ? "dependent" : "indirect", place);
 }
 
 void record_call(struct records *records, const struct routine *caller, CXCursor call)
@@ -286,6 +316,8 @@ void record_call(struct records *records, const struct routine *caller, CXCursor
     }
     if (!clang_equalCursors(clang_getCursorReferenced(named), callee))
         place = place_of(records, call);
+    if (!place.file)
+        place = file_place(records->unit, start_of(call));
     /* The compiler's own members have no text to lead to. */
     if (!clang_CXXMethod_isDefaulted(callee))
         add_known_call(records, caller, callee,
@@ -296,7 +328,8 @@ void record_mention(struct records *records, const struct routine *caller, CXCur
 {
     struct place place = place_of(records, cursor);
     if (cursor.kind == CXCursor_LambdaExpr)
-        add_call(records, caller, key_of(records, cursor), "lambda", place, "lambda");
+        add_call(records, caller, (struct callee){key_of(records, cursor), "lambda", false},
+                 "lambda", place);
     else if (is_function(clang_getCursorReferenced(cursor)))
         add_known_call(records, caller, clang_getCursorReferenced(cursor), "address", place);
 }

@@ -8,11 +8,12 @@
 struct records {
     struct unit *unit;
     struct buffer files, routines, others;
-    struct map written; /* records of `others`, and libraries' routines, to write each once */
+    struct map written; /* to write each of `others` once */
     unsigned file_count;
 };
 
 void record_routine(struct records *records, const struct routine *routine);
+void record_overrides(struct records *records, CXCursor method);
 
 /* A timed loop or statement. */
 void record_block(struct records *records, CXCursor statement, const char *name,

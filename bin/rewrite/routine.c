@@ -45,6 +45,10 @@ static const char *own_name(const struct unit *unit, CXCursor cursor)
     if (!unit->wishes->is_cxx && is_function(cursor))
         return take_text(clang_getCursorSpelling(cursor));
     const char *name = take_text(clang_getCursorDisplayName(cursor));
+    /* libclang has "Ring<T>(int)". */
+    if ((cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor) &&
+        name[strcspn(name, "<(")] == '<' && strstr(name, ">("))
+        return TEXT("%.*s%s", (int)strcspn(name, "<"), name, strstr(name, ">(") + 1);
     if (is_function(cursor))
         return clang_CXXMethod_isConst(cursor) ? TEXT("%s const", name) : name;
     if (cursor.kind == CXCursor_Namespace && !*name)

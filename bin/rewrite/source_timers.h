@@ -41,6 +41,9 @@ __attribute__((__always_inline__)) constexpr void profmpi_leave_(prof_auto_token
 
 #endif
 
+#define PROFMPI_AT_START_                                                                          \
+    __attribute__((__constructor__, __no_instrument_function__)) static void profmpi_start_(void)
+
 #define PROFMPI_TIMER_(name, place) PROFMPI_TOKEN_(profmpi_token_, name, place)
 #define PROFMPI_BLOCK_TIMER_(number, name, place)                                                  \
     PROFMPI_TOKEN_(profmpi_token_##number, name, place)
@@ -57,6 +60,7 @@ template <class profmpi_local_> inline const char *profmpi_name_of_() noexcept;
 }
 #define PROFMPI_OWN_TIMER_(place)                                                                  \
     struct profmpi_ {                                                                              \
+        char member;                                                                               \
     };                                                                                             \
     PROFMPI_TIMER_(::profmpi_name_of_<profmpi_>(), place)
 

@@ -67,6 +67,7 @@ struct unit {
     LIST(struct file *) files; /* the source comes first */
     struct map files_by_handle;
     struct map macros;              /* by name; see macros.c */
+    struct buffer declarations;     /* calls that name the source's static functions at start-up */
     struct word_list quote_folders; /* for includes that we could not redirect */
 };
 

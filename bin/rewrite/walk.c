@@ -50,6 +50,8 @@ static void visit_routine(struct context context, CXCursor cursor)
         context.routine = routine;
         context.in_loop = false;
     }
+    if (cursor.kind != CXCursor_LambdaExpr && clang_CXXMethod_isVirtual(cursor))
+        record_overrides(walk->records, cursor);
     context.in_template |= is_templated(cursor);
     clang_visitChildren(cursor, visit, &context);
 }
@@ -167,6 +169,15 @@ static void warn_of_missing_statements(struct walk *walk)
     }
 }
 
+/* A rank that calls only one of two namesakes must still give it the name that the others do. */
+static void declare_if_static(struct unit *unit, const struct routine *routine)
+{
+    if (routine->symbol && !routine->untimed && routine->name_place.file == unit->files.items[0] &&
+        clang_getCursorLinkage(routine->cursor) != CXLinkage_External)
+        buffer_printf(&unit->declarations, "    prof_auto_declare(%s, %s);\n",
+                      string_literal(routine->symbol), place_literal(routine->name_place));
+}
+
 void walk_unit(struct unit *unit, struct records *records)
 {
     struct walk walk = {.unit = unit, .records = records};
@@ -176,6 +187,7 @@ void walk_unit(struct unit *unit, struct records *records)
     for (size_t i = 0; i < walk.routines.count; i++) {
         const struct routine *routine = walk.routines.items[i];
         record_routine(records, routine);
+        declare_if_static(unit, routine);
         if (routine->untimed && unit->wishes->explain)
             say("%s:%u: %s is not timed: %s", routine->name_place.file->spelling,
                 routine->name_place.line, routine->name, routine->untimed);

@@ -19,6 +19,7 @@ enum source_record {
     RECORD_CLASS = 'K',
     RECORD_BASE = 'B',
     RECORD_CALL = 'C',
+    RECORD_OVERRIDE = 'V',
     RECORD_INSTANCE = 'I',
 };
 

@@ -1,0 +1,5 @@
+static int NAME(void)
+{
+    return __LINE__;
+}
+#undef NAME

@@ -1,0 +1,6 @@
+#include "shapes.h"
+
+static inline int computed(void) /* computed: 1 */
+{
+    return __LINE__;
+}
