@@ -127,6 +127,8 @@ static void write_copy(const struct unit *unit, struct file *file, const struct 
         buffer_printf(&text, "#line 1 %s\n#include \"%s\"\n", string_literal(file->spelling),
                       wishes->header);
     append_edited(file, &text);
+    if (is_source)
+        buffer_append_text(&text, "#line 1 \"<built-in>\"\n");
     if (is_source && wishes->is_cxx)
         buffer_printf(&text, "#include \"%s\"\n", wishes->header);
     if (is_source && unit->declarations.size)
