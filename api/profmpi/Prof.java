@@ -3,6 +3,7 @@ package profmpi;
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.IOException;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Timers and events, for a program that is started with profrun. Without profmpi every method does
@@ -19,6 +20,10 @@ public final class Prof {
     private static final boolean ENABLED = connect();
     private static final Class<?> VIRTUAL_THREAD = ENABLED ? virtualThread() : null;
     private static final Scope NO_SCOPE = new Scope(null, false);
+
+    /** Native copies of timers' names, since converting one costs more than the timer. */
+    private static final ConcurrentHashMap<String, Long> COPIES = new ConcurrentHashMap<>();
+    private static final int MOST_COPIES = 4096;
 
     private static boolean hasMetVirtualThread;
 
@@ -49,15 +54,11 @@ public final class Prof {
     }
 
     public static void start(String name) {
-        if (ENABLED && canTime()) {
-            time0(name, true);
-        }
+        time(name, true);
     }
 
     public static void stop(String name) {
-        if (ENABLED && canTime()) {
-            time0(name, false);
-        }
+        time(name, false);
     }
 
     /** A timer that ends with its try block, through return and exceptions. */
@@ -102,6 +103,18 @@ public final class Prof {
         if (ENABLED) {
             dump0();
         }
+    }
+
+    private static void time(String name, boolean starts) {
+        if (!ENABLED || !canTime()) {
+            return;
+        }
+        Long copy = name == null ? null : COPIES.get(name);
+        if (copy == null && name != null && COPIES.size() < MOST_COPIES) {
+            copy = copy0(name);
+            COPIES.put(name, copy);
+        }
+        time0(name, copy == null ? 0 : copy, starts);
     }
 
     /** A virtual thread may stop a timer on another of the system's threads than it started it. */
@@ -152,7 +165,9 @@ public final class Prof {
 
     private static native boolean isEnabled0();
 
-    private static native void time0(String name, boolean starts);
+    private static native long copy0(String name);
+
+    private static native void time0(String name, long copy, boolean starts);
 
     private static native void event0(String name, double value);
 

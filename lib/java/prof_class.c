@@ -41,12 +41,27 @@ JNIEXPORT jboolean JNICALL Java_profmpi_Prof_isEnabled0(JNIEnv *jni, jclass clas
     return process_start() && process_is_enabled();
 }
 
-NATIVE(time0)(JNIEnv *jni, jclass class, jstring name, jboolean starts)
+/* 0 without memory. */
+JNIEXPORT jlong JNICALL Java_profmpi_Prof_copy0(JNIEnv *jni, jclass class, jstring name)
 {
     (void)class;
     struct text text;
-    (starts ? prof_start : prof_stop)(text_from(jni, name, &text), PLACE);
+    char *copy = strdup(text_from(jni, name, &text));
     buffer_free(&text.long_text);
+    return (jlong)(intptr_t)copy;
+}
+
+NATIVE(time0)(JNIEnv *jni, jclass class, jstring name, jlong copy, jboolean starts)
+{
+    (void)class;
+    void (*step)(const char *, const char *) = starts ? prof_start : prof_stop;
+    if (copy) {
+        step((const char *)(intptr_t)copy, PLACE);
+    } else {
+        struct text text;
+        step(text_from(jni, name, &text), PLACE);
+        buffer_free(&text.long_text);
+    }
     name_thread(jni);
 }
 
