@@ -67,7 +67,8 @@ def test_patterns(pattern, expected, tmp_path):
 
 
 def test_tiny_hot_methods_are_switched_off_even_in_mid_recursion(tmp_path):
-    assert profile(tmp_path, "Hot").stdout == f"{400000 + 2**18}\n"
+    assert profile(tmp_path, "Hot", flags=["--functions", "--throttle-below=1ms"]).stdout == \
+        f"{400000 + 2**18}\n"
     counted = calls(tmp_path)
     assert all(100000 <= count < 120000 for name, count in counted.items()
                if name.startswith(("Hot.tiny", "Hot.tree")))
@@ -152,3 +153,12 @@ def test_virtual_threads_are_left_alone_with_one_warning(tmp_path):
         pytest.skip("needs Java 21 or later in /usr/lib/jvm")
     assert profile(tmp_path, "Virtual", java=NEWEST).stderr.count("virtual threads") == 1
     assert calls(tmp_path) == {"Virtual.main(String[])": 1, "Virtual.task()": 1, "manual": 1}
+
+
+@pytest.mark.parametrize("word", ["-XX:+RecordDynamicDumpInfo", "@options"])
+def test_a_jvm_that_would_refuse_the_agent_runs_without(word, tmp_path):
+    (tmp_path / "options").write_text("-XX:+RecordDynamicDumpInfo\n")
+    if version_of(NEWEST) < 17:
+        pytest.skip("needs Java 17 or later in /usr/lib/jvm")
+    result = run(PROFRUN, "--functions", NEWEST, word, "-version", cwd=tmp_path)
+    assert "takes no agent beside -XX:+RecordDynamicDumpInfo" in result.stderr
