@@ -118,7 +118,7 @@ char **preload_prepare(char **words, const struct settings *settings)
         preload_part(folder, "profmpi/libprof-threads.so");
     if (settings->files)
         preload_part(folder, "profmpi/libprof-files.so");
-    if (settings->heap)
+    if (settings->heap || (settings->sample && settings->sample_data))
         preload_part(folder, "profmpi/libprof-heap.so");
     /* By its path too, or a program that is linked with another installation would mix the two. */
     if (strcmp(LIBRARY, CORE_LIBRARY) != 0)

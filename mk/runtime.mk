@@ -32,8 +32,8 @@ LIBRARIES := $(LIB)/libprof.so.1 $(LIB)/libprof.so $(LIB)/libprof.a $(LIB)/profm
 $(OBJ)/lib/%.o: OBJECT_FLAGS := -fno-semantic-interposition -fno-lto $(PAPI_CPPFLAGS) \
 	$(OMPT_CPPFLAGS)
 
-$(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/lib/front/endings.o $(OBJ)/libbase.a \
-		lib/exports/libprof.map
+$(LIB)/libprof.so.1: $(CORE_OBJECTS) $(OBJ)/lib/front/endings.o $(OBJ)/lib/front/thread_starts.o \
+		$(OBJ)/libbase.a lib/exports/libprof.map
 	$(call announce,LD)
 	$(LINK_SHARED) -Wl,-z,now
 

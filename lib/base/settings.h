@@ -54,7 +54,7 @@ struct settings {
     unsigned heap_threshold;
     unsigned heap_depth;
     unsigned sample_hz, sample_depth, sample_loads, sample_stores, sample_threshold;
-    bool sample, sample_data;
+    bool sample, sample_trace, sample_data;
     bool functions;
     bool heap;
     bool threads;

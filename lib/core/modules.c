@@ -13,6 +13,7 @@
 #include "lib/base/buffer.h"
 #include "lib/base/files.h"
 #include "lib/base/loaded_at.h"
+#include "lib/base/loaded_unlocked.h"
 #include "lib/core/arena.h"
 #include "lib/core/root.h"
 
@@ -65,43 +66,15 @@ bool modules_is_constant(const void *address)
     return false;
 }
 
-static void read_build_id(const struct dl_phdr_info *loaded, struct module *module)
-{
-    for (const ElfW(Phdr) *segment = loaded->dlpi_phdr;
-         segment < loaded->dlpi_phdr + loaded->dlpi_phnum; segment++) {
-        if (segment->p_type != PT_NOTE ||
-            !loaded_holds(loaded, loaded->dlpi_addr + segment->p_vaddr))
-            continue;
-        const char *notes = loaded_address(loaded, segment->p_vaddr);
-        size_t padding = segment->p_align == 8 ? 7 : 3;
-        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment->p_memsz;) {
-            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
-            size_t content = (at + sizeof *note + note->n_namesz + padding) & ~padding;
-            at = (content + note->n_descsz + padding) & ~padding;
-            if (at <= segment->p_memsz && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-                memcmp(note + 1, "GNU", 4) == 0 && note->n_descsz <= sizeof module->build_id) {
-                module->build_id_size = note->n_descsz;
-                memcpy(module->build_id, notes + content, note->n_descsz);
-                return;
-            }
-        }
-    }
-}
-
 /* The kernel knows the absolute path, which the loader does not, and whether the file has been
  * replaced since. Then its size and date would describe the wrong file. */
-static void describe_file(struct module *module, uintptr_t address, struct range first_mapping)
+static void describe_file(struct module *module, uintptr_t address,
+                          const struct dl_phdr_info *loaded)
 {
     struct buffer maps = {0};
     const char *path = module->loaded_as;
-    /* The link is a hundred times quicker than the list, but needs a mapping's exact range. */
-    char link[64];
     static char target[PATH_MAX];
-    snprintf(link, sizeof link, "/proc/self/map_files/%" PRIxPTR "-%" PRIxPTR, first_mapping.start,
-             first_mapping.end);
-    ssize_t size = readlink(link, target, sizeof target - 1);
-    target[size > 0 ? size : 0] = '\0';
-    if (target[0] == '/')
+    if (loaded_mapped_file(loaded, target))
         path = target;
     else
         buffer_append_file(&maps, "/proc/self/maps", (size_t)64 << 20);
@@ -152,7 +125,7 @@ static enum module_role role_by_name(const char *path)
 struct search {
     uintptr_t address;
     bool found;
-    struct range first_mapping;
+    ElfW(Phdr) first_segment;
     char loaded_as[PATH_MAX];
     struct module module;
 };
@@ -165,13 +138,12 @@ static int find_loaded(struct dl_phdr_info *loaded, size_t size, void *context)
         return 0;
     snprintf(search->loaded_as, sizeof search->loaded_as, "%s", loaded->dlpi_name);
     search->module.bias = loaded->dlpi_addr;
-    read_build_id(loaded, &search->module);
+    const unsigned char *build_id = loaded_build_id(loaded, &search->module.build_id_size);
+    memcpy(search->module.build_id, build_id, search->module.build_id_size);
     const ElfW(Phdr) *segment = loaded->dlpi_phdr;
     while (segment->p_type != PT_LOAD)
         segment++;
-    uintptr_t page = (uintptr_t)getpagesize(), start = loaded->dlpi_addr + segment->p_vaddr;
-    search->first_mapping =
-        (struct range){start & -page, (start + segment->p_filesz + page - 1) & -page};
+    search->first_segment = *segment;
     search->found = true;
     return 1;
 }
@@ -201,7 +173,10 @@ static struct module *find_or_add(const struct search *search)
     module->is_executable = !*loaded_as;
     module->permanent = modules_is_constant((const void *)search->address);
     module->role = role_by_name(loaded_as);
-    describe_file(module, search->address, search->first_mapping);
+    describe_file(module, search->address,
+                  &(struct dl_phdr_info){.dlpi_addr = module->bias,
+                                         .dlpi_phdr = &search->first_segment,
+                                         .dlpi_phnum = 1});
     *end = module;
     return module;
 }

@@ -88,6 +88,7 @@ static void make_absolute(char path[PATH_MAX])
 static void start(void)
 {
     settings_load(&own_settings, note);
+    own_settings.trace |= own_settings.sample && own_settings.sample_trace;
     make_absolute(own_settings.dir);
     make_absolute(own_settings.live_dir);
     timebase_choose(own_settings.cycle_counter);

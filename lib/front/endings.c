@@ -1,37 +1,9 @@
 /* Part of the shared libprof alone: the C library's functions through which a program ends, or
  * hears that it should. They keep our signal handler out of its sight, and put that back in front
  * of any that it installs. */
-#include <dlfcn.h>
-#include <errno.h>
-#include <stddef.h>
-
-#include "lib/base/compiler.h"
+#include "lib/front/stand_in.h"
 #include "lib/output/keeper.h"
 #include "lib/output/signals.h"
-
-static void *find(void *_Atomic *known, const char *name)
-{
-    if (!*known)
-        *known = dlsym(RTLD_NEXT, name);
-    /* The C library comes before us, and its function is then the only one. */
-    if (!*known)
-        *known = dlsym(dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD), name);
-    return *known;
-}
-
-/* Each is looked up at load time, since a signal handler may call them but not dlsym. */
-#define STAND_IN(type, symbol, ...)                                                                \
-    static void *_Atomic next_##symbol;                                                            \
-    __attribute__((constructor)) static void find_##symbol(void)                                   \
-    {                                                                                              \
-        int saved_errno = errno;                                                                   \
-        find(&next_##symbol, #symbol);                                                             \
-        errno = saved_errno;                                                                       \
-    }                                                                                              \
-    type wrap_##symbol(__VA_ARGS__) __asm__(#symbol);                                              \
-    type wrap_##symbol(__VA_ARGS__)
-
-#define NEXT(symbol) ((__typeof__(&wrap_##symbol))find(&next_##symbol, #symbol))
 
 STAND_IN(int, sigaction, int signal, const struct sigaction *action, struct sigaction *old)
 {

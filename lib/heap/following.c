@@ -6,12 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/base/loaded.h"
+#include "lib/base/loaded_unlocked.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/heap/allocator.h"
 #include "lib/heap/early.h"
+#include "lib/heap/objects.h"
 #include "lib/interpose/creation.h"
 #include "lib/interpose/origin.h"
 
@@ -29,6 +30,7 @@ _Atomic bool *_Atomic is_following = &follows_at_first;
 static struct recorder first_recorder;
 static struct recorder *_Atomic recorders = &first_recorder;
 static _Atomic bool is_constructed, saw_own_request;
+static _Atomic bool follows_objects_alone; /* for the sampler, with no heap profile */
 static pthread_key_t end_of_thread;
 static bool has_end_of_thread;
 static struct code_range core;
@@ -41,15 +43,8 @@ static int measure_module(struct dl_phdr_info *module, size_t size, void *contex
     struct code_range *range = context;
     if (!loaded_holds(module, range->start))
         return 0;
-    uintptr_t start = UINTPTR_MAX, end = 0;
-    for (size_t i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            start = segment->p_vaddr < start ? segment->p_vaddr : start;
-            end = segment->p_vaddr + segment->p_memsz;
-        }
-    }
-    *range = (struct code_range){module->dlpi_addr + start, end - start};
+    struct loaded_extent extent = loaded_extent(module);
+    *range = (struct code_range){extent.start, extent.size};
     return 1;
 }
 
@@ -203,6 +198,10 @@ ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
 
 void follow_allocation(const struct request *request, const void *block, size_t size)
 {
+    if (UNLIKELY(size >= LOAD(sampling_block_threshold)) && !is_own(request))
+        object_begins((uintptr_t)block, size, false, &request->caller);
+    if (LOAD(follows_objects_alone))
+        return;
     if (UNLIKELY(is_own(request))) {
         /* An event that still waits may have the same address. */
         if (is_constructed)
@@ -236,6 +235,12 @@ static struct recorder *recorder_for_giving_back(void)
 
 void follow_event(const struct request *request, struct event event)
 {
+    if (event.kind == EVENT_HOLD || event.kind == EVENT_UNMAP)
+        objects_see_free(event.address);
+    else if (request && event.size >= LOAD(sampling_block_threshold))
+        object_begins(event.address, event.size, true, &request->caller);
+    if (LOAD(follows_objects_alone))
+        return;
     struct recorder *recorder = request ? this_recorder(true) : recorder_for_giving_back();
     if (!recorder)
         return;
@@ -259,6 +264,9 @@ OUT_OF_LINE static void follow_free_slowly(uintptr_t address)
 
 void follow_free(const void *block)
 {
+    objects_see_free((uintptr_t)block);
+    if (LOAD(follows_objects_alone))
+        return;
     if (LIKELY(heap_thread.recorder && !heap_thread.borrows && this_thread != &ignored_thread))
         write_free(heap_thread.recorder, (uintptr_t)block);
     else
@@ -284,7 +292,7 @@ static bool receives_calls(void)
     void (*release)(void *) = (void (*)(void *))dlsym(RTLD_DEFAULT, "free");
     saw_own_request = false;
     release(allocate(1));
-    if (!saw_own_request)
+    if (!saw_own_request && process_settings()->heap)
         note("the heap is not profiled, as the program has a malloc of its own or one is preloaded "
              "after profrun has started it; link the allocator as a shared library, or set "
              "LD_PRELOAD before profrun");
@@ -301,11 +309,15 @@ __attribute__((constructor)) static void at_load(void)
     void *in_libstdcxx = dlsym(RTLD_DEFAULT, "_ZN9__gnu_cxx9__freeresEv");
     dlerror();
     struct code_range libstdcxx = code_range_of(in_libstdcxx);
-    bool is_wanted =
-        process_start() && process_is_enabled() && process_settings()->heap && receives_calls();
+    const struct settings *settings =
+        process_start() && process_is_enabled() ? process_settings() : NULL;
+    bool wants_objects = settings && settings->sample && settings->sample_data;
+    bool can_follow = settings && (settings->heap || wants_objects) && receives_calls();
+    bool is_wanted = can_follow && settings->heap;
+    follows_objects_alone = can_follow && !is_wanted;
     has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
     struct writer writer = {0};
-    if (is_wanted && writer_open(&writer))
+    if (follows_objects_alone || (is_wanted && writer_open(&writer)))
         keep_children_out();
     else
         stop_following();
@@ -315,6 +327,8 @@ __attribute__((constructor)) static void at_load(void)
     recorder->writer = writer;
     exception_reserve = early_block_of(libstdcxx);
     early_finish(recorder);
+    if (can_follow && wants_objects)
+        sampling_block_threshold = settings->sample_threshold;
     is_constructed = true;
     recorder->is_taken = false;
     heap_thread.is_inside = false;

@@ -1,17 +1,11 @@
 #include "lib/heap/stack.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <ucontext.h>
-#include <unistd.h>
 
 #include "lib/base/files.h"
 #include "lib/base/loaded_at.h"
 #include "lib/heap/spare_stack.h"
 
-#define SMALLEST_PAGE ((uintptr_t)4096)
 #define FRAMES_AT_ONCE 256
 
 _Atomic uint64_t generation_at_last_load;
@@ -21,9 +15,7 @@ static struct frame no_frame;
 void walker_prepare(struct walker *walker)
 {
     walker->likely_first = &no_frame;
-    memset(walker->readable_pages, 0, sizeof walker->readable_pages);
-    /* This page belongs in the next place, so here it matches nothing, not even NULL. */
-    walker->readable_pages[0] = SMALLEST_PAGE;
+    readable_pages_forget(&walker->readable_pages);
 }
 
 static enum frame_kind kind_of_module(const char *path)
@@ -152,62 +144,6 @@ OUT_OF_LINE static void notice_unloading(struct walker *walker)
     }
 }
 
-/* The kernel reads the set of signals before it finds fault with the command. */
-OUT_OF_LINE static bool probe(uintptr_t *known, uintptr_t address)
-{
-    int saved_errno = errno;
-    bool readable = address % sizeof address == 0 &&
-                    syscall(SYS_rt_sigprocmask, -1, address, NULL, _NSIG / 8) != 0 &&
-                    errno == EINVAL;
-    errno = saved_errno;
-    if (readable)
-        *known = address & -SMALLEST_PAGE;
-    return readable;
-}
-
-/* 0 if it cannot be read. */
-ALWAYS_INLINE uintptr_t word_at(struct walker *walker, uintptr_t address)
-{
-    uintptr_t *known = &walker->readable_pages[address / SMALLEST_PAGE % KNOWN_PAGES];
-    uintptr_t page_if_aligned = address & ~(SMALLEST_PAGE - sizeof address);
-    return LIKELY(*known == page_if_aligned) || probe(known, address) ? *(const uintptr_t *)address
-                                                                      : 0;
-}
-
-OUT_OF_LINE static struct registers
-step_out_of_rare_frame(struct walker *walker, struct frame_rule rule, struct registers now)
-{
-    if (rule.base == BASE_REALIGNED) {
-        uintptr_t end = word_at(walker, now.frame_pointer + (uintptr_t)rule.offset);
-        return (struct registers){word_at(walker, end - sizeof end), end,
-                                  word_at(walker, now.frame_pointer)};
-    }
-#ifdef __x86_64__
-    if (rule.base == BASE_SIGNAL) {
-        uintptr_t saved = now.stack_pointer + offsetof(ucontext_t, uc_mcontext.gregs);
-        /* The instruction that was interrupted, as if it had been a call. */
-        uintptr_t interrupted = word_at(walker, saved + REG_RIP * sizeof(greg_t));
-        return (struct registers){interrupted ? interrupted + 1 : 0,
-                                  word_at(walker, saved + REG_RSP * sizeof(greg_t)),
-                                  word_at(walker, saved + REG_RBP * sizeof(greg_t))};
-    }
-#endif
-    return (struct registers){0};
-}
-
-ALWAYS_INLINE struct registers step_out(struct walker *walker, struct frame_rule rule,
-                                        struct registers now)
-{
-    if (UNLIKELY(rule.base != BASE_STACK_POINTER && rule.base != BASE_FRAME_POINTER))
-        return rule.base == BASE_UNKNOWN ? (struct registers){0}
-                                         : step_out_of_rare_frame(walker, rule, now);
-    uintptr_t end = (rule.base == BASE_STACK_POINTER ? now.stack_pointer : now.frame_pointer) +
-                    (uintptr_t)rule.offset;
-    return (struct registers){word_at(walker, end - sizeof end), end,
-                              rule.saved_at ? word_at(walker, end + (uintptr_t)rule.saved_at)
-                                            : now.frame_pointer};
-}
-
 void walker_walk(struct walker *walker, const struct registers *start, unsigned depth,
                  struct stack *result)
 {
@@ -226,7 +162,7 @@ void walker_walk(struct walker *walker, const struct registers *start, unsigned 
         if (stack.count == stack.runtime_count + depth)
             break;
         guess = &frame->likely_caller;
-        now = step_out(walker, frame->rule, now);
+        now = step_out(&walker->readable_pages, frame->rule, now);
     }
     *result = stack;
 }

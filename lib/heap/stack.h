@@ -4,23 +4,12 @@
 #define HEAP_STACK_H
 
 #include "lib/base/settings.h"
+#include "lib/core/frame_step.h"
 #include "lib/core/modules.h"
-#include "lib/heap/frame_rule.h"
 #include "lib/heap/table.h"
 
 #define MOST_RUNTIME_FRAMES 24
 #define MOST_FRAMES (MOST_RUNTIME_FRAMES + MOST_STACK_DEPTH)
-#define KNOWN_PAGES 64
-
-/* The registers of a function at the moment of a call. */
-struct registers {
-    uintptr_t return_address, stack_pointer, frame_pointer;
-};
-
-/* Those of the caller of the function in which it stands. */
-#define CALLER_REGISTERS                                                                           \
-    ((struct registers){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),  \
-                        *(const uintptr_t *)__builtin_frame_address(0)})
 
 enum frame_kind {
     FRAME_RUNTIME,    /* of a language or the C library, which allocates on its caller's behalf */
@@ -59,7 +48,7 @@ struct walker {
     uint64_t generation;
     struct table by_address, by_module;
     struct frame *unused, *unused_end;
-    uintptr_t readable_pages[KNOWN_PAGES];
+    struct readable_pages readable_pages;
     struct frame *frames[MOST_FRAMES];
 };
 

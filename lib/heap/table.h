@@ -1,4 +1,4 @@
-/* The heap profiler's own memory, which comes straight from the kernel. */
+/* A hash table whose memory comes straight from the kernel. */
 #ifndef HEAP_TABLE_H
 #define HEAP_TABLE_H
 
@@ -7,11 +7,7 @@
 #include <stdint.h>
 
 #include "lib/base/hash.h"
-
-/* Zeroed, or NULL. No hook on mmap sees these, and they keep errno. */
-void *pages_take(size_t size);
-void *pages_resize(void *pages, size_t size, size_t new_size);
-void pages_return(void *pages, size_t size);
+#include "lib/base/pages.h"
 
 struct table_slot {
     uint64_t key;

@@ -16,6 +16,7 @@
 #include "lib/image/snapshot.h"
 #include "lib/output/control.h"
 #include "lib/output/listener.h"
+#include "lib/output/own_thread.h"
 
 #define MOST_CLIENTS 16
 #define CLIENT_LIMIT_NS UINT64_C(10000000000)
@@ -194,7 +195,7 @@ static bool start(const char *announcement)
     fstat(listener, &status);
     listener_inode = status.st_ino;
     is_running = true;
-    int error = pthread_create(&agent, NULL, serve, NULL);
+    int error = own_thread_create(&agent, serve);
     if (error) {
         is_running = false;
         close(listener);

@@ -8,11 +8,13 @@
 #include "lib/core/hooks.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/sampling.h"
 #include "lib/core/storage.h"
 #include "lib/core/threads.h"
 #include "lib/image/files.h"
 #include "lib/output/description.h"
 #include "lib/output/keeper.h"
+#include "lib/output/lineage.h"
 #include "lib/output/run.h"
 #include "lib/output/signals.h"
 
@@ -102,8 +104,10 @@ static void follow_settings(void)
     database()->process.checkpoint_s = is_wanted() ? process_settings()->checkpoint : 0;
     if (!is_wanted())
         storage_remove_file();
-    keeper_set_running(is_wanted() || (process_is_enabled() && process_settings()->monitor));
+    keeper_set_running(is_wanted() || (process_is_enabled() && (process_settings()->monitor ||
+                                                                process_settings()->sample)));
     signals_set_watched(is_wanted());
+    sampling_follow_settings();
 }
 
 /* Once there is something to lose. */
@@ -120,7 +124,9 @@ static void guard_begin(void)
 
 void hook_process_started(void)
 {
-    if (database()->process.wants_run)
+    /* Samples cannot be taken back in time. Of profrun's descendants, most are mere tools. */
+    if (database()->process.wants_run ||
+        (process_settings()->sample && lineage() == LINEAGE_NO_PROFRUN))
         guard_begin();
 }
 

@@ -11,12 +11,14 @@
 #include "lib/base/signal_names.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/sampling.h"
 #include "lib/core/storage.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/image/files.h"
 #include "lib/output/agent.h"
 #include "lib/output/control.h"
+#include "lib/output/own_thread.h"
 #include "lib/output/run.h"
 #include "lib/output/streams.h"
 #include "lib/trace/switches.h"
@@ -33,7 +35,7 @@
 #define CRASH_SURVIVED_AFTER (10 * SECOND)
 
 static _Atomic bool is_wanted, is_running;
-static _Atomic uint32_t requested, served;
+static _Atomic uint32_t requested, served, wakings;
 static _Atomic int exit_status = NOT_EXITING;
 static sigset_t programs_mask;
 
@@ -155,6 +157,7 @@ void keeper_watch_main_thread(void)
 
 static void do_chores(struct schedule *schedule, uint64_t now)
 {
+    sampling_do_chores();
     if (streams_hold_too_much())
         run_settle();
     if (agent_keep_up())
@@ -181,11 +184,12 @@ static void *keep(void *unused)
     hide_from_sanitizer(true);
     for (; is_wanted && !program_has_ended(&schedule, now);
          now = clock_nanoseconds(CLOCK_MONOTONIC)) {
+        uint32_t wakings_seen = wakings;
         timebase_beat();
         keep_checkpoints(&schedule, now);
         if (requested == served)
             do_chores(&schedule, now);
-        wait_for_change(&requested, served, until_next_beat(now - schedule.started));
+        wait_for_change(&wakings, wakings_seen, until_next_beat(now - schedule.started));
     }
     agent_stop();
     hide_from_sanitizer(false);
@@ -205,7 +209,7 @@ void keeper_set_running(bool running)
         return;
     pthread_t thread;
     programs_mask = block_signals();
-    int error = pthread_create(&thread, NULL, keep, NULL);
+    int error = own_thread_create(&thread, keep);
     restore_signals(&programs_mask);
     if (!error) {
         pthread_detach(thread);
@@ -216,11 +220,22 @@ void keeper_set_running(bool running)
     note("cannot start a thread (%s), so there are no checkpoints", strerror(error));
 }
 
+bool keeper_is_running(void)
+{
+    return is_running;
+}
+
+void keeper_wake(void)
+{
+    wakings++;
+    wake(&wakings);
+}
+
 void keeper_force_checkpoint(void)
 {
     uint64_t deadline = clock_nanoseconds(CLOCK_MONOTONIC) + LONGEST_WAIT;
     uint32_t request = ++requested;
-    wake(&requested);
+    keeper_wake();
     for (uint32_t done; is_running && (int32_t)((done = served) - request) < 0 &&
                         clock_nanoseconds(CLOCK_MONOTONIC) < deadline;)
         wait_for_change(&served, done, LONGEST_BEAT);

@@ -1,11 +1,16 @@
-/* The thread that tells the image that the process lives, writes the checkpoints, and answers
- * `pprof control`. It never calls MPI, so it goes on when the program hangs. */
+/* The thread that tells the image that the process lives, writes the checkpoints, serves the
+ * samplers, and answers `pprof control`. It never calls MPI, so it goes on when the program hangs.
+ */
 #ifndef OUTPUT_KEEPER_H
 #define OUTPUT_KEEPER_H
 
 #include <stdbool.h>
 
 void keeper_set_running(bool running);
+bool keeper_is_running(void);
+
+/* For chores that cannot wait for its next beat. Safe in a signal handler. */
+void keeper_wake(void);
 
 /* When the library is loaded. */
 void keeper_watch_main_thread(void);

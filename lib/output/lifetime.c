@@ -29,8 +29,9 @@ __attribute__((constructor(101))) static void at_load(void)
     process_loaded();
     keeper_watch_main_thread();
     stay_loaded();
-    /* Counters cannot be read back in time, so they start now rather than at the first call. */
-    if ((getenv(VARIABLE_PREFIX "COUNTERS") || getenv(CONFIG_VARIABLE)) &&
+    /* Counters and samples cannot be had back in time, so they do not wait for the first call. */
+    if ((getenv(VARIABLE_PREFIX "COUNTERS") || getenv(VARIABLE_PREFIX "SAMPLE") ||
+         getenv(CONFIG_VARIABLE)) &&
         lineage() != LINEAGE_DESCENDANT)
         measured_thread();
     errno = saved_errno;

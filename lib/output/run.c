@@ -14,6 +14,7 @@
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/sampling.h"
 #include "lib/core/storage.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
@@ -302,8 +303,10 @@ static void prepare_to_write(struct thread *caller)
     }
     record_binding();
     bring_up_to_date(caller);
-    if (has_ended)
-        streams_write_open_blocks();
+    if (!has_ended)
+        return;
+    sampling_finish();
+    streams_write_open_blocks();
 }
 
 uint64_t run_prepare_slot(void)

@@ -133,8 +133,13 @@ void trace_note_block(size_t size, bool was_written)
         return;
     database()->trace.limiting = LIMIT_KEPT_FIRST;
     hinder_now(FULL, true);
-    note("the trace reached --trace-limit and stops there; the profile is complete. `pprof "
-         "estimate` proposes a filter, and --trace-latest keeps the end instead.");
+    if (settings->sample)
+        note("the trace, which --sample keeps for `pprof fold`, reached --trace-limit and stops "
+             "there; the profile and the samples go on. `pprof estimate` proposes a filter, and "
+             "--no-sample-trace does without it.");
+    else
+        note("the trace reached --trace-limit and stops there; the profile is complete. `pprof "
+             "estimate` proposes a filter, and --trace-latest keeps the end instead.");
 }
 
 uint64_t trace_switch_count(void)

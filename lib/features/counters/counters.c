@@ -5,8 +5,12 @@
 
 #include "lib/core/blob.h"
 #include "lib/core/notes.h"
+#include "lib/core/timebase.h"
 #include "lib/features/counters/events.h"
 #include "lib/format/encode.h"
+
+/* A thread is taken to have run for all of so short a time. That spares a system call. */
+#define BRIEF_NS 20000
 
 _Static_assert(MOST_EVENTS <= MOST_MEASURED_COUNTERS, "the database has room for them");
 
@@ -16,12 +20,16 @@ struct thread_counters {
     struct event_reader reader;
     int64_t last[MOST_EVENTS];
     int64_t totals[MOST_EVENTS];
+    uint64_t read_at; /* the wall tick of the last true reading of an implied CPU time */
+    int64_t read_then;
 };
 
 /* The process's own choice, then rank 0's if that differs. */
 static struct event_plan plans[2];
 static const struct event_plan *_Atomic current_plan = &plans[0];
-static char requested[sizeof((struct settings *)0)->counters];
+static char requested[sizeof((struct settings *)0)->counters + sizeof "," CPU_TIME];
+/* Not 0 if the only counter is the CPU time that sampling adds. */
+static _Atomic uint64_t brief_ticks;
 
 static void stop_reading(struct thread_counters *counters, bool thread_ends)
 {
@@ -52,17 +60,19 @@ static void record_plan(const struct event_plan *plan)
 
 static bool configure(const struct settings *settings, struct thread *thread)
 {
-    if (strcmp(requested, settings->counters) == 0)
+    char list[sizeof requested], *rest;
+    bool implies_cpu_time = settings->sample && settings->sample_trace;
+    snprintf(list, sizeof list, "%s%s", settings->counters, implies_cpu_time ? "," CPU_TIME : "");
+    if (strcmp(requested, list) == 0)
         return current_plan->event_count > 0;
     struct event_plan *plan = &plans[requested[0] != '\0'];
-    snprintf(requested, sizeof requested, "%s", settings->counters);
+    memcpy(requested, list, sizeof list);
+    brief_ticks = 0;
     /* Trying events needs this thread's PAPI set to be idle. */
     if (thread && thread->counters)
         stop_reading(thread->counters, false);
 
     static struct event_plan trial;
-    char list[sizeof requested], *rest;
-    memcpy(list, requested, sizeof list);
     trial.event_count = trial.set_count = 0;
     for (char *name = strtok_r(list, ", \t", &rest); name; name = strtok_r(NULL, ", \t", &rest)) {
         const char *problem = event_plan_add(&trial, name);
@@ -72,6 +82,8 @@ static bool configure(const struct settings *settings, struct thread *thread)
     }
     *plan = trial;
     current_plan = plan;
+    if (implies_cpu_time && !settings->counters[0])
+        brief_ticks = timebase_ticks_per_second() / (1000000000 / BRIEF_NS);
     record_plan(plan);
     return plan->event_count > 0;
 }
@@ -115,6 +127,24 @@ static struct counter_values *values_of(struct thread *thread, struct node *node
     return values;
 }
 
+/* Never less than the last value, so the next true reading makes up for a wrong guess. */
+static bool read_or_guess(struct thread_counters *counters, const struct event_plan *plan,
+                          int64_t *values)
+{
+    uint64_t brief = LOAD(brief_ticks);
+    if (!brief || plan->event_count != 1 || plan->set_count > 0)
+        return events_read(plan, &counters->reader, values);
+    uint64_t now = timebase_wall_now(), passed = now - counters->read_at;
+    if (passed >= brief) {
+        events_read(plan, &counters->reader, &counters->read_then);
+        counters->read_at = now;
+        passed = 0;
+    }
+    int64_t guess = counters->read_then + (int64_t)(passed * BRIEF_NS / brief);
+    values[0] = guess > counters->last[0] ? guess : counters->last[0];
+    return true;
+}
+
 static void step(struct thread *thread, bool paused)
 {
     const struct event_plan *plan = current_plan;
@@ -129,7 +159,7 @@ static void step(struct thread *thread, bool paused)
     }
 
     int64_t now[MOST_EVENTS];
-    if (!events_read(plan, &counters->reader, now)) {
+    if (!read_or_guess(counters, plan, now)) {
         give_up(thread, "PAPI cannot read them");
         return;
     }
@@ -141,6 +171,20 @@ static void step(struct thread *thread, bool paused)
         }
         counters->last[i] = now[i];
     }
+}
+
+uint32_t counters_peek(const struct thread *thread, int64_t *values)
+{
+    const struct event_plan *plan = LOAD(thread->counter_plan);
+    const struct thread_counters *counters = LOAD(thread->counters);
+    if (!counters || !counters->running || plan != current_plan)
+        return 0;
+    uint32_t mask = events_peek(plan, &counters->reader, values);
+    for (int i = 0; i < plan->event_count; i++) {
+        int64_t since = mask >> i & 1 ? values[i] - counters->last[i] : 0;
+        values[i] = counters->totals[i] + (since > 0 ? since : 0);
+    }
+    return mask;
 }
 
 static void thread_ends(struct thread *thread)

@@ -42,20 +42,52 @@ const char *events_start(const struct event_plan *plan, struct event_reader *rea
     return NULL;
 }
 
+/* Both return a bit for each event that they have read. */
+static uint32_t read_set(const struct event_plan *plan, const struct event_reader *reader, int set,
+                         int64_t *values)
+{
+    long long counts[MOST_EVENTS];
+    uint32_t mask = 0;
+    if (!papi_read_set(reader->sets[set], counts))
+        return 0;
+    for (int i = 0, at = 0; i < plan->event_count; i++) {
+        if (plan->events[i].set == set) {
+            values[i] = counts[at++];
+            mask |= 1U << i;
+        }
+    }
+    return mask;
+}
+
+static uint32_t read_cpu_time(const struct event_plan *plan, int64_t *values)
+{
+    for (int i = 0; i < plan->event_count; i++) {
+        if (plan->events[i].set < 0) {
+            values[i] = (int64_t)clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+            return 1U << i;
+        }
+    }
+    return 0;
+}
+
 bool events_read(const struct event_plan *plan, const struct event_reader *reader, int64_t *values)
 {
-    for (int set = 0; set < reader->set_count; set++) {
-        long long counts[MOST_EVENTS];
-        if (!papi_read_set(reader->sets[set], counts))
+    for (int set = 0; set < reader->set_count; set++)
+        if (!read_set(plan, reader, set, values))
             return false;
-        for (int i = 0, at = 0; i < plan->event_count; i++)
-            if (plan->events[i].set == set)
-                values[i] = counts[at++];
-    }
-    for (int i = 0; i < plan->event_count; i++)
-        if (plan->events[i].set < 0)
-            values[i] = (int64_t)clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    read_cpu_time(plan, values);
     return true;
+}
+
+/* PAPI's first component reads perf events. The others may open files or take locks. */
+uint32_t events_peek(const struct event_plan *plan, const struct event_reader *reader,
+                     int64_t *values)
+{
+    uint32_t mask = read_cpu_time(plan, values);
+    for (int set = 0; set < reader->set_count; set++)
+        if (plan->sets[set].component == 0)
+            mask |= read_set(plan, reader, set, values);
+    return mask;
 }
 
 void events_stop(struct event_reader *reader, bool thread_ends)

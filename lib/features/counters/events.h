@@ -40,6 +40,10 @@ const char *events_start(const struct event_plan *plan, struct event_reader *rea
 bool events_read(const struct event_plan *plan, const struct event_reader *reader, int64_t *values);
 void events_stop(struct event_reader *reader, bool thread_ends);
 
+/* As reading, for the events that a signal handler may read. Returns a bit for each of them. */
+uint32_t events_peek(const struct event_plan *plan, const struct event_reader *reader,
+                     int64_t *values);
+
 /* Visits every event that can be measured here. Returns NULL, or why PAPI's are missing. */
 const char *events_list(void (*visit)(const char *name, const char *description));
 

@@ -1,4 +1,4 @@
-#include "lib/heap/frame_rule.h"
+#include "lib/core/frame_rule.h"
 
 #ifdef __x86_64__
 #include <string.h>
@@ -61,7 +61,7 @@ struct interpreter {
     int64_t data_factor;
     unsigned address_encoding;
     bool has_augmentation, is_signal;
-    uintptr_t location;
+    uintptr_t location, target;
     struct row row, initial, remembered[MOST_REMEMBERED_ROWS];
     unsigned remembered_count;
 };
@@ -109,9 +109,27 @@ static void place_register(struct row *row, uint64_t number, int64_t where)
         row->return_address_at = where;
 }
 
-/* gcc writes these two expressions for a function that aligns its stack. */
-static void define_by_expression(struct row *row, struct cursor expression)
+/* The linker's, for the stubs of its linkage table. Each has 16 bytes, and pushes one word. */
+static bool define_for_stub(struct row *row, struct cursor expression, uintptr_t address)
 {
+    static const unsigned char stub[] = {0x77, 8,    0x80, 0,    0x3f, 0x1a,
+                                         0x3b, 0x2a, 0x33, 0x24, 0x22};
+    const size_t literal_at = 6, literal_zero = 0x30;
+    if (cursor_left(&expression) != sizeof stub)
+        return false;
+    for (size_t i = 0; i < sizeof stub; i++)
+        if (i != literal_at && expression.at[i] != stub[i])
+            return false;
+    row->base = BASE_STACK_POINTER;
+    row->offset = address % 16 + literal_zero >= expression.at[literal_at] ? 16 : 8;
+    return true;
+}
+
+/* gcc writes these two expressions for a function that aligns its stack. */
+static void define_by_expression(struct row *row, struct cursor expression, uintptr_t address)
+{
+    if (define_for_stub(row, expression, address))
+        return;
     bool uses_frame_pointer = read_fixed(&expression, 1) == OPERATION_BREG_RBP;
     row->offset = read_signed(&expression);
     bool is_load = read_fixed(&expression, 1) == OPERATION_DEREF && !cursor_left(&expression);
@@ -198,7 +216,7 @@ static void execute_long(struct interpreter *state, struct cursor *in, unsigned 
         row->offset = scaled(state, (uint64_t)read_signed(in));
         break;
     case CFA_DEF_CFA_EXPRESSION:
-        define_by_expression(row, decode_bytes(in));
+        define_by_expression(row, decode_bytes(in), state->target);
         break;
     case CFA_GNU_ARGS_SIZE:
         decode_uint(in);
@@ -305,6 +323,7 @@ static bool find_row(struct interpreter *state, const struct dl_phdr_info *modul
     common -= read_fixed(&in, 4);
     if (in.failed || !read_common_entry(state, entry_at(module, common)))
         return false;
+    state->target = address;
     state->location = header + (uintptr_t)function->start;
     read_encoded(&in, state->address_encoding);
     if (address - state->location >= read_encoded(&in, state->address_encoding))

@@ -1,9 +1,11 @@
 /* How to step from a function's frame to its caller's, from the module's unwind table. */
-#ifndef HEAP_FRAME_RULE_H
-#define HEAP_FRAME_RULE_H
+#ifndef CORE_FRAME_RULE_H
+#define CORE_FRAME_RULE_H
 
 #include <link.h>
 #include <stdint.h>
+
+#include "lib/base/compiler.h"
 
 /* Where the frame ends, which is just above its return address. */
 enum frame_base {
@@ -21,6 +23,7 @@ struct frame_rule {
 };
 
 /* For a callback of dl_iterate_phdr. */
-struct frame_rule frame_rule_at(const struct dl_phdr_info *module, uintptr_t return_address);
+struct frame_rule frame_rule_at(const struct dl_phdr_info *module, uintptr_t return_address)
+    SHARED(frame_rule_at);
 
 #endif

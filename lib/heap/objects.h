@@ -1,0 +1,30 @@
+/* Tells the sampler of the large blocks, so that it can say which one holds a data address. Call
+ * these inside heap_enter(). */
+#ifndef HEAP_OBJECTS_H
+#define HEAP_OBJECTS_H
+
+#include "lib/base/hash.h"
+#include "lib/core/sampling.h"
+
+#define OBJECT_ROWS 4096
+
+/* How many objects each row of their table holds. It spares most frees a look at the table. */
+extern HIDDEN _Atomic uint8_t objects_in_row[OBJECT_ROWS];
+
+/* For one that has reached the sampler's threshold. */
+void object_begins(uintptr_t address, size_t size, bool is_mapping, const struct registers *caller);
+void object_ends_if_known(uintptr_t address);
+
+ALWAYS_INLINE size_t object_row(uintptr_t address)
+{
+    return hash_mix(0, address) % OBJECT_ROWS;
+}
+
+ALWAYS_INLINE void objects_see_free(uintptr_t address)
+{
+    if (UNLIKELY(LOAD(sampling_block_threshold) != SIZE_MAX) &&
+        UNLIKELY(LOAD(objects_in_row[object_row(address)])))
+        object_ends_if_known(address);
+}
+
+#endif
