@@ -41,6 +41,7 @@ include mk/interpose.mk
 include mk/heap.mk
 include mk/java.mk
 include mk/pprof.mk
+include mk/viewer.mk
 include mk/reader.mk
 include mk/profcc.mk
 include mk/machine.mk

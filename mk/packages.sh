@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # configure sets the options
 # The Debian and Ubuntu packages behind `configure --install-deps`.
 
 build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-dev gfortran
@@ -18,10 +18,12 @@ as_root() {
 # install_packages yes|dev
 install_packages() {
     packages="$build_packages $test_packages"
+    # Debian's npm would remove a Node from elsewhere.
+    [ "$want_node" = no ] || command -v npm >/dev/null || packages="$packages nodejs npm"
     [ "$1" != dev ] || packages="$packages $dev_packages"
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
         printf "This system has no apt. Install its equivalents of these Debian packages.\n"
-        printf 'To build:\n%s\nTo test:\n%s\n\n' "$build_packages" "$test_packages"
+        printf 'To build:\n%s\nTo test:\n%s\n\n' "$build_packages nodejs npm" "$test_packages"
         return
     fi
     missing=

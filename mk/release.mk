@@ -5,9 +5,10 @@ DIST := profmpi-$(VERSION)
 DIST_FILES := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md api bin configure \
 	docs lib mk pprof setup.cfg share test viewer wrappers
 
-dist:
+dist: viewer-page
 	rm -rf $(BUILD)/$(DIST) && mkdir $(BUILD)/$(DIST)
 	tar -c --exclude=node_modules --exclude=__pycache__ $(wildcard $(DIST_FILES)) | tar -x -C $(BUILD)/$(DIST)
+	install -D -m 644 $(VIEWER_PAGE) $(BUILD)/$(DIST)/viewer/dist/viewer.html
 	tar -czf $(DIST).tar.gz -C $(BUILD) --sort=name --owner=0 --group=0 --numeric-owner $(DIST)
 	rm -rf $(BUILD)/$(DIST)
 	echo 'Made $(DIST).tar.gz'

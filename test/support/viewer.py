@@ -1,0 +1,139 @@
+"""Runs `pprof view`, and uses it over HTTP or in Chromium as a person would."""
+import contextlib
+import http.client
+import json
+import shutil
+import signal
+import subprocess
+import tempfile
+import urllib.parse
+
+from support.build import CONFIG, PPROF, SOURCE, has
+from support.commands import environment_with
+
+HAS_VIEWER = has("MICROHTTPD") and bool(
+    CONFIG.get("NODE") or (SOURCE / "viewer/dist/viewer.html").exists())
+HAS_BROWSER = HAS_VIEWER and bool(CONFIG.get("NODE") and shutil.which("chromium"))
+
+# Answers bring further requests, so it takes several calm frames in a row.
+SETTLE = """(async () => {
+  for (let calm = 0; calm < 4; ) {
+    await new Promise(requestAnimationFrame);
+    calm = document.body.getAttribute("aria-busy") === "false" ? calm + 1 : 0;
+  }
+})()"""
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        self.address = process.stdout.readline().strip()
+        parts = urllib.parse.urlsplit(self.address)
+        self.port, self.token = parts.port, parts.query.removeprefix("token=")
+
+    def send(self, path, method="GET", headers=None):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        connection.request(method, path, headers=headers or {})
+        return connection
+
+    def fetch(self, path, **options):
+        with contextlib.closing(self.send(path, **options)) as connection:
+            response = connection.getresponse()
+            return response.status, response.headers, response.read().decode()
+
+    def path(self, request):
+        return f"/api/{request}{'&' if '?' in request else '?'}token={self.token}"
+
+    def ask(self, request, status=200):
+        found, _, body = self.fetch(self.path(request))
+        assert found == status, body[:2000]
+        return json.loads(body)
+
+    def refusal(self, request):
+        return self.ask(request, 400)["notes"][0]["text"]
+
+
+@contextlib.contextmanager
+def serving(*arguments, launcher=(), env=None, options=("--no-browser",)):
+    words = [str(word) for word in (*launcher, PPROF, "view", *options, *arguments)]
+    with tempfile.TemporaryFile("w+") as errors, subprocess.Popen(
+            words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=errors, text=True,
+            env=environment_with(env)) as process:
+        try:
+            server = Server(process)
+            assert server.port, (errors.seek(0), errors.read())
+            yield server
+        finally:
+            process.send_signal(signal.SIGTERM)
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def call(self, method, *arguments):
+        """Any method of Playwright's page."""
+        print(json.dumps({"method": method, "arguments": arguments}), file=self.driver.stdin,
+              flush=True)
+        reply = json.loads(self.driver.stdout.readline())
+        assert "error" not in reply, reply["error"]
+        return reply["result"]
+
+    def do(self, method, *arguments):
+        """The same, and then waits until all has loaded."""
+        self.call(method, *arguments)
+        self.call("evaluate", SETTLE)
+        assert self.call("problems") == []
+
+    def open(self, address, **state):
+        self.call("goto", "about:blank")
+        self.do("goto", f"{address}#{urllib.parse.urlencode(state)}" if state else address)
+
+    def each(self, selector, expression):
+        """The expression's value for each `element` that the selector finds."""
+        return self.call("evaluate", f"[...document.querySelectorAll({json.dumps(selector)})]"
+                                     f".map((element) => {expression})")
+
+    def state(self):
+        return dict(urllib.parse.parse_qsl(self.call("evaluate", "location.hash.slice(1)")))
+
+    def text(self, selector="main"):
+        return "\n".join(self.each(selector, "element.innerText"))
+
+    def box(self, selector):
+        return self.each(selector, "element.getBoundingClientRect().toJSON()")[0]
+
+    def pairs(self, selector):
+        return dict(self.each(f"{selector} dt",
+                              "[element.textContent, element.nextSibling.textContent]"))
+
+    def table(self, title):
+        """The rows of a card, with the unrounded value behind each cell."""
+        card = f"section[aria-label={json.dumps(title)}]"
+        titles = self.each(f"{card} th", "element.textContent")
+        rows = self.each(f"{card} tbody tr", "[...element.cells].map((cell) => cell.dataset.value"
+                         " && (cell.matches('.number') ? +cell.dataset.value : cell.dataset.value))")
+        return [dict(zip(titles, row)) for row in rows]
+
+    def point(self, canvas, across, down):
+        """Where shares of a canvas's width and height are."""
+        box = self.box(f"canvas[aria-label^={json.dumps(canvas)}]")
+        return box["x"] + across * box["width"], box["y"] + down * box["height"]
+
+    def drag(self, canvas, start, end, down=0.3):
+        self.call("mouse.move", *self.point(canvas, start, down))
+        self.call("mouse.down")
+        self.call("mouse.move", *self.point(canvas, end, down))
+        self.do("mouse.up")
+
+
+@contextlib.contextmanager
+def browsing():
+    command = [CONFIG["NODE"], SOURCE / "test/browser/driver.mjs", shutil.which("chromium")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          text=True) as driver:
+        yield Page(driver)
