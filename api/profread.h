@@ -166,10 +166,10 @@ enum profread_cell_kind {
     PROFREAD_REAL = 3
 };
 
-/* The table of `pprof REPORT RUN OPTIONS... --format csv --raw`. The options are words, as in
+/* The table of `pprof REPORT RUN EXTRA... --format csv --raw`. The extra words are options, as in
  * {"--by", "rank", NULL}, or NULL for none. Further runs, for diff and model, go among them. */
 profread_table *profread_table_open(profread_run *run, const char *report,
-                                    const char *const *options);
+                                    const char *const *extra);
 void profread_table_close(profread_table *table);
 
 size_t profread_row_count(const profread_table *table);

@@ -35,8 +35,10 @@ static char **with_first_argument(char **words, char *argument)
     while (words[count])
         count++;
     char **longer = calloc(count + 2, sizeof *longer);
-    if (!longer)
+    if (!longer) {
+        free(argument);
         return words;
+    }
     longer[0] = words[0];
     longer[1] = argument;
     memcpy(longer + 2, words + 1, count * sizeof *longer);

@@ -172,9 +172,9 @@ void profread_rank_close(profread_rank *rank)
 
 /* A function that gives a field of a handle, which may be NULL. */
 #define GETTER(type, handle, name, field, otherwise)                                               \
-    type profread_##name(const profread_##handle *of)                                              \
+    type profread_##name(const profread_##handle *(handle))                                        \
     {                                                                                              \
-        return of ? of->field : (otherwise);                                                       \
+        return (handle) ? (handle)->field : (otherwise);                                           \
     }
 
 GETTER(const char *, rank, rank_host, host, NULL)

@@ -188,9 +188,9 @@ static void *open_table(void *argument)
     return reader_make_table(request->run, request->report, request->words);
 }
 
-profread_table *profread_table_open(profread_run *run, const char *report, const char *const *words)
+profread_table *profread_table_open(profread_run *run, const char *report, const char *const *extra)
 {
-    return run ? guarded(open_table, &(struct request){run, report ? report : "", words})
+    return run ? guarded(open_table, &(struct request){run, report ? report : "", extra})
                : refuse_null();
 }
 

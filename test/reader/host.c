@@ -30,14 +30,14 @@ void *malloc(size_t size)
     return may_allocate() ? libc_malloc(size) : NULL;
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
-    return may_allocate() ? libc_calloc(count, size) : NULL;
+    return may_allocate() ? libc_calloc(nmemb, size) : NULL;
 }
 
-void *realloc(void *block, size_t size)
+void *realloc(void *ptr, size_t size)
 {
-    return may_allocate() ? libc_realloc(block, size) : NULL;
+    return may_allocate() ? libc_realloc(ptr, size) : NULL;
 }
 
 /* The number of things read, or 0 on any failure. It closes the run before its parts. */

@@ -138,6 +138,7 @@ def test_options_of_reports(tmp_path, traced):
     for words in REPORTS:
         if len(words) > 1:
             assert_same_table(folder, words)
+    assert_same_table(folder, ["diff", traced, "--by", "path"])
     assert_same_table(folder, ["flat", "--sort", "nothing"])
     assert_same_table(folder, ["flat", "--rnaks", "1"])
     assert_same_table(traced, ["flat", "--from", "2.5", "--to", "13", "1"])

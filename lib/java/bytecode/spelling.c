@@ -63,7 +63,7 @@ static void spell_type(struct bytes type, struct buffer *out)
     size_t dimensions = 0;
     for (; *type.at == '['; type.at++)
         dimensions++;
-    const char *letter = memchr(letters, *type.at, strlen(letters));
+    const char *letter = *type.at ? strchr(letters, *type.at) : NULL;
     if (letter) {
         buffer_append_text(out, primitives[letter - letters]);
     } else if (*type.at == 'L') {
