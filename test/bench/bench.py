@@ -141,7 +141,7 @@ def build():
 
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
-            *java_costs.SECTIONS, build]
+            *java_costs.SECTIONS, *prediction.SECTIONS, build]
 
 if __name__ == "__main__":
     if not MPIS:
