@@ -39,6 +39,7 @@ $(OBJ)/libbase.a: $(call objects,$(BASE_SOURCES))
 include mk/runtime.mk
 include mk/interpose.mk
 include mk/heap.mk
+include mk/patch.mk
 include mk/java.mk
 include mk/pprof.mk
 include mk/viewer.mk

@@ -4,6 +4,7 @@
 
 #include "lib/base/files.h"
 #include "lib/base/loaded_at.h"
+#include "lib/core/returns.h"
 #include "lib/heap/spare_stack.h"
 
 #define FRAMES_AT_ONCE 256
@@ -153,7 +154,8 @@ void walker_walk(struct walker *walker, const struct registers *start, unsigned 
     struct frame **guess = &walker->likely_first;
     struct stack stack = {.frames = walker->frames};
     for (struct frame *frame;
-         now.return_address && (frame = frame_at(walker, guess, now.return_address));) {
+         now.return_address &&
+         (frame = frame_at(walker, guess, true_return_address(now.return_address)));) {
         if (UNLIKELY(frame->kind < FRAME_PROGRAM) && stack.count == stack.runtime_count &&
             stack.count < MOST_RUNTIME_FRAMES)
             stack.runtime_count++;

@@ -5,6 +5,7 @@
 
 #include "lib/base/loaded.h"
 #include "lib/core/process.h"
+#include "lib/core/returns.h"
 #include "lib/core/threads.h"
 #include "lib/interpose/timed_call.h"
 #include "lib/output/lineage.h"
@@ -50,7 +51,7 @@ static bool is_in_profiler(const void *address)
 {
     static const char *const prefixes[] = {"libomp.so", "libiomp5", "libprof.so", "libprof-",
                                            "libprofmpi"};
-    const char *file = basename(module_path(address));
+    const char *file = basename(module_path((const void *)true_return_address((uintptr_t)address)));
     for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
         if (strncmp(file, prefixes[i], strlen(prefixes[i])) == 0)
             return true;

@@ -28,7 +28,7 @@ static void add_nameless(const void *address, const struct loaded_module *module
     buffer_printf(&name, "%s+0x%" PRIxPTR, base_name(path),
                   (uintptr_t)address - (module ? module->info.dlpi_addr : 0));
     struct function_source source = {.library = path};
-    directory_add(address, NULL, function_if_selected(&name, source, NULL, &(enum verdict){0}));
+    directory_add(address, NULL, function_if_selected(&name, source, NULL));
     buffer_free(&name);
 }
 

@@ -71,18 +71,18 @@ static bool open_if_loaded(struct elf_image *image, const char *path,
 }
 
 struct function *function_if_selected(struct buffer *name, struct function_source source,
-                                      const char *symbol, enum verdict *verdict)
+                                      const char *symbol)
 {
-    *verdict = VERDICT_UNMENTIONED;
+    enum verdict verdict = VERDICT_UNMENTIONED;
     if (functions_are_filtered()) {
         spell_readably(name);
-        *verdict = function_judge(
+        verdict = function_judge(
             &(struct function_facts){buffer_text(name), symbol, source.file, source.library});
     }
     source.name = buffer_text(name);
     /* Even if it is excluded, so that its namesakes are called the same under any selection. */
     struct function *function = function_define(&source);
-    return function && *verdict != VERDICT_EXCLUDED ? function : &unselected_function;
+    return function && verdict != VERDICT_EXCLUDED ? function : &unselected_function;
 }
 
 /* The compiler's copy of a global function is a local symbol, yet no static function. */
@@ -124,13 +124,13 @@ size_t module_functions_visit(const struct loaded_module *module, function_visit
     for (size_t i = 0; i < list.count; i++) {
         const struct symbol *symbol = &list.items[i];
         struct module_function found = {module->info.dlpi_addr + symbol->address, symbol->size,
-                                        symbol->name, &unselected_function, VERDICT_EXCLUDED};
+                                        symbol->name, &unselected_function};
         if (!is_scaffolding(symbol->name)) {
             written += symbol->size > 0;
             spell_symbol(&name, symbol->name);
             struct function_source source = {
                 .file = file_of(&list, symbol), .line = symbol->line, .library = module->path};
-            found.function = function_if_selected(&name, source, symbol->name, &found.verdict);
+            found.function = function_if_selected(&name, source, symbol->name);
         }
         visit(context, &found);
     }

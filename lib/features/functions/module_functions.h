@@ -21,7 +21,6 @@ struct module_function {
     size_t size;
     const char *symbol;        /* valid during the visit */
     struct function *function; /* &unselected_function for what is not to be timed */
-    enum verdict verdict;
 };
 
 typedef void function_visitor(void *context, const struct module_function *function);
@@ -32,6 +31,6 @@ size_t module_functions_visit(const struct loaded_module *module, function_visit
 
 /* Applies the selection. `name` is as spell_symbol() leaves it, and may be changed. */
 struct function *function_if_selected(struct buffer *name, struct function_source source,
-                                      const char *symbol, enum verdict *verdict);
+                                      const char *symbol);
 
 #endif

@@ -44,8 +44,7 @@ static void define(void *context)
         source.line = (unsigned)strtoul(colon + 1, NULL, 10);
     }
     spell_name(&name, keys->name);
-    directory_add(keys->name, keys->place,
-                  function_if_selected(&name, source, keys->name, &(enum verdict){0}));
+    directory_add(keys->name, keys->place, function_if_selected(&name, source, keys->name));
     buffer_free(&name);
     buffer_free(&file);
     step_back(aside);

@@ -4,19 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/compiler.h"
+#include "lib/base/prefixes.h"
 
 #define FORTRAN_MODULE_MARK "_MOD_"
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
-
-bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (*text == *prefixes[i] && strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
 
 void spell_symbol(struct buffer *name, const char *symbol)
 {
@@ -32,7 +24,7 @@ void spell_symbol(struct buffer *name, const char *symbol)
     }
     for (size_t length; *symbol && *symbol != '@'; symbol += length) {
         length = 1 + strcspn(symbol + 1, ".@");
-        if (!name->size || !starts_with_any(symbol, copies, LENGTH_OF(copies)))
+        if (!name->size || !STARTS_WITH_ANY(symbol, copies))
             buffer_append(name, symbol, length);
         else if (symbol[length] == '.')
             length += 1 + strspn(symbol + length + 1, "0123456789");
@@ -96,5 +88,5 @@ bool is_scaffolding(const char *symbol)
     for (size_t i = 0; i < LENGTH_OF(names); i++)
         if (*symbol == *names[i] && strcmp(symbol, names[i]) == 0)
             return true;
-    return starts_with_any(symbol, prefixes, LENGTH_OF(prefixes)) || strstr(symbol, ".cold");
+    return STARTS_WITH_ANY(symbol, prefixes) || strstr(symbol, ".cold");
 }

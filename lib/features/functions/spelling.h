@@ -13,6 +13,4 @@ void spell_readably(struct buffer *name);
 /* Whether the symbol is no function of the programmer's: a start-up stub, or a cold part. */
 bool is_scaffolding(const char *symbol);
 
-bool starts_with_any(const char *text, const char *const *prefixes, size_t count);
-
 #endif

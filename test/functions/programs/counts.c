@@ -56,7 +56,7 @@ KEPT static void attempt(int code)
 
 KEPT static void recovered(void)
 {
-    sink++;
+    sink += 7;
 }
 
 KEPT static void on_signal(int number)

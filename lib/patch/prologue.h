@@ -1,0 +1,21 @@
+/* Moves the instructions that a jump is about to overwrite. */
+#ifndef PATCH_PROLOGUE_H
+#define PATCH_PROLOGUE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define LONGEST_MOVED_PROLOGUE 53
+
+/* Loads capstone. Returns what is wrong, or NULL. */
+const char *prologues_begin(void);
+void prologues_end(void);
+
+/* Writes code at `to` that does what the function's first instructions do, and then goes on in the
+ * function. Returns why that cannot be done, or NULL. */
+const char *prologue_move(uint8_t *to, const uint8_t *function, size_t size);
+
+/* Writes a jump of 5 bytes for the place `from`. */
+void jump_encode(uint8_t *bytes, uintptr_t from, uintptr_t to);
+
+#endif
