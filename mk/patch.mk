@@ -10,7 +10,7 @@ $(OBJ)/lib/patch/gates.o: lib/patch/gates.S $(CONFIG)
 	$(call announce,AS)
 	$(COMPILE)
 
-$(LIB)/profmpi/libprof-patch.so: $(call objects,$(wildcard lib/patch/*.c lib/heap/frame_rule.c)) \
+$(LIB)/profmpi/libprof-patch.so: $(call objects,$(wildcard lib/patch/*.c)) \
 		$(OBJ)/lib/patch/gates.o $(OBJ)/libbase.a $(LIB)/libprof.so.1 lib/exports/libprof-patch.map
 	$(call announce,LD)
 	$(LINK_SHARED) -Wl,-z,now -Wl,-rpath,'$$ORIGIN/..'

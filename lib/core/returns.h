@@ -13,6 +13,9 @@
 /* The true addresses follow the stubs, at the same spacing. All zeros while nothing is patched. */
 struct return_stubs {
     uintptr_t start, size;
+    /* For an interrupted thread. If it is in a trampoline, which no module holds, this changes its
+     * registers to those of the same moment in the function. */
+    void (*leave_trampoline)(uintptr_t *instruction, uintptr_t *stack_pointer);
 };
 
 extern struct return_stubs return_stubs SHARED(return_stubs);

@@ -14,7 +14,18 @@
 #define LOWEST_ADDRESS ((uintptr_t)1 << 20)
 #define ANY_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
 
+_Static_assert(offsetof(struct patch, push_self) % 2 == 0, "one store must cut it short");
+
 _Atomic bool patches_are_stuck;
+
+/* Before the first patch of a module. */
+struct heading {
+    uint8_t jump_to_gate[14];
+    const struct heading *earlier;
+    size_t size;
+};
+
+static const struct heading *_Atomic latest;
 
 static void *map_at(uintptr_t address, size_t size)
 {
@@ -40,7 +51,6 @@ static void *map_near(uintptr_t start, uintptr_t end, size_t size)
     return memory;
 }
 
-/* The item before the first holds the jump to the gate. */
 static size_t mapped_size(const struct patches *patches)
 {
     return ((patches->capacity + 1) * sizeof *patches->items + PAGE - 1) & -PAGE;
@@ -69,6 +79,10 @@ bool patches_reserve(struct patches *patches, const struct loaded_module *module
     /* jmp *0(%rip) */
     memcpy(mempcpy(first, "\xff\x25\0\0\0\0", 6), &(uintptr_t){(uintptr_t)gate_enter},
            sizeof(uintptr_t));
+    struct heading *heading = (struct heading *)first;
+    heading->earlier = latest;
+    heading->size = mapped_size(patches);
+    latest = heading;
     patches->items = first + 1;
     return true;
 }
@@ -87,7 +101,7 @@ const char *patches_add(struct patches *patches, struct function *function, uint
     patch->self = patch;
     patch->function = function;
     patch->entry = (uint8_t *)address;
-    const char *problem = prologue_move(patch->prologue, patch->entry, size);
+    const char *problem = prologue_move(&patch->prologue, patch->entry, size);
     if (problem)
         return problem;
     memcpy(patch->original, patch->entry, JUMP_SIZE);
@@ -152,6 +166,24 @@ bool patches_apply(const struct patches *patches)
     return is_writable;
 }
 
+void patches_leave_trampoline(uintptr_t *instruction, uintptr_t *stack_pointer)
+{
+    const struct heading *heading = latest;
+    while (heading && *instruction - (uintptr_t)heading >= heading->size)
+        heading = heading->earlier;
+    if (!heading)
+        return;
+    size_t index = (*instruction - (uintptr_t)heading) / sizeof(struct patch);
+    const struct patch *patch =
+        index ? (const struct patch *)heading + index : *(const struct patch **)*stack_pointer;
+    size_t origin = 0, pushed = *instruction == (uintptr_t)patch->push_self ? 0 : sizeof(void *);
+    uintptr_t prologue = (uintptr_t)patch->prologue.code;
+    if (index && *instruction >= prologue)
+        origin = prologue_origin(&patch->prologue, *instruction - prologue, &pushed);
+    *instruction = (uintptr_t)patch->entry + origin;
+    *stack_pointer += pushed;
+}
+
 static void overwrite_protected(const uint8_t *code, const uint8_t *bytes, size_t size)
 {
     void *page = (void *)((uintptr_t)code & -PAGE);
@@ -170,7 +202,7 @@ static void overwrite_protected(const uint8_t *code, const uint8_t *bytes, size_
 void patch_remove(const struct patch *patch)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const uint8_t short_cut[] = {0xeb, sizeof patch->push_self + JUMP_SIZE - 2};
+    const uint8_t short_cut[] = {0xeb, (uint8_t)(patch->prologue.code - patch->push_self - 2)};
     uint8_t jump[JUMP_SIZE];
     jump_encode(jump, (uintptr_t)patch->entry, (uintptr_t)patch->push_self);
     pthread_mutex_lock(&lock);

@@ -11,11 +11,12 @@ struct patch {
     const struct patch *self;
     struct function *function;
     uint8_t *entry;
-    uint8_t original[7];
+    uint8_t original[JUMP_SIZE];
     bool is_restorable;
     /* The trampoline. */
-    uint8_t push_self[6], jump_to_gate[JUMP_SIZE];
-    uint8_t prologue[LONGEST_MOVED_PROLOGUE];
+    uint8_t push_self[6];
+    uint8_t jump_to_gate[JUMP_SIZE];
+    struct prologue prologue;
 };
 
 /* The trampolines of one module, within a jump's reach of it. */
@@ -36,6 +37,9 @@ bool patches_apply(const struct patches *patches);
 
 /* Whether a thread that is running the function can meet no half-written jump. */
 bool is_patched_at_a_stroke(uintptr_t address, size_t size);
+
+/* As struct return_stubs describes. */
+void patches_leave_trampoline(uintptr_t *instruction, uintptr_t *stack_pointer);
 
 /* Takes out the jump, while other threads may be running it. */
 void patch_remove(const struct patch *patch);

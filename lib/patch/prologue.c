@@ -177,9 +177,9 @@ static bool is_padding(const uint8_t *code, const uint8_t *end)
     return true;
 }
 
-const char *prologue_move(uint8_t *to, const uint8_t *function, size_t size)
+const char *prologue_move(struct prologue *to, const uint8_t *function, size_t size)
 {
-    struct writer out = {to, false};
+    struct writer out = {to->code, false};
     /* This library is not marked for CET, so the loader leaves that off and nothing needs endbr64.
      */
     size_t moved = size > strlen(ENDBR64) && memcmp(function, ENDBR64, strlen(ENDBR64)) == 0
@@ -191,15 +191,29 @@ const char *prologue_move(uint8_t *to, const uint8_t *function, size_t size)
         if (!instruction_decode(&instruction, function + moved, size - moved) ||
             !is_understood(&instruction, function + moved))
             return UNMOVABLE;
+        to->last_at = (uint8_t)(out.at - to->code);
+        to->last_origin = (uint8_t)moved;
         put_moved(&out, &instruction, function + moved);
         moved += instruction.length;
         flow = instruction.flow;
     }
-    if (flow == FLOW_ON || flow == FLOW_BRANCH)
+    if (flow == FLOW_ON || flow == FLOW_BRANCH) {
+        to->last_at = (uint8_t)(out.at - to->code);
+        to->last_origin = (uint8_t)moved;
         put_jump(&out, (uintptr_t)function + moved);
-    else if (moved < JUMP_SIZE && flow == FLOW_INDIRECT_CALL)
+    } else if (moved < JUMP_SIZE && flow == FLOW_INDIRECT_CALL) {
         return "a call returns into its first bytes";
-    else if (!is_padding(function + moved, function + JUMP_SIZE))
+    } else if (!is_padding(function + moved, function + JUMP_SIZE)) {
         return "it is too short to hold a jump";
+    }
     return out.failed ? UNMOVABLE : NULL;
+}
+
+size_t prologue_origin(const struct prologue *prologue, size_t offset, size_t *pushed)
+{
+    /* Only a call has more than one instruction. At its `push` the stack is level again. */
+    const size_t level_again = 11;
+    size_t before_last = offset < prologue->last_at ? prologue->last_at - offset : 0;
+    *pushed = offset > prologue->last_at && offset != prologue->last_at + level_again ? 8 : 0;
+    return before_last < prologue->last_origin ? prologue->last_origin - before_last : 0;
 }

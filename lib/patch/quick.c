@@ -20,7 +20,7 @@ CACHE_ALIGNED bool enter_quickly(struct gate *gate)
             return false;
     }
     gate->next = next;
-    gate->prologue = patch->prologue;
+    gate->prologue = patch->prologue.code;
     return true;
 }
 

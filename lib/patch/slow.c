@@ -19,7 +19,7 @@ void enter_slowly(struct gate *gate)
     const struct patch *patch = gate->patch;
     struct activation activation = {.frame = (uintptr_t)&gate->return_address};
     gate->next = (uintptr_t)gate_pass;
-    gate->prologue = patch->prologue;
+    gate->prologue = patch->prologue.code;
     if (LOAD(patch->function->is_off)) {
         run_on_own_stack(remove_patch, (void *)patch);
     } else if (is_return_stub(gate->return_address)) {

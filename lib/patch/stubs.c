@@ -50,6 +50,7 @@ bool stubs_begin(void)
 {
     if (!write_page())
         return false;
+    return_stubs.leave_trampoline = patches_leave_trampoline;
     return_stubs.start = (uintptr_t)stub_pool;
     atomic_thread_fence(memory_order_release);
     return_stubs.size = STUB_POOL_SIZE;

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "lib/base/loaded.h"
+#include "lib/core/frame_rule.h"
 #include "lib/features/functions/imports.h"
-#include "lib/heap/frame_rule.h"
 #include "lib/patch/instruction.h"
 
 /* Version 1, with 4-byte fields and a sorted table, as every linker writes it. */

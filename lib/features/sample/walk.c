@@ -2,6 +2,7 @@
 
 #include "lib/base/hash.h"
 #include "lib/core/modules.h"
+#include "lib/core/returns.h"
 
 /* So that one walk seldom runs out of them. */
 #define SPARE_MODULES 32
@@ -66,6 +67,7 @@ void walk_stack(struct walk *walk, struct registers start, unsigned depth)
     readable_pages_forget(&walk->pages);
     struct registers now = start;
     do {
+        now.return_address = true_return_address(now.return_address);
         struct walked_frame frame = {module_at(walk, now.return_address - 1), now.return_address};
         walk->frames[walk->frame_count++] = frame;
         if (!frame.module)
@@ -79,8 +81,10 @@ struct registers interrupted_registers(const ucontext_t *context)
 {
 #if defined(__x86_64__)
     const greg_t *saved = context->uc_mcontext.gregs;
-    return (struct registers){(uintptr_t)saved[REG_RIP] + 1, (uintptr_t)saved[REG_RSP],
-                              (uintptr_t)saved[REG_RBP]};
+    uintptr_t instruction = (uintptr_t)saved[REG_RIP], stack_pointer = (uintptr_t)saved[REG_RSP];
+    if (return_stubs.leave_trampoline)
+        return_stubs.leave_trampoline(&instruction, &stack_pointer);
+    return (struct registers){instruction + 1, stack_pointer, (uintptr_t)saved[REG_RBP]};
 #elif defined(__aarch64__)
     const mcontext_t *saved = &context->uc_mcontext;
     return (struct registers){saved->pc + 1, saved->sp, saved->regs[29]};
