@@ -9,7 +9,7 @@
 
 struct turn {
     double time;
-    uint64_t order; /* decides ties; its low half is the thread */
+    uint32_t thread;
 };
 
 /* All zeros is empty; free() the items. */
@@ -19,7 +19,7 @@ struct agenda {
 
 static inline bool turn_precedes(struct turn first, struct turn second)
 {
-    return first.time < second.time || (first.time == second.time && first.order < second.order);
+    return first.time < second.time || (first.time == second.time && first.thread < second.thread);
 }
 
 static inline bool agenda_has_turn_before(const struct agenda *agenda, struct turn turn)

@@ -17,7 +17,7 @@
 #define SHORT_MESSAGE 1024
 
 #define BUCKETS 96
-#define EXIT_AFTER_ENTRY ((uint64_t)1 << 32)
+#define CALLS_IN_A_TURN 32
 
 enum subject {
     SUBJECT_CALL,
@@ -158,23 +158,31 @@ static void update_eager_limits(struct fitting *fitting)
 }
 
 /* Only a call with nothing else to wait for shows that its send waited. */
-static void note_waiting_send(struct fitting *fitting, const struct visit *visit)
+static void judge_send(struct fitting *fitting, const struct visit *visit, const struct need *need)
 {
-    if (visit->needs.count != 1 || visit->needs.items[0].kind != NEED_SEND)
-        return;
-    const struct letter *letter = traffic_letter(&fitting->traffic, visit->needs.items);
+    const struct letter *letter = traffic_letter(&fitting->traffic, need);
     const struct message_end *receive = &letter->ends[SIDE_RECEIVE];
-    uint64_t *shortest = &fitting->shortest_waiting[letter_reach(letter, &fitting->fit->network)];
-    if (letter->mode == SEND_STANDARD && receive->has_begun &&
-        receive->begun.measured - visit->enter.measured > SHORTEST_STALL_NS &&
-        letter->bytes > LEAST_EAGER_LIMIT && letter->bytes < *shortest)
-        *shortest = letter->bytes;
+    if (letter->mode != SEND_STANDARD || !receive->has_begun)
+        return;
+    enum reach reach = letter_reach(letter, &fitting->fit->network);
+    uint64_t *longest = &fitting->traffic.longest_eager[reach];
+    uint64_t *shortest = &fitting->shortest_waiting[reach];
+    if (receive->begun.measured > visit->step->exit)
+        *longest = letter->bytes > *longest ? letter->bytes : *longest;
+    else if (visit->needs.count == 1 && letter->bytes > LEAST_EAGER_LIMIT &&
+             receive->begun.measured - visit->enter.measured > SHORTEST_STALL_NS)
+        *shortest = letter->bytes < *shortest ? letter->bytes : *shortest;
 }
 
 static void observe_call(struct fitting *fitting, struct visit *visit)
 {
     struct traffic_state *traffic = &fitting->traffic;
-    note_waiting_send(fitting, visit);
+    for (size_t i = 0; i < visit->needs.count; i++) {
+        if (visit->needs.items[i].kind == NEED_BEGINNING)
+            traffic_claim(traffic, visit, &visit->needs.items[i]);
+        if (visit->needs.items[i].kind == NEED_SEND)
+            judge_send(fitting, visit, &visit->needs.items[i]);
+    }
     update_eager_limits(fitting);
     trace_time enter = visit->step->enter, exit = visit->step->exit, attended = enter;
     const struct need *decisive = NULL;
@@ -210,17 +218,25 @@ static void observe_call(struct fitting *fitting, struct visit *visit)
     }
 }
 
-/* Returns false at the end. */
-static bool next_call(struct script *script, struct visit *visit, struct turn *turn)
+/* Goes on to the exit of a call that depends on others. Returns false at the thread's end. */
+static bool run_ahead(struct fitting *fitting, struct script *script, struct visit *visit,
+                      struct turn *turn)
 {
-    while ((visit->step = script_next(script)) && visit->step->kind > STEP_PROBE)
-        continue;
-    if (visit->step)
-        *turn = (struct turn){(double)visit->step->enter, visit->thread};
-    return visit->step != NULL;
+    for (unsigned calls = 1; (visit->step = script_next(script)); calls++) {
+        if (visit->step->kind > STEP_PROBE)
+            continue;
+        visit->enter.measured = visit->step->enter;
+        traffic_enter(&fitting->traffic, visit);
+        if (visit->needs.count || calls >= CALLS_IN_A_TURN) {
+            *turn = (struct turn){(double)visit->step->exit, visit->thread};
+            return true;
+        }
+        observe_call(fitting, visit);
+    }
+    return false;
 }
 
-/* Enters and leaves all calls in the measured order, so that each knows what preceded its end. */
+/* Calls are left in the measured order, so that each knows all that preceded its end. */
 static void observe_calls(struct fitting *fitting, struct preview *preview)
 {
     size_t count = preview->trace->threads.count, most_nodes = 0;
@@ -235,25 +251,18 @@ static void observe_calls(struct fitting *fitting, struct preview *preview)
     for (uint32_t i = 0; i < count; i++) {
         scripts[i] = script_open(preview, i, (struct pace){no_paces, 0});
         visits[i] = (struct visit){.thread = i, .process = preview->threads[i].process};
-        if (next_call(scripts[i], &visits[i], &turn))
+        if (run_ahead(fitting, scripts[i], &visits[i], &turn))
             agenda_add(&agenda, turn);
     }
     bool has_turn = false;
     for (uint16_t turns = 0; has_turn || agenda.turns.count; turns++) {
         turn = has_turn ? agenda_exchange(&agenda, turn) : agenda_take(&agenda);
-        struct visit *visit = &visits[(uint32_t)turn.order];
+        struct visit *visit = &visits[turn.thread];
         if (turns == 0)
             preview_show_progress(preview, visit->step->enter, "ms fitted");
-        if (turn.order < EXIT_AFTER_ENTRY) {
-            visit->enter.measured = visit->step->enter;
-            traffic_enter(&fitting->traffic, visit);
-            turn = (struct turn){(double)visit->step->exit, turn.order + EXIT_AFTER_ENTRY};
-            has_turn = true;
-        } else {
-            observe_call(fitting, visit);
-            traffic_leave(&fitting->traffic, visit);
-            has_turn = next_call(scripts[visit->thread], visit, &turn);
-        }
+        observe_call(fitting, visit);
+        traffic_leave(&fitting->traffic, visit);
+        has_turn = run_ahead(fitting, scripts[visit->thread], visit, &turn);
     }
     for (size_t i = 0; i < count; i++) {
         script_close(scripts[i]);

@@ -6,6 +6,11 @@
 /* Steps that are read ahead to find a post's receive. */
 #define LOOK_AHEAD 512
 
+/* Threads take turns, so their buffers are cold. Reading several batches at once pays for that. */
+#define STEPS_AT_ONCE 128
+#define STEPS_IN_ALL 262144
+#define PREFETCH_DISTANCE 256
+
 /* A longer gap between two polls holds work, unless the poll took longer still. */
 #define LONGEST_IDLE_GAP_NS 2000
 
@@ -49,7 +54,7 @@ struct script {
 
     /* Actions are numbered from the thread's start. */
     LIST(struct queued_step) steps;
-    size_t next_step;
+    size_t next_step, steps_at_once;
     LIST(struct action) actions;
     uint64_t actions_dropped, actions_checked;
     struct ledger posts;       /* an unresolved one's request to its number */
@@ -362,6 +367,7 @@ struct script *script_open(struct preview *preview, uint32_t thread, struct pace
     struct thread_preview *counted = &preview->threads[thread];
     const struct trace_process *process = &trace->processes.items[counted->process];
     bool may_be_cut = !process->is_whole && counted->leads && source->end <= preview->to;
+    size_t share = STEPS_IN_ALL / trace->threads.count;
     struct script *script = allocate(1, sizeof *script);
     *script = (struct script){
         .preview = preview,
@@ -372,6 +378,7 @@ struct script *script_open(struct preview *preview, uint32_t thread, struct pace
         .has_siblings = process->thread_count > 1,
         .last_moment = may_be_cut ? source->end : INT64_MAX,
         .series.node = NO_INDEX,
+        .steps_at_once = share < STEPS_AT_ONCE ? share : STEPS_AT_ONCE,
         .posts.value_size = sizeof(uint64_t),
         .joint_calls.value_size = sizeof(uint64_t),
     };
@@ -442,9 +449,14 @@ const struct step *script_next(struct script *script)
         if (!script->reader)
             return NULL;
         make_room(script);
-        read_on(script);
+        size_t wanted = script->steps.count + script->steps_at_once;
+        do
+            read_on(script);
+        while (script->reader && script->steps.count < wanted);
     }
     struct queued_step *next = &script->steps.items[script->next_step++];
     next->step.actions = next->step.action_count ? action_at(script, next->first_action) : &none;
+    __builtin_prefetch((const char *)next + PREFETCH_DISTANCE);
+    __builtin_prefetch((const char *)next->step.actions + PREFETCH_DISTANCE);
     return &next->step;
 }

@@ -214,7 +214,7 @@ static struct actor *first_to_give_up(struct simulation *simulation)
 {
     while (simulation->blocked.turns.count) {
         struct turn turn = agenda_take(&simulation->blocked);
-        struct actor *actor = &simulation->actors[turn.order];
+        struct actor *actor = &simulation->actors[turn.thread];
         actor->is_listed = false;
         if (!actor->is_blocked)
             continue;
@@ -259,7 +259,7 @@ void simulate(struct preview *preview, struct costing *costing, const struct pac
     for (uint16_t turns = 0;; turns++) {
         bool is_stuck = simulation.agenda.turns.count == 0;
         struct actor *actor = is_stuck ? first_to_give_up(&simulation)
-                                       : &simulation.actors[agenda_take(&simulation.agenda).order];
+                                       : &simulation.actors[agenda_take(&simulation.agenda).thread];
         if (!actor)
             break;
         if (turns == 0)

@@ -11,7 +11,7 @@ from support.large_trace import generate_trace
 from support.mpi import MPIS
 from trace_waits import show_rate
 
-RANKS, EVENTS = 512, 50_000_000
+RANKS, EVENTS = 512, 30_000_000
 LAMMPS = ["lmp", "-in", APPS / "in.lj", "-log", "none"]
 LATENCY, BANDWIDTH = 200e-6, 50e6
 REPEATS = 3
