@@ -8,6 +8,8 @@
 #include "pprof/predict/predict.h"
 #include "pprof/util/units.h"
 
+#define LARGEST_SHARE_MISSED 0.01
+
 static const struct column columns[] = {
     COLUMN("metric", "Metric", UNIT_TEXT),
     COLUMN("value", "Value", UNIT_SHARE),
@@ -87,15 +89,19 @@ static bool has_trace(const struct run *run)
 }
 
 /* A trace that misses some of the run's time or calls would make the network look free or dear. */
-static bool covers_survey(const struct traced_part *part, struct study *study)
+static bool covers_survey(const struct trace *trace, const struct prediction *prediction,
+                          struct study *study)
 {
-    size_t whole = 0;
-    for (size_t i = 0; i < part->trace.processes.count; i++) {
-        const struct trace_process *process = &part->trace.processes.items[i];
-        whole += study_selects(study, process->rank) &&
-                 (process->is_whole || query_has_window(&study->query->trace));
-    }
-    return whole >= study_survey(study)->span.length_s.count;
+    const struct period *span = &study_survey(study)->span;
+    bool is_whole = true;
+    for (size_t i = 0; i < trace->processes.count; i++)
+        is_whole &= trace->processes.items[i].is_whole;
+    double useful = 0, tolerance = LARGEST_SHARE_MISSED * span->length_s.max;
+    for (size_t i = 0; i < prediction->rank_count; i++)
+        useful += prediction->ranks[i].useful_s / (double)prediction->rank_count;
+    return prediction->rank_count >= span->length_s.count &&
+           (is_whole || (fabs(prediction->measured_s - span->length_s.max) <= tolerance &&
+                         fabs(useful - span->useful_s.mean) <= tolerance));
 }
 
 /* The share of the run's time that it would take on an ideal network, or NAN. */
@@ -110,20 +116,22 @@ static double ideal_share(struct study *study)
     bool is_open = traced_part_open(&part, study);
     study->messages = messages;
     struct prediction prediction = {0};
-    if (is_open && covers_survey(&part, study)) {
+    bool is_usable = false;
+    if (is_open) {
         struct predictor *predictor = predictor_open(&part.trace, part.from, part.to);
-        predictor_run(predictor,
-                      &(struct scenario){.is_ideal = true, .ranks = &study->query->ranks},
-                      &prediction, messages);
+        struct scenario ideal = {.is_ideal = true, .ranks = &study->query->ranks};
+        is_usable = predictor_run(predictor, &ideal, &prediction, messages) &&
+                    covers_survey(&part.trace, &prediction, study);
         predictor_close(predictor);
-    } else {
-        messages_add(messages, SEVERITY_NOTE,
-                     "serialisation and transfer need a whole trace, and this one is filtered, cut "
-                     "short or damaged; `pprof predict --ideal` replays what there is");
     }
     traced_part_close(&part);
     messages_clear(&unheard);
-    return prediction.measured_s > 0 ? prediction.predicted_s / prediction.measured_s : NAN;
+    if (!is_usable)
+        messages_add(
+            messages, SEVERITY_NOTE,
+            "serialisation and transfer need all MPI calls in the trace, and this one is "
+            "filtered, cut short or damaged; `pprof predict --ideal` replays what there is");
+    return is_usable ? prediction.predicted_s / prediction.measured_s : NAN;
 }
 
 /* The profile counts the gaps of a polling loop as work and the replay does not, hence the bound.

@@ -10,7 +10,7 @@ static const struct {
     const char *one, *many, *direction, *outcome;
 } wordings[MISHAP_COUNT] = {
     [MISHAP_NO_RECEIVE] = {"send is unmatched", "sends are unmatched", "to",
-                           "nothing waits for a missing receive"},
+                           "one that has to wait for its receive keeps its measured time"},
     [MISHAP_NO_SEND] = {"receive is unmatched", "receives are unmatched", "from",
                         "such a call keeps its measured time"},
     [MISHAP_NO_MEMBER] = {"collective is unmatched on some ranks",

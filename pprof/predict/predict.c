@@ -106,6 +106,14 @@ static bool build_network(struct predictor *predictor, const struct scenario *sc
     return scenario->is_ideal || (is_used ? is_described : is_complete(machine.links));
 }
 
+static double useful_seconds(const struct trace_thread *thread, const struct node_preview *nodes)
+{
+    trace_time useful = 0;
+    for (uint32_t i = 0; i < thread->node_count; i++)
+        useful += thread->nodes[i].is_overhead ? 0 : nodes[i].time;
+    return (double)useful / 1e9;
+}
+
 static void sum_up(struct predictor *predictor, const struct scenario *scenario,
                    const struct thread_result *results, struct prediction *prediction)
 {
@@ -125,6 +133,7 @@ static void sum_up(struct predictor *predictor, const struct scenario *scenario,
             .host = predictor->network.hosts[thread->process],
             .measured_s = (double)(thread->to - thread->from) / 1e9,
             .predicted_s = round(results[i].end - (double)thread->from) / 1e9,
+            .useful_s = useful_seconds(&trace->threads.items[i], thread->nodes),
             .mpi_s = round(results[i].mpi) / 1e9,
             .stalls_s = round(results[i].stalls) / 1e9,
         };

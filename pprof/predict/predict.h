@@ -32,6 +32,7 @@ struct scenario {
 struct rank_prediction {
     uint32_t rank, host;
     double measured_s, predicted_s;
+    double useful_s; /* of the measured time, outside MPI */
     double mpi_s;    /* of the predicted time, in calls that communicate */
     double stalls_s; /* of that, what was carried over from the measurement */
 };

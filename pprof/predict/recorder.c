@@ -81,7 +81,11 @@ static double time_in_step(const struct event *event, const struct step *step, d
 static void write_event(struct recorder *recorder, struct track *track, struct event event,
                         double time, double flush_pace)
 {
+    bool is_last = event.time >= track->copied.source->end || event.time >= recorder->preview->to;
     event.time = written_time(recorder, time);
+    /* Or the thread's end would read as the tracing being switched off. */
+    if (event.kind == EVENT_LEAVE && event.node == 0 && is_last)
+        event.flags = 0;
     if (event.kind == EVENT_FLUSH)
         event.flush_duration = (trace_time)((double)event.flush_duration * flush_pace);
     if (event.kind != EVENT_FLUSH || event.flush_duration)

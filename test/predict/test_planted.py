@@ -404,7 +404,8 @@ def test_unmatched_operations_are_named(tmp_path):
         collective(thread, "MPI_Barrier", BARRIER, 3, 3)
     run = finished(job, tmp_path, 3)
     warnings = pprof("predict", run, "--ideal").stderr
-    assert "1 receive is unmatched (MPI_Recv on rank 0 from rank 1 with tag 7, at 1.00 s)" in warnings
+    assert "1 receive is unmatched (MPI_Recv on rank 0 from rank 1 with tag 7, at 1.00 s)" \
+        in warnings
     assert "1 send is unmatched (MPI_Ssend on rank 1 to rank 2 with tag 8, at 2.00 s)" in warnings
     assert "1 collective is unmatched on some ranks (MPI_Barrier on rank" in warnings
     assert by_rank(run, "--ideal") == approx([2, 2, 2])
@@ -471,3 +472,13 @@ def test_serialisation_and_transfer(tmp_path):
     rows = table("efficiency", ping_pong(tmp_path, LARGE), "--from", 0)
     values = {row["metric"]: row["value"] for row in rows}
     assert (values["serialisation"], values["transfer"]) == approx((0.5, 40 / 44))
+
+
+def test_efficiency_needs_the_mpi_calls_in_the_trace(tmp_path):
+    def metrics(hidden):
+        job = Job(1)
+        job.processes[0].status = RUNNING
+        for name, start in [("work", 0), ("MPI_Send", 1), ("last", 2)]:
+            job.threads[0].timer(name, start, start + 1, traced=name != hidden)
+        return [row["metric"] for row in table("efficiency", job.write(tmp_path / hidden))]
+    assert "transfer" in metrics("work") and "transfer" not in metrics("MPI_Send")

@@ -31,6 +31,7 @@ def test_each_style_of_passing_a_message(mpi, tmp_path):
     saved = tmp_path / "saved"
     expected = predicted(tmp_path, "--latency", "1ms", "--bandwidth", "1GB/s", "-o", saved)
     assert table("predict", saved)[0]["measured_s"] == approx(expected)
+    assert "tracing off" not in pprof("waits", saved).stderr
     assert table("comm", saved) == table("comm", tmp_path)
     assert all(row["recv_s"] - row["send_s"] > 0.00119 for row in table("messages", saved))
 
