@@ -34,10 +34,17 @@ void sampling_forget_thread(struct sampler *sampler);
 /* Does the work of sigaltstack, unless it returns false. */
 bool sampling_handles_signal_stack(const stack_t *wanted, stack_t *old, int *result);
 
+struct large_block {
+    uintptr_t address;
+    size_t size;
+    bool is_mapping;
+    uint64_t since; /* the wall tick at which a call that fills it began; or 0 for now */
+    const struct registers *caller;
+};
+
 /* For lib/heap, which serialises these, steps aside, and provides a large stack. The first returns
  * false if the block is not recorded. Smaller blocks than the threshold never are. */
-bool sampling_block_begins(uintptr_t address, size_t size, bool is_mapping,
-                           const struct registers *caller) SHARED(sampling_block_begins);
+bool sampling_block_begins(const struct large_block *block) SHARED(sampling_block_begins);
 void sampling_block_ends(uintptr_t address) SHARED(sampling_block_ends);
 extern _Atomic size_t sampling_block_threshold SHARED(sampling_block_threshold);
 

@@ -199,7 +199,8 @@ ALWAYS_INLINE void find_site(struct site *site, struct recorder *recorder,
 void follow_allocation(const struct request *request, const void *block, size_t size)
 {
     if (UNLIKELY(size >= LOAD(sampling_block_threshold)) && !is_own(request))
-        object_begins((uintptr_t)block, size, false, &request->caller);
+        object_begins((struct large_block){(uintptr_t)block, size, false, heap_thread.filling_since,
+                                           &request->caller});
     if (LOAD(follows_objects_alone))
         return;
     if (UNLIKELY(is_own(request))) {
@@ -238,7 +239,7 @@ void follow_event(const struct request *request, struct event event)
     if (event.kind == EVENT_HOLD || event.kind == EVENT_UNMAP)
         objects_see_free(event.address);
     else if (request && event.size >= LOAD(sampling_block_threshold))
-        object_begins(event.address, event.size, true, &request->caller);
+        object_begins((struct large_block){event.address, event.size, true, 0, &request->caller});
     if (LOAD(follows_objects_alone))
         return;
     struct recorder *recorder = request ? this_recorder(true) : recorder_for_giving_back();

@@ -18,6 +18,7 @@ struct heap_thread {
     bool borrows;   /* its recorder, for this call alone */
     bool is_ending;
     unsigned borrowings;
+    uint64_t filling_since;      /* the start of a calloc or realloc of a large block, or 0 */
     struct request operator_new; /* that is under way; the next allocation is on its behalf */
 };
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "lib/heap/allocator.h"
+#include "lib/heap/objects.h"
 #include "lib/interpose/interpose.h"
 
 /* Unlike INTERPOSE, this leaves finding the next definition to allocator(). */
@@ -26,6 +27,16 @@ ALWAYS_INLINE void *finish(const struct request *request, void *block, size_t si
     return block;
 }
 
+/* For a call that writes to the block, between a reading of object_start_time() and this. */
+ALWAYS_INLINE void *finish_filled(const struct request *request, void *block, size_t size,
+                                  uint64_t since)
+{
+    heap_thread.filling_since = since;
+    finish(request, block, size);
+    heap_thread.filling_since = 0;
+    return block;
+}
+
 #define ALLOCATE(function, call, size)                                                             \
     (enter() ? finish(REQUEST(function), allocator()->call, size) : allocator()->call)
 
@@ -40,7 +51,11 @@ REPLACE(void *, calloc, size_t count, size_t size)
      * the lock that this needs; for a new thread, with items of another size, it is not. */
     if (UNLIKELY(code_range_has(allocator()->loader, (uintptr_t)CALLER)) && size == 1)
         generation_at_last_load = modules_generation();
-    return ALLOCATE(HEAP_CALLOC, calloc(count, size), count * size);
+    if (!enter())
+        return allocator()->calloc(count, size);
+    uint64_t since = object_start_time(count * size);
+    return finish_filled(REQUEST(HEAP_CALLOC), allocator()->calloc(count, size), count * size,
+                         since);
 }
 
 REPLACE(void *, aligned_alloc, size_t alignment, size_t size)
@@ -83,10 +98,11 @@ static void *resize(const struct request *request, void *old, size_t size)
         follow_event(NULL, (struct event){EVENT_HOLD, (uintptr_t)old, 0});
     else if (old)
         follow_free(old);
+    uint64_t since = object_start_time(size);
     void *block = allocator()->realloc(old, size);
     if (holds)
         follow_event(NULL, (struct event){.kind = block || !size ? EVENT_RELEASE : EVENT_RESTORE});
-    return finish(request, block, size);
+    return finish_filled(request, block, size, since);
 }
 
 REPLACE(void *, realloc, void *old, size_t size)

@@ -13,13 +13,6 @@ static _Atomic uintptr_t table[OBJECT_ROWS][OBJECTS_IN_A_ROW];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct spare_stack shared_stack;
 
-struct change {
-    uintptr_t address;
-    size_t size;
-    bool is_mapping;
-    const struct registers *caller; /* NULL if the block ends */
-};
-
 static _Atomic uintptr_t *place_with(size_t row, uintptr_t content)
 {
     for (size_t i = 0; i < OBJECTS_IN_A_ROW; i++)
@@ -28,45 +21,45 @@ static _Atomic uintptr_t *place_with(size_t row, uintptr_t content)
     return NULL;
 }
 
+/* A block with no caller ends. */
 static void apply(void *argument)
 {
-    const struct change *change = argument;
-    size_t row = object_row(change->address);
-    _Atomic uintptr_t *place = place_with(row, DISGUISED(change->address));
+    const struct large_block *block = argument;
+    size_t row = object_row(block->address);
+    _Atomic uintptr_t *place = place_with(row, DISGUISED(block->address));
     if (place) {
         *place = 0;
         objects_in_row[row]--;
-        sampling_block_ends(change->address);
+        sampling_block_ends(block->address);
     }
     /* One whose end would go unseen must not begin. */
-    if (change->caller && (place = place_with(row, 0)) &&
-        sampling_block_begins(change->address, change->size, change->is_mapping, change->caller)) {
-        *place = DISGUISED(change->address);
+    if (block->caller && (place = place_with(row, 0)) && sampling_block_begins(block)) {
+        *place = DISGUISED(block->address);
         objects_in_row[row]++;
     }
 }
 
-static void apply_in_turn(struct change change)
+static void apply_in_turn(struct large_block block)
 {
     struct spare_stack *own = spare_stack;
     /* A handler that ends the process, or leaves by longjmp, must not find the lock held. */
     sigset_t signals = block_signals();
     pthread_mutex_lock(&lock);
     spare_stack = &shared_stack;
-    run_on_spare_stack(apply, &change);
+    run_on_spare_stack(apply, &block);
     spare_stack = own;
     pthread_mutex_unlock(&lock);
     restore_signals(&signals);
 }
 
-void object_begins(uintptr_t address, size_t size, bool is_mapping, const struct registers *caller)
+void object_begins(struct large_block block)
 {
-    apply_in_turn((struct change){address, size, is_mapping, caller});
+    apply_in_turn(block);
 }
 
 /* The profiler's own work may hold the locks of the streams. */
 void object_ends_if_known(uintptr_t address)
 {
     if (place_with(object_row(address), DISGUISED(address)) && this_thread != &ignored_thread)
-        apply_in_turn((struct change){.address = address});
+        apply_in_turn((struct large_block){.address = address});
 }

@@ -5,6 +5,7 @@
 
 #include "lib/base/hash.h"
 #include "lib/core/sampling.h"
+#include "lib/core/timebase.h"
 
 #define OBJECT_ROWS 4096
 
@@ -12,12 +13,18 @@
 extern HIDDEN _Atomic uint8_t objects_in_row[OBJECT_ROWS];
 
 /* For one that has reached the sampler's threshold. */
-void object_begins(uintptr_t address, size_t size, bool is_mapping, const struct registers *caller);
+void object_begins(struct large_block block);
 void object_ends_if_known(uintptr_t address);
 
 ALWAYS_INLINE size_t object_row(uintptr_t address)
 {
     return hash_mix(0, address) % OBJECT_ROWS;
+}
+
+/* Before a call that touches the block itself. */
+ALWAYS_INLINE uint64_t object_start_time(size_t size)
+{
+    return UNLIKELY(size >= LOAD(sampling_block_threshold)) ? timebase_wall_now() : 0;
 }
 
 ALWAYS_INLINE void objects_see_free(uintptr_t address)

@@ -71,13 +71,23 @@ static void add_sample(struct objects *report, const struct sample *sample)
     report->accesses += sample->accesses;
 }
 
+static bool is_profilers(const struct sampled *sampled, const struct sample *sample)
+{
+    const struct module_identity *holder =
+        sample->object->kind == OBJECT_STATIC
+            ? map_value(&sampled->study->run.catalog.modules, sample->object->module)
+            : NULL;
+    return is_profiler(naming_module(&sampled->naming, sample->stack)) ||
+           (holder && is_profiler(holder->path));
+}
+
 static void add_thread(void *state, const struct profile *profile, size_t thread)
 {
     (void)profile;
     struct objects *report = state;
     struct sample_reader *reader = sampled_reader(report->sampled, thread, SAMPLES_OF_DATA);
     for (const struct sample *sample; (sample = sample_reader_next(reader));)
-        if (!is_profiler(naming_module(&report->sampled->naming, sample->stack)))
+        if (!is_profilers(report->sampled, sample))
             add_sample(report, sample);
     sample_reader_close(reader);
 }

@@ -145,6 +145,13 @@ static void add_instructions(const struct scanning *scanning)
     }
 }
 
+static int by_birth(const void *first, const void *second)
+{
+    const struct tenancy *a = first, *b = second;
+    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
+                                : (a->last > b->last) - (a->last < b->last);
+}
+
 static int by_number(const void *first, const void *second)
 {
     const struct found_thread *a = first, *b = second;
@@ -211,6 +218,9 @@ struct scan_findings samples_scan(struct samples *samples, const struct profile 
         stream_index_rank(&samples->store->streams, profile->rank, &count);
     for (size_t i = 0; i < count; i++)
         scan_stream(&scanning, &streams[i]);
+    if (process->space.blocks.count)
+        qsort(process->space.blocks.items, process->space.blocks.count, sizeof(struct tenancy),
+              by_birth);
     add_instructions(&scanning);
     add_threads(&scanning, profile, process);
     free(scanning.threads.items);

@@ -64,6 +64,11 @@ static void shares(void)
     printf("light %f\nheavy %f\n", light_s, heavy_s);
 }
 
+static void longer(void)
+{
+    printf("heavy %f\n", heavy(0.9));
+}
+
 static void *untimed(void *unused)
 {
     sigset_t all;
@@ -198,6 +203,7 @@ static void *touch_stack(void *unused)
 static void objects(void)
 {
     mallopt(M_MMAP_THRESHOLD, 64 * 1024);
+    PROF_EVENT("pages", 300);
     touch(grid, 300);
     touch(halo, 100);
     char *first = malloc(500 * PAGE); /* first block */
@@ -383,25 +389,14 @@ static void plug_ins(void)
 
 int main(int count, char **words)
 {
-    static const struct test_case cases[] = {CASE(shares),
-                                             CASE(threads),
-                                             CASE(brief_threads),
-                                             CASE(crowd),
-                                             CASE(openmp),
-                                             CASE(periodic),
-                                             CASE(in_kernel),
-                                             CASE(paused),
-                                             CASE(counted),
-                                             CASE(objects),
-                                             CASE(many_faults),
-                                             CASE(waits),
-                                             CASE(own_signals),
-                                             CASE(small_stacks),
-                                             CASE(children),
-                                             CASE(after_exec),
-                                             CASE(closes_descriptors),
-                                             CASE(killed),
-                                             CASE(plug_ins)};
+    static const struct test_case cases[] = {
+        CASE(shares),        CASE(longer),      CASE(threads),
+        CASE(brief_threads), CASE(crowd),       CASE(openmp),
+        CASE(periodic),      CASE(in_kernel),   CASE(paused),
+        CASE(counted),       CASE(objects),     CASE(many_faults),
+        CASE(waits),         CASE(own_signals), CASE(small_stacks),
+        CASE(children),      CASE(after_exec),  CASE(closes_descriptors),
+        CASE(killed),        CASE(plug_ins)};
     arguments = words;
     RUN_CASE(cases, count > 1 ? words[1] : NULL);
     return 0;

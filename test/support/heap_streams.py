@@ -86,7 +86,7 @@ def write_heap_run(where, streams_of_ranks, hosts=None, **facts):
     return folder
 
 
-def _decompress(payload):
+def decompress(payload):
     zstd = ctypes.CDLL("libzstd.so.1")
     zstd.ZSTD_decompress.restype = size = ctypes.c_size_t
     out = ctypes.create_string_buffer(16 << 20)
@@ -161,7 +161,7 @@ def read_heap(folder, rank):
               if chunk.rank == rank}
     streams, owners = defaultdict(list), {}
     for (number, _), chunk in sorted(latest.items()):
-        streams[number].append(_decompress(chunk.payload) if chunk.encoding else chunk.payload)
+        streams[number].append(decompress(chunk.payload) if chunk.encoding else chunk.payload)
     events = sorted((event for blocks in streams.values() for event in _events(blocks, owners)),
                     key=lambda event: event[0])
     assert [event[0] for event in events] == list(range(len(events)))

@@ -190,7 +190,9 @@ void accesses_collect(struct accesses *accesses, struct scribe *scribe)
     if (!accesses_are_waiting(accesses))
         return;
     struct clock_reading now = clock_read_both();
-    pay_for_faults(accesses, drain(accesses, &accesses->fault_ring, scribe, now), now.nanoseconds);
+    uint64_t faults = drain(accesses, &accesses->fault_ring, scribe, now);
+    if (faults > 0)
+        pay_for_faults(accesses, faults, now.nanoseconds);
     if (drain(accesses, &accesses->precise_ring, scribe, now) > 0)
         close_faults(accesses);
 }

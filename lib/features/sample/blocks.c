@@ -54,10 +54,10 @@ static struct scribe *scribe_of_blocks(void)
     return scribe ? scribe : (scribe = new_scribe());
 }
 
-bool sampling_block_begins(uintptr_t address, size_t size, bool is_mapping,
-                           const struct registers *caller)
+bool sampling_block_begins(const struct large_block *block)
 {
-    uint64_t tick = timebase_wall_now();
+    uint64_t tick = block->since ? block->since : timebase_wall_now();
+    size_t size = block->size;
     struct scribe *scribe =
         process_is_enabled() && process_settings()->sample ? scribe_of_blocks() : NULL;
     if (!scribe) {
@@ -69,8 +69,8 @@ bool sampling_block_begins(uintptr_t address, size_t size, bool is_mapping,
         sampling_block_threshold = size < SIZE_MAX / 2 ? size + size / 4 + 1 : size;
         scribe->losses[LOST_BLOCKS] += !atomic_exchange(&is_raised, true);
     }
-    walk_stack(&scribe->walk, *caller, BLOCK_DEPTH);
-    scribe_block(scribe, tick, address, size, is_mapping);
+    walk_stack(&scribe->walk, *block->caller, BLOCK_DEPTH);
+    scribe_block(scribe, tick, block->address, size, block->is_mapping);
     return true;
 }
 
