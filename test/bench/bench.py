@@ -11,6 +11,7 @@ from pathlib import Path
 import heap_costs
 import java_costs
 import prediction
+import sample_costs
 import scale
 import trace_costs
 import trace_waits
@@ -140,6 +141,7 @@ def build():
 
 
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
+            *sample_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
             *java_costs.SECTIONS, *prediction.SECTIONS, build]
 
