@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/advice/findings.h"
+#include "pprof/advice/sampled.h"
 #include "pprof/advice/traced.h"
 
 #define UNEVEN_RATIO 1.1 /* of the highest to the mean */
@@ -40,6 +41,23 @@ static const char *remedy_for(const struct advice *advice, uint32_t name, bool i
     return "Spread this work evenly: weigh the decomposition by cost, or hand work out on demand.";
 }
 
+static void sharpen_with_samples(struct advice *advice, struct finding *finding, uint32_t name,
+                                 bool is_untimed)
+{
+    const struct hot_spot *spot = hot_spot_of(&advice->evidence, name);
+    if (!spot || spot->excess_s < finding->cost_s / 4)
+        return;
+    const struct rank_evidence *slow =
+        highest_of(&advice->evidence, &advice->evidence.timers.items[name].work_s);
+    finding->name = is_untimed ? spot->function : finding->name;
+    finding->place = spot->place.line ? &spot->place : finding->place;
+    finding->evidence =
+        PHRASE(advice, "%s Samples put %s of its extra time in %s.", finding->evidence,
+               readable_seconds(spot->excess_s).text, spot->function);
+    finding->command =
+        command_for(advice, PHRASE(advice, "samples --lines --ranks %u", slow->rank));
+}
+
 static void add_imbalance(struct advice *advice, uint32_t name, double cost_s)
 {
     const struct evidence *evidence = &advice->evidence;
@@ -71,6 +89,8 @@ static void add_imbalance(struct advice *advice, uint32_t name, double cost_s)
                          .evidence = PHRASE(advice, "%s%s", describe_work(advice, name), waits),
                          .advice = remedy_for(advice, name, is_serial),
                          .command = command});
+    sharpen_with_samples(advice, &advice->findings.items[advice->findings.count - 1], name,
+                         is_untimed);
     claim_waits(advice, call, cost_s);
 }
 

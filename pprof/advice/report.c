@@ -120,6 +120,20 @@ static void put_page(struct advice *advice, size_t count)
     table_finish(&table);
 }
 
+static void name_further_settings(struct study *study)
+{
+    static const char *const settings[] = {"setting.trace", "setting.heap", "setting.files"};
+    const char *flags = "";
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *value = run_fact(&study->run, settings[i]);
+        if (value && strcmp(value, "off") == 0)
+            flags = pool_printf(&study->pool, "%s --%s", flags, strchr(settings[i], '.') + 1);
+    }
+    if (*flags)
+        messages_add(study->messages, SEVERITY_NOTE, "`profrun%s` would give advise more to go on",
+                     flags);
+}
+
 static void explain_limits(struct advice *advice, size_t shown)
 {
     const struct evidence *evidence = &advice->evidence;
@@ -136,12 +150,8 @@ static void explain_limits(struct advice *advice, size_t shown)
                      "%s of the run is in MPI all the same, probably moving data; see `pprof mpi "
                      "--sites`",
                      readable_share(mpi_s / evidence->run_s).text);
-    const char *heap = run_fact(&evidence->study->run, "setting.heap");
-    if (advice->findings.count == 0 && evidence->study->sink->for_people && heap &&
-        (strcmp(heap, "on") != 0 || !evidence->has_trace))
-        messages_add(messages, SEVERITY_NOTE,
-                     "`profrun --trace --heap --files` would let advise look at waits, memory and "
-                     "files too");
+    if (advice->findings.count == 0 && evidence->study->sink->for_people)
+        name_further_settings(evidence->study);
 }
 
 bool report_advice(struct study *study)

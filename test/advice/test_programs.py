@@ -29,6 +29,16 @@ def test_the_fault_is_the_first_finding(tmp_path, fault, flags, finding, name, m
         assert run("sh", "-c", first["command"].replace("pprof", str(PPROF), 1)).stdout
 
 
+def test_samples_name_untimed_code(tmp_path):
+    mpi = first_mpi()
+    source = "../share/examples/mandelbrot.c"
+    mpi.profrun(2, "--sample", mpi.compile(source, "-O2", "-fno-inline", "-DPROF_DISABLE"),
+                cwd=tmp_path)
+    first = table("advise", tmp_path)[0]
+    assert (first["finding"], first["name"]) == ("load_imbalance", "is_inside")
+    assert line_of(source, "step++") <= first["line"] <= line_of(source, "> 4")
+
+
 def test_a_backlog_in_mpi(tmp_path):
     first = advice_on(mpi_named("openmpi"), tmp_path, "backlog", "--heap")[0]
     assert (first["finding"], first["name"]) == ("mpi_memory_growth", "MPI_Recv")
