@@ -17,7 +17,8 @@ enum unit {
     UNIT_SHARE, /* 0 to 1 */
     UNIT_BAR,   /* 0 to 1 */
     UNIT_RATIO,
-    UNIT_VALUE, /* of any size */
+    UNIT_VALUE,  /* of any size */
+    UNIT_AMOUNT, /* with a prefix, as in 12.3 M */
     UNIT_TAU_PERCENT,
     UNIT_TAU_CLOCK,
     UNIT_TAU_MILLISECONDS,

@@ -1,11 +1,17 @@
 /* The reports on a program's structure, and on the inside of one iteration. */
-#include "pprof/cmd/command.h"
+#include "pprof/cmd/together.h"
+#include "pprof/fold/report.h"
 #include "pprof/structure/reports.h"
 
 static enum exit_status learn_terminal(struct command *command, struct renderer *renderer)
 {
     command->query.structure.unicode = renderer->terminal.unicode;
     return EXIT_REPORTED;
+}
+
+static enum exit_status fold_runs(struct command *command, struct renderer *renderer)
+{
+    return report_together(command, renderer, report_folds_together);
 }
 
 static const struct report family_reports[] = {
@@ -20,12 +26,29 @@ static const struct report family_reports[] = {
      .by = "rank|level|mode|iteration",
      .help = "from a trace: the main loop and its period",
      .options = "names,symbols,by,limit,period"},
+    {.name = "fold",
+     .run = fold_runs,
+     .make = report_fold,
+     .joins_runs = true,
+     .by = "position|phase|mode|object|sample|address",
+     .help = "from samples: code, data and counter rates within one iteration",
+     .options =
+         "names,symbols,by,region,cluster,period,mode,points,objects,inlined,to,output,force"},
     {0},
 };
 
 static const struct option family_options[] = {
     OPTION(0, "period", SECONDS, query.structure.period, "SECONDS",
            "of loops within each other, the one nearest to this"),
+    OPTION(0, "region", TEXT, query.structure.region, "NAME", "fold this timer, not the iteration"),
+    OPTION(0, "cluster", COUNT, query.structure.cluster, "N",
+           "fold this cluster of `pprof bursts`"),
+    OPTION(0, "mode", COUNT, query.structure.mode, "N",
+           "fold this mode (default: the most frequent)"),
+    OPTION(0, "points", COUNT, query.structure.points, "N",
+           "so many positions (default: 100; in text 20)"),
+    OPTION(0, "to", CHOICE, query.export.to, "gnuplot|paraver",
+           "write panels or a trace, to -o PATH"),
     {0},
 };
 

@@ -1,35 +1,12 @@
 /* Paraver's three files. */
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "pprof/convert/digits.h"
 #include "pprof/convert/exports.h"
 #include "pprof/convert/paraver_body.h"
+#include "pprof/convert/paraver_files.h"
 #include "pprof/convert/scratch.h"
-#include "pprof/util/folder.h"
-
-enum file {
-    PRV,
-    PCF,
-    ROW,
-    FILE_COUNT
-};
-
-/* The path without a suffix, or NULL with an error. */
-static const char *stem_of_output(struct study *study)
-{
-    const char *path = study->query->export.output;
-    if (!path || strcmp(path, "-") == 0 || has_suffix(path, ".gz")) {
-        messages_add(study->messages, SEVERITY_ERROR,
-                     "--to paraver writes three plain files; name them with -o NAME.prv");
-        return NULL;
-    }
-    if (has_suffix(path, "/") || is_folder(path))
-        return folder_join(path, "trace", &study->pool);
-    return pool_copy(&study->pool, path, strlen(path) - (has_suffix(path, ".prv") ? 4 : 0));
-}
 
 static void put_machine(struct legend *legend, const uint32_t *threads, struct buffer *out)
 {
@@ -49,12 +26,7 @@ static void put_header(struct legend *legend, const struct census *census, struc
 {
     const struct excerpt *excerpt = legend->excerpt;
     const struct run *run = &excerpt->study->run;
-    time_t started = (time_t)(chunk_index_number(&run->index, "started_ns") / 1000000000);
-    struct tm parts = {0};
-    char date[64] = "";
-    gmtime_r(&started, &parts);
-    strftime(date, sizeof date, "%d/%m/%Y at %H:%M", &parts);
-    buffer_printf(out, "#Paraver (%s):%" PRId64 "_ns", date, excerpt->to - excerpt->from);
+    paraver_begin_header(out, run, excerpt->to - excerpt->from);
     uint32_t *threads = threads_of_ranks(excerpt);
     put_machine(legend, threads, out);
     buffer_printf(out, ":1:%u", run->size);
@@ -85,11 +57,11 @@ static bool write_files(struct excerpt *excerpt, struct output_file *files)
 {
     struct legend legend = {.excerpt = excerpt};
     struct census census = census_take(excerpt);
-    put_header(&legend, &census, &files[PRV].text);
-    put_communicators(&census, &files[PRV]);
-    int error = paraver_write_body(&legend, &census, &files[PRV]);
-    legend_write_pcf(&legend, &files[PCF]);
-    legend_write_rows(&legend, &files[ROW]);
+    put_header(&legend, &census, &files[PARAVER_PRV].text);
+    put_communicators(&census, &files[PARAVER_PRV]);
+    int error = paraver_write_body(&legend, &census, &files[PARAVER_PRV]);
+    legend_write_pcf(&legend, &files[PARAVER_PCF]);
+    legend_write_rows(&legend, &files[PARAVER_ROW]);
     census_free(&census);
     legend_free(&legend);
     return !error || scratch_fail(excerpt->study->messages, error);
@@ -97,20 +69,7 @@ static bool write_files(struct excerpt *excerpt, struct output_file *files)
 
 bool export_paraver(struct excerpt *excerpt)
 {
-    static const char *const suffixes[FILE_COUNT] = {".prv", ".pcf", ".row"};
-    struct study *study = excerpt->study;
-    const char *stem = stem_of_output(study);
-    struct output_file files[FILE_COUNT];
-    size_t opened = 0;
-    while (stem && opened < FILE_COUNT &&
-           output_file_open_at(&files[opened], study,
-                               pool_printf(&study->pool, "%s%s", stem, suffixes[opened])))
-        opened++;
-    bool is_whole = opened == FILE_COUNT && write_files(excerpt, files);
-    for (size_t i = 0; i < opened; i++) {
-        if (!is_whole)
-            files[i].error = ECANCELED;
-        is_whole &= output_file_close(&files[i]);
-    }
-    return is_whole;
+    struct paraver_files files;
+    bool is_whole = paraver_files_open(&files, excerpt->study) && write_files(excerpt, files.each);
+    return paraver_files_close(&files, is_whole);
 }

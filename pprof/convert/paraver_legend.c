@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "pprof/convert/paraver_files.h"
 #include "pprof/convert/routines.h"
-#include "pprof/export/labels.h"
 
 /* For routines that Extrae has no number for. */
 #define FIRST_OWN_ROUTINE 1000
@@ -84,41 +84,13 @@ uint32_t *threads_of_ranks(const struct excerpt *excerpt)
     return counts;
 }
 
-static void put_label(struct output_file *output, const char *text)
-{
-    label_append(&output->text, text);
-    buffer_append_text(&output->text, "\n");
-    output_file_drain(output);
-}
-
-static void put_value(struct output_file *output, int64_t value, const char *text)
-{
-    buffer_printf(&output->text, "%" PRId64 "    ", value);
-    put_label(output, text);
-}
-
-static void put_type(struct output_file *output, int gradient, int64_t type, const char *text)
-{
-    buffer_printf(&output->text, "\n\nEVENT_TYPE\n%d    ", gradient);
-    put_value(output, type, text);
-}
-
-/* With the label of its value 0. */
-static void put_listed_type(struct output_file *output, int64_t type, const char *text,
-                            const char *none)
-{
-    put_type(output, 9, type, text);
-    buffer_append_text(&output->text, "VALUES\n");
-    put_value(output, 0, none);
-}
-
 static void put_timers(const struct legend *legend, struct output_file *output, int64_t type,
                        bool groups)
 {
     for (size_t i = 0; i < legend->timers.count; i++) {
         const struct name *name = study_name(legend->excerpt->study, i);
         if (legend->timers.items[i].type == type)
-            put_value(output, legend->timers.items[i].value, groups ? name->group : name->text);
+            pcf_put_value(output, legend->timers.items[i].value, groups ? name->group : name->text);
     }
 }
 
@@ -128,56 +100,54 @@ static void put_extrae_types(const struct legend *legend, struct output_file *ou
                                            "MPI One-sided", "MPI I/O"};
     static const char *const details[] = {"Send Size", "Recv Size", "Root", "Communicator"};
     for (int i = 0; i < (int)COUNT_OF(families); i++) {
-        put_listed_type(output, TYPE_MPI_POINT_TO_POINT + i, families[i], "Outside MPI");
+        pcf_put_listed_type(output, TYPE_MPI_POINT_TO_POINT + i, families[i], "Outside MPI");
         put_timers(legend, output, TYPE_MPI_POINT_TO_POINT + i, false);
     }
     for (int i = 0; i < (int)COUNT_OF(details); i++)
-        put_type(output, 1, TYPE_COLLECTIVE_SENT + i,
-                 pool_printf(&output->study->pool, "%s in MPI Global OP", details[i]));
-    put_type(output, 1, TYPE_FILE_BYTES, "MPI-IO size in bytes");
-    put_type(output, 1, TYPE_ONE_SIDED_BYTES, "MPI One-sided size");
-    put_type(output, 1, TYPE_ONE_SIDED_TARGET, "MPI One-sided target rank");
-    put_listed_type(output, TYPE_APPLICATION, "Application", "End");
-    put_value(output, 1, "Begin");
-    put_listed_type(output, TYPE_FLUSH, "Flushing Traces", "End");
-    put_value(output, 1, "Begin");
-    put_listed_type(output, TYPE_USER_FUNCTION, "User function", "End");
+        pcf_put_type(output, 1, TYPE_COLLECTIVE_SENT + i,
+                     pool_printf(&output->study->pool, "%s in MPI Global OP", details[i]));
+    pcf_put_type(output, 1, TYPE_FILE_BYTES, "MPI-IO size in bytes");
+    pcf_put_type(output, 1, TYPE_ONE_SIDED_BYTES, "MPI One-sided size");
+    pcf_put_type(output, 1, TYPE_ONE_SIDED_TARGET, "MPI One-sided target rank");
+    pcf_put_listed_type(output, TYPE_APPLICATION, "Application", "End");
+    pcf_put_value(output, 1, "Begin");
+    pcf_put_listed_type(output, TYPE_FLUSH, "Flushing Traces", "End");
+    pcf_put_value(output, 1, "Begin");
+    pcf_put_listed_type(output, TYPE_USER_FUNCTION, "User function", "End");
     put_timers(legend, output, TYPE_USER_FUNCTION, false);
     for (uint32_t i = 0; i < legend->counters.count; i++)
-        put_type(output, 7, TYPE_FIRST_EXPORTED_COUNTER + (int64_t)i,
-                 map_key(&legend->counters, i));
+        pcf_put_type(output, 7, TYPE_FIRST_EXPORTED_COUNTER + (int64_t)i,
+                     map_key(&legend->counters, i));
     for (uint32_t i = 0; i < legend->values.count; i++)
-        put_type(output, 5, TYPE_FIRST_VALUE + (int64_t)i, map_key(&legend->values, i));
+        pcf_put_type(output, 5, TYPE_FIRST_VALUE + (int64_t)i, map_key(&legend->values, i));
 }
 
 static void put_own_types(const struct legend *legend, struct output_file *output)
 {
     const struct trace *trace = &legend->excerpt->trace;
-    put_listed_type(output, TYPE_FIRST_FIELD + FIELD_KIND, "profmpi event", "None");
+    pcf_put_listed_type(output, TYPE_FIRST_FIELD + FIELD_KIND, "profmpi event", "None");
     for (int kind = 0; kind < KIND_COUNT; kind++)
-        put_value(output, kind + 1, kind_names[kind]);
-    put_listed_type(output, TYPE_FIRST_FIELD + FIELD_COMMUNICATOR, "profmpi communicator",
-                    "Unknown");
+        pcf_put_value(output, kind + 1, kind_names[kind]);
+    pcf_put_listed_type(output, TYPE_FIRST_FIELD + FIELD_COMMUNICATOR, "profmpi communicator",
+                        "Unknown");
     for (size_t i = 0; i < trace->communicators.count; i++)
         if (*trace->communicators.items[i].name)
-            put_value(output, (int64_t)i + 1, trace->communicators.items[i].name);
+            pcf_put_value(output, (int64_t)i + 1, trace->communicators.items[i].name);
     for (int field = FIELD_FLAGS; field < FIELD_COUNT; field++)
         if (field != FIELD_COMMUNICATOR)
-            put_type(output, 0, TYPE_FIRST_FIELD + field,
-                     pool_printf(&output->study->pool, "profmpi %s, plus 1", field_names[field]));
-    put_listed_type(output, TYPE_TEXT, "profmpi text", "None");
+            pcf_put_type(
+                output, 0, TYPE_FIRST_FIELD + field,
+                pool_printf(&output->study->pool, "profmpi %s, plus 1", field_names[field]));
+    pcf_put_listed_type(output, TYPE_TEXT, "profmpi text", "None");
     for (size_t i = 0; i < legend->texts.count; i++)
-        put_value(output, (int64_t)i + 1, map_key(&legend->texts, i));
-    put_listed_type(output, TYPE_GROUP, "profmpi group of each user function", "None");
+        pcf_put_value(output, (int64_t)i + 1, map_key(&legend->texts, i));
+    pcf_put_listed_type(output, TYPE_GROUP, "profmpi group of each user function", "None");
     put_timers(legend, output, TYPE_USER_FUNCTION, true);
 }
 
 void legend_write_pcf(const struct legend *legend, struct output_file *output)
 {
-    buffer_append_text(&output->text, "DEFAULT_OPTIONS\n\nLEVEL THREAD\nUNITS NANOSEC\n\n\n"
-                                      "DEFAULT_SEMANTIC\n\nTHREAD_FUNC State As Is\n\n\nSTATES\n");
-    for (int state = 0; state < STATE_COUNT; state++)
-        put_value(output, state, paraver_state_names[state]);
+    pcf_put_start(output);
     put_extrae_types(legend, output);
     put_own_types(legend, output);
 }
@@ -189,7 +159,7 @@ void legend_write_rows(const struct legend *legend, struct output_file *output)
     uint32_t ranks = excerpt->study->run.size, *counts = threads_of_ranks(excerpt);
     buffer_printf(out, "LEVEL NODE SIZE %zu\n", legend->hosts.count);
     for (size_t i = 0; i < legend->hosts.count; i++)
-        put_label(output, map_key(&legend->hosts, i));
+        paraver_put_label(output, map_key(&legend->hosts, i));
     size_t total = 0, place = 0;
     buffer_printf(out, "\nLEVEL TASK SIZE %u\n", ranks);
     for (uint32_t rank = 0; rank < ranks; total += counts[rank++])
@@ -202,7 +172,7 @@ void legend_write_rows(const struct legend *legend, struct output_file *output)
             bool is_there = thread && thread->rank == rank && thread->number == number;
             place += is_there;
             if (is_there && *thread->name)
-                put_label(output, thread->name);
+                paraver_put_label(output, thread->name);
             else
                 buffer_printf(out, "THREAD 1.%u.%u\n", rank + 1, number + 1);
         }

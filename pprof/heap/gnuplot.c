@@ -2,12 +2,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "pprof/export/labels.h"
+#include "pprof/export/gnuplot_script.h"
 #include "pprof/export/output_file.h"
 #include "pprof/heap/pictures.h"
 #include "pprof/heap/places.h"
 #include "pprof/heap/timeline.h"
-#include "pprof/render/unicode.h"
 #include "pprof/util/units.h"
 
 #define MOST_PANELS 12
@@ -17,6 +16,7 @@
 #define POINTS 600
 #define LONGEST_TITLE 70
 #define MAIN_SITES (HEAP_LAYERS - 1) /* the last layer has all the others */
+_Static_assert(MAIN_SITES <= GNUPLOT_COLOURS, "each main site has a colour");
 /* A smaller part of the highest peak could not be seen. */
 #define SMALLEST_SHARE 0.003
 
@@ -44,19 +44,6 @@ struct picture {
     double unit_bytes, highest_bytes;
     const char *unit;
 };
-
-/* Nothing has a meaning between single quotes, except that a quote is doubled. */
-static void append_quoted(struct buffer *script, const char *text)
-{
-    struct buffer safe = {0};
-    label_append(&safe, text);
-    unicode_shorten(&safe, LONGEST_TITLE, false);
-    buffer_append_text(script, "'");
-    for (const char *at = buffer_text(&safe); *at; at++)
-        buffer_append(script, *at == '\'' ? "''" : at, *at == '\'' ? 2 : 1);
-    buffer_append_text(script, "'");
-    buffer_free(&safe);
-}
 
 static void write_map_data(struct picture *picture)
 {
@@ -220,12 +207,8 @@ static size_t height_of(const struct picture *picture)
 static void set_margins(struct picture *picture, size_t left, size_t right, size_t top,
                         size_t bottom)
 {
-    double height = (double)height_of(picture);
-    buffer_printf(picture->script,
-                  "set lmargin at screen %.4f; set rmargin at screen %.4f\n"
-                  "set tmargin at screen %.4f; set bmargin at screen %.4f\n",
-                  (double)left / WIDTH, (double)right / WIDTH, 1 - (double)top / height,
-                  1 - (double)bottom / height);
+    gnuplot_append_margins(picture->script, (struct gnuplot_frame){left, right, top, bottom}, WIDTH,
+                           height_of(picture));
 }
 
 static void write_settings(struct picture *picture)
@@ -236,27 +219,16 @@ static void write_settings(struct picture *picture)
          picture->highest_bytes >= 2048 * picture->unit_bytes && unit + 1 < COUNT_OF(units); unit++)
         picture->unit_bytes *= 1024;
     picture->unit = units[unit];
-    buffer_printf(
-        picture->script,
-        "\nif (GPVAL_OUTPUT eq '' && GPVAL_TERM ne 'dumb') {\n"
-        "    picture = ARG0 eq '' ? 'heap.png' : (ARG0[1:1] eq '/' ? '' : './') . ARG0 . '.png'\n"
-        "    if (strstrt(GPVAL_TERMINALS, 'pngcairo')) {\n"
-        "        set terminal pngcairo size %d,%zu font ',10'\n"
-        "    } else {\n"
-        "        set terminal png size %d,%zu\n"
-        "    }\n"
-        "    set output picture\n"
-        "    print 'The picture is in ' . picture\n"
-        "}\n"
-        "set termoption noenhanced\n"
-        "unit = %.1f; end = %.9g; highest = %.1f / unit\n"
-        "set multiplot\n"
-        "unset key\n"
-        "set tics out nomirror scale 0.5\n"
-        "set xrange [0:end]\n"
-        "set xlabel 'seconds' offset 0,0.5\n",
-        WIDTH, height_of(picture), WIDTH, height_of(picture), picture->unit_bytes,
-        fmax(picture->run.longest_s, 1e-6), fmax(picture->highest_bytes, 1));
+    gnuplot_append_terminal(picture->script, "heap", WIDTH, height_of(picture));
+    buffer_printf(picture->script,
+                  "unit = %.1f; end = %.9g; highest = %.1f / unit\n"
+                  "set multiplot\n"
+                  "unset key\n"
+                  "set tics out nomirror scale 0.5\n"
+                  "set xrange [0:end]\n"
+                  "set xlabel 'seconds' offset 0,0.5\n",
+                  picture->unit_bytes, fmax(picture->run.longest_s, 1e-6),
+                  fmax(picture->highest_bytes, 1));
 }
 
 static void write_map(struct picture *picture)
@@ -266,7 +238,7 @@ static void write_map(struct picture *picture)
     const char *program = run_fact(&run->study->run, "program");
     set_margins(picture, 80, WIDTH - 160, 40, MAP_HEIGHT - 55);
     buffer_append_text(script, "set title 'The heap of ' . ");
-    append_quoted(script, program ? program : run->study->run.name);
+    gnuplot_append_quoted(script, program ? program : run->study->run.name, LONGEST_TITLE);
     buffer_append_text(script, " offset 0,-0.5\nset ylabel 'rank'\nset ytics (");
     size_t step = (picture->map_rows + MOST_RANK_LABELS - 1) / MOST_RANK_LABELS;
     for (size_t row = 0; row < picture->map_rows; row += step)
@@ -288,9 +260,6 @@ static void write_map(struct picture *picture)
 
 static void write_panel(struct picture *picture, size_t index)
 {
-    /* Okabe and Ito's colours, which the colour-blind can tell apart. */
-    static const char *const colours[MAIN_SITES] = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
-                                                    "#56b4e9", "#cc79a7", "#f0e442"};
     const struct panel *panel = &picture->panels.items[index];
     struct buffer *script = picture->script;
     size_t width = (WIDTH - 40) / columns_of(picture), left = index % columns_of(picture) * width;
@@ -310,9 +279,11 @@ static void write_panel(struct picture *picture, size_t index)
         bool is_main = layer < picture->main_count;
         buffer_printf(script,
                       "$rank%u using 1:($%zu / unit) with filledcurves y=0 lc rgb '%s' title ",
-                      rank, layer + 3, is_main ? colours[layer] : "#b0b0b0");
-        append_quoted(script, is_main ? map_key(&picture->places, picture->main_places[layer])
-                                      : "other sites");
+                      rank, layer + 3, is_main ? gnuplot_colours[layer] : "#b0b0b0");
+        gnuplot_append_quoted(script,
+                              is_main ? map_key(&picture->places, picture->main_places[layer])
+                                      : "other sites",
+                              LONGEST_TITLE);
         buffer_append_text(script, ", \\\n     ");
     }
     /* A filled area of no width would hide a brief peak. */

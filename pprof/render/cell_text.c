@@ -92,6 +92,9 @@ static void append_number(struct buffer *out, const struct cell *cell, enum unit
     case UNIT_VALUE:
         buffer_printf(out, "%.6g", number);
         break;
+    case UNIT_AMOUNT:
+        buffer_append_text(out, readable_prefixed(number).text);
+        break;
     case UNIT_TAU_PERCENT:
         buffer_printf(out, "%.1f", 100 * number);
         break;

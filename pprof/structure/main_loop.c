@@ -82,16 +82,14 @@ const char *loop_node_text(struct evidence *evidence, const struct loop *loop, u
                        place_text(study_resolve(study, site)->frames, pool));
 }
 
-void explain_lack_of_loop(struct evidence *evidence, const struct rank_set *ranks,
-                          enum severity severity, const char *remedy)
+const char *lack_of_loop(struct evidence *evidence, const struct rank_set *ranks)
 {
-    struct study *study = evidence->study;
-    messages_add(study->messages, severity, "no iteration was found in %s: %s%s",
-                 rank_set_phrase(ranks, &study->pool),
-                 evidence->has_samples
-                     ? "no MPI call or timer repeats, and the samples show no period; run longer, "
-                       "sample faster with --sample=HZ, or put a timer in the loop"
-                     : "no MPI call or timer repeats; put a timer in the loop, or run with "
-                       "--sample so that its period shows in the samples",
-                 remedy);
+    struct pool *pool = &evidence->study->pool;
+    return pool_printf(pool, "no iteration was found in %s: no MPI call or timer repeats%s",
+                       rank_set_phrase(ranks, pool),
+                       evidence->has_samples
+                           ? ", and the samples show no period; run longer, sample faster with "
+                             "--sample=HZ, or put a timer in the loop"
+                           : "; put a timer in the loop, or run with --sample so that its period "
+                             "shows in the samples");
 }

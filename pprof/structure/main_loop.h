@@ -33,7 +33,6 @@ const char *loop_node_text(struct evidence *evidence, const struct loop *loop, u
                            struct pool *pool);
 
 /* Why these ranks have none, and what would help. */
-void explain_lack_of_loop(struct evidence *evidence, const struct rank_set *ranks,
-                          enum severity severity, const char *remedy);
+const char *lack_of_loop(struct evidence *evidence, const struct rank_set *ranks);
 
 #endif

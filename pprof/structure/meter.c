@@ -10,6 +10,7 @@ void meter_open(struct meter *meter, const struct trace *trace, size_t thread, t
     size_t count = trace->run->catalog.counters.count;
     *meter = (struct meter){.count = count,
                             .now = allocate(count, sizeof *meter->now),
+                            .is_counted = allocate(count, sizeof *meter->is_counted),
                             .at_start = allocate(count, sizeof *meter->at_start),
                             .gained = allocate(count, sizeof *meter->gained)};
     if (count)
@@ -22,6 +23,7 @@ static void advance(struct meter *meter, trace_time time)
          meter->feed.next++) {
         if (event->kind != EVENT_COUNTER && event->kind != EVENT_COUNT)
             continue;
+        meter->is_counted[event->counter.counter] = event->kind == EVENT_COUNT;
         int64_t *value = &meter->now[event->counter.counter];
         *value = (int64_t)((uint64_t)event->counter.value +
                            (event->kind == EVENT_COUNT ? (uint64_t)*value : 0));
@@ -44,6 +46,7 @@ void meter_close(struct meter *meter)
 {
     feed_close(&meter->feed);
     free(meter->now);
+    free(meter->is_counted);
     free(meter->at_start);
     free(meter->gained);
 }

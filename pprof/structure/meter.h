@@ -19,6 +19,7 @@ struct meter {
     struct event_feed feed;
     size_t count;
     int64_t *now;
+    bool *is_counted;  /* by the program, as far as has been seen */
     int64_t *at_start; /* of the last instance */
     double *gained;    /* in it */
 };

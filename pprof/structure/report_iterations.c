@@ -239,7 +239,8 @@ static void make_tables(struct loop_report *report, struct study *study)
         table_finish(&report->modes);
     }
     if (without.ranges.count)
-        explain_lack_of_loop(&report->evidence, &without, SEVERITY_WARNING, "");
+        messages_add(study->messages, SEVERITY_WARNING, "%s",
+                     lack_of_loop(&report->evidence, &without));
     rank_set_free(&without);
 }
 
