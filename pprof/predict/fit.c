@@ -102,7 +102,7 @@ static void observe(struct fitting *fitting, struct ledger_key key, trace_time t
 {
     uint64_t ticks = time > 2 ? (uint64_t)time : 2;
     unsigned power = 63 - (unsigned)__builtin_clzll(ticks);
-    unsigned number = 2 * power + (ticks >> (power - 1) & 1);
+    unsigned number = 2 * power + (unsigned)(ticks >> (power - 1) & 1);
     struct sample *sample = ledger_get(&fitting->samples, &key);
     struct histogram *histogram = is_exact ? &sample->exact : &sample->bounds;
     struct bucket *bucket = &histogram->buckets[number < BUCKETS ? number : BUCKETS - 1];

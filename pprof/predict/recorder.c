@@ -37,7 +37,7 @@ struct recorder *recorder_open(struct native_copy *copy, const struct network *n
         recorder->tracks[i] = (struct track){
             .copied.source = source,
             .reader = trace_reader_open(trace, i, preview->from, preview->to),
-            .pacer = {source->nodes, paces[i], counted->from},
+            .pacer = {.nodes = source->nodes, .pace = paces[i], .now = counted->from},
             .now = (double)counted->from,
             .counted_until = counted->from - preview->from,
         };

@@ -373,7 +373,7 @@ struct script *script_open(struct preview *preview, uint32_t thread, struct pace
         .preview = preview,
         .thread = counted,
         .reader = trace_reader_open(trace, thread, preview->from, preview->to),
-        .pacer = {source->nodes, pace, counted->from},
+        .pacer = {.nodes = source->nodes, .pace = pace, .now = counted->from},
         .now.time = counted->from,
         .has_siblings = process->thread_count > 1,
         .last_moment = may_be_cut ? source->end : INT64_MAX,

@@ -130,7 +130,7 @@ static bool read_sweep(struct what_if *what_if, const char *text, struct pool *p
                     "--sweep takes a machine's key that is a number, or scale:TIMER, with values, "
                     "as in latency=1us,10us or bandwidth=1GB/s..100GB/s; not '%s'",
                     text);
-    double values[MOST_POINTS];
+    double values[MOST_POINTS] = {0};
     if (!(what_if->point_count = read_values(measure, list, values)))
         return FAIL(messages,
                     "--sweep takes up to %d values as A,B,C or FROM..TO or FROM..TO:N, each %s; "

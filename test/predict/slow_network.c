@@ -16,32 +16,32 @@ static void delay(int count, MPI_Datatype type)
         continue;
 }
 
-int MPI_Send(const void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
+int MPI_Send(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
-    delay(count, type);
-    return PMPI_Send(data, count, type, peer, tag, comm);
+    delay(count, datatype);
+    return PMPI_Send(buf, count, datatype, dest, tag, comm);
 }
 
-int MPI_Sendrecv(const void *data, int count, MPI_Datatype type, int peer, int tag, void *room,
-                 int room_count, MPI_Datatype room_type, int source, int wanted_tag, MPI_Comm comm,
-                 MPI_Status *status)
+int MPI_Sendrecv(const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+                 void *recvbuf, int recvcount, MPI_Datatype recvtype, int source, int recvtag,
+                 MPI_Comm comm, MPI_Status *status)
 {
-    delay(count, type);
-    return PMPI_Sendrecv(data, count, type, peer, tag, room, room_count, room_type, source,
-                         wanted_tag, comm, status);
+    delay(sendcount, sendtype);
+    return PMPI_Sendrecv(sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype,
+                         source, recvtag, comm, status);
 }
 
-int MPI_Allreduce(const void *data, void *room, int count, MPI_Datatype type, MPI_Op operation,
+int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
                   MPI_Comm comm)
 {
-    delay(count, type);
-    return PMPI_Allreduce(data, room, count, type, operation, comm);
+    delay(count, datatype);
+    return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
 }
 
-int MPI_Bcast(void *data, int count, MPI_Datatype type, int root, MPI_Comm comm)
+int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
 {
-    delay(count, type);
-    return PMPI_Bcast(data, count, type, root, comm);
+    delay(count, datatype);
+    return PMPI_Bcast(buffer, count, datatype, root, comm);
 }
 
 int MPI_Barrier(MPI_Comm comm)
