@@ -34,6 +34,14 @@ export const requests = {
   heap: "heap?columns=800",
   heapSites: "report/heap?by=site&total&limit=40",
   inFlight: "report/messages?in-flight&points=1000",
+  clusters: "report/bursts?total",
+  burstHistogram: "report/bursts?by=histogram&total",
+  burstDensity: "report/bursts?by=density",
+  loop: "report/iterations?ranks=0",
+  iterations: "report/iterations?ranks=0&by=iteration&limit=5000",
+  fold: "report/fold?ranks=0",
+  foldedPhases: "report/fold?ranks=0&by=phase",
+  foldedAccesses: "report/fold?ranks=0&by=address",
   idealPrediction: "report/predict?ideal",
 
   // An export has no server to draw the timeline again, so it holds a finer picture.

@@ -12,9 +12,9 @@ function Window(): VNode {
   const { from, to } = period();
   return (
     <>
-      <Field name="from" label="From" placeholder={`${wholePeriod().from}`} pattern={NUMBER} />
+      <Field name="from" label="Seconds" placeholder={`${wholePeriod().from}`} pattern={NUMBER} />
       <Field name="to" label="to" placeholder={wholePeriod().to.toPrecision(4)} pattern={NUMBER} />
-      <span class="hint length">s ({seconds(to - from)})</span>
+      <span class="hint length">= {seconds(to - from)}</span>
       <button disabled={!isZoomed()} onClick={() => zoomTo(wholePeriod())}>
         Whole run
       </button>

@@ -1,6 +1,6 @@
 // The whole run in one strip, with the window marked on it.
 import type { VNode } from "preact";
-import { groupSwatch } from "../colours";
+import { BLUE, VERMILION } from "../colours";
 import { moment } from "../format";
 import { requests } from "../requests";
 import { isZoomed, period, wholePeriod, zoomTo } from "../run";
@@ -8,9 +8,14 @@ import { inks } from "../theme";
 import { drawRow, type Picture } from "../timeline/picture";
 import { scale } from "../ui/axes";
 import { Canvas, type Pen } from "../ui/Canvas";
+import { Legend } from "../ui/controls";
 import { useAnswer } from "../useAnswer";
 
 const HEIGHT = 34;
+const LEGEND = [
+  { label: "Work", colour: BLUE },
+  { label: "MPI", colour: VERMILION },
+];
 
 export function Thumbnail(): VNode {
   const { data } = useAnswer<Picture>(requests.thumbnail);
@@ -19,9 +24,9 @@ export function Thumbnail(): VNode {
   const draw = (pen: Pen, width: number) => {
     const x = scale(whole, 0, width);
     if (data)
-      drawRow(pen, data, data.rows[0], x, { top: 0, height: HEIGHT }, (routine) => {
-        return groupSwatch(routine?.group ?? "MPI").colour;
-      });
+      drawRow(pen, data, data.rows[0], x, { top: 0, height: HEIGHT }, (_, isLower) =>
+        isLower ? VERMILION : BLUE,
+      );
     if (!isZoomed()) return;
     pen.globalAlpha = 0.7;
     pen.fillStyle = inks.value.card;
@@ -34,7 +39,7 @@ export function Thumbnail(): VNode {
   };
   return (
     <div class="thumbnail">
-      <span class="hint">Whole run</span>
+      <Legend swatches={LEGEND} />
       <Canvas
         label="The whole run, with its share of time in MPI at the bottom"
         height={HEIGHT}

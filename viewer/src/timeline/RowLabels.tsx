@@ -4,7 +4,7 @@ import { isExport } from "../api";
 import { get, set } from "../state";
 import { flip, type Row } from "./rows";
 
-export const GUTTER = 170;
+export const GUTTER = 136;
 
 function Fold(props: { name: string; what: string; isOpen: boolean; text?: string }): VNode {
   const { name, what, isOpen, text } = props;

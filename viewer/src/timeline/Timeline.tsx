@@ -6,7 +6,7 @@ import { amount } from "../format";
 import { parseRanks } from "../ranks";
 import { facts, hasTrace, period, run } from "../run";
 import { get, getNumber, set } from "../state";
-import { Card, Empty, Loaded, Notes, Prose } from "../ui/Card";
+import { Card, Lacking, Loaded, Notes, Prose } from "../ui/Card";
 import { Legend, matchesFilter } from "../ui/controls";
 import { useWidth } from "../ui/useWidth";
 import { CallDepth } from "./CallDepth";
@@ -153,9 +153,5 @@ function Traced(): VNode {
 
 export function Timeline(): VNode {
   if (hasTrace()) return <Traced />;
-  return (
-    <Card title="Timeline" wide>
-      <Empty text="This run has no trace. `profrun --trace` records one." />
-    </Card>
-  );
+  return <Lacking title="Timeline" text="This run has no trace. `profrun --trace` records one." />;
 }

@@ -226,7 +226,6 @@ function pathFigures(stretches: Stay[]): Figure[] {
   });
 }
 
-/** From the bottom up. */
 export function figuresOf(links?: Links, path?: CriticalPath): Figure[] {
   return [
     ...(links?.waits.map(waitFigure) ?? []),

@@ -35,7 +35,7 @@ export const STYLES: Record<Layer, Style> = {
   messages: { width: 1 },
   collectives: { width: 1, dashes: [4, 3], colour: "#ffffff" },
   forks: { width: 1.5, dashes: [2, 2] },
-  transfers: { width: 4, colour: YELLOW, level: 0.8 },
+  transfers: { width: 5, colour: "#ffffff", level: 0.8 },
   waits: { width: 4, dashes: [2, 2], colour: "#ffffff", level: 0.2 },
   path: { width: 3, colour: YELLOW },
 };

@@ -1,9 +1,10 @@
 // Fetches what the timeline shows: a quick picture, then an exact one, then what lies over it.
+import { extent } from "d3-array";
 import { useMemo, useState } from "preact/hooks";
 import { isExport, withParameters } from "../api";
 import { count } from "../format";
 import { requests } from "../requests";
-import { period } from "../run";
+import { period, type Period } from "../run";
 import { get, getList, type Changes } from "../state";
 import { current, useAnswer, type Asked } from "../useAnswer";
 import { figuresOf, LAYERS, type CriticalPath, type Figure, type Layer, type Links } from "./links";
@@ -12,7 +13,8 @@ import type { Picture } from "./picture";
 /** Up to these numbers of events, the server is asked without the user's say. */
 const MOST_TO_REFINE = 6e7;
 const MOST_TO_LINK = 1e7;
-const MOST_LINKS = 300;
+const MOST_LINKS = 500;
+const DRAWING_ORDER: Layer[] = ["waits", "transfers", "collectives", "forks", "path", "messages"];
 
 export function layers(): Layer[] {
   const usual = LAYERS.filter((layer) => layer !== "waits" && layer !== "path");
@@ -36,25 +38,37 @@ export interface Overlay {
   insist?: () => void;
 }
 
-/** An export holds more than can be told apart at once. They come longest first. */
-function inView(figures: Figure[]): Figure[] {
-  const { from, to } = period();
-  const room = new Map(LAYERS.map((layer) => [layer, layer === "path" ? Infinity : MOST_LINKS]));
-  return figures.filter(({ layer, lines }) => {
-    const times = lines.flat().map((corner) => corner.time);
-    if (Math.max(...times) < from || Math.min(...times) > to) return false;
-    room.set(layer, (room.get(layer) ?? 0) - 1);
-    return (room.get(layer) ?? 0) >= 0;
-  });
+/** Among more than these, a figure that is all but upright only hides the rows. */
+const CROWDS: Partial<Record<Layer, number>> = { messages: 300, collectives: 30, waits: 300 };
+const NARROWEST_IN_A_CROWD = 1 / 150;
+/** Messages are upright even in a close view, so it takes this many crowds of them. */
+const VAST = 5;
+
+function lengthOf({ lines }: Figure): Period {
+  const [from = 0, to = 0] = extent(lines.flat(), (corner) => corner.time);
+  return { from, to };
 }
 
-function remarksOn(links: Links): string[] {
-  return (["messages", "collectives", "waits", "transfers"] as const)
-    .filter((layer) => layers().includes(layer) && links[layer].length < links.totals[0][layer])
-    .map(
-      (layer) =>
-        `the ${count(links[layer].length)} longest of ${count(links.totals[0][layer])} ${layer}`,
-    );
+/** A layer's figures come longest first. `total` counts those that the server left out, too. */
+function thin(layer: Layer, figures: Figure[], total?: number): { kept: Figure[]; remark: string } {
+  const { from, to } = period();
+  const own = figures.filter(
+    (figure) =>
+      figure.layer === layer && lengthOf(figure).to >= from && lengthOf(figure).from <= to,
+  );
+  const known = isExport ? own.length : (total ?? own.length);
+  if (known <= (CROWDS[layer] ?? Infinity) && own.length >= known) return { kept: own, remark: "" };
+  const least =
+    known > VAST * (CROWDS[layer] ?? Infinity) || layer !== "messages"
+      ? (to - from) * NARROWEST_IN_A_CROWD
+      : 0;
+  const kept = own
+    .filter((figure) => lengthOf(figure).to - lengthOf(figure).from >= least)
+    .slice(0, MOST_LINKS);
+  return {
+    kept,
+    remark: kept.length < known ? `${count(kept.length)} of ${count(known)} ${layer}` : "",
+  };
 }
 
 export function useOverlay(scene: Changes | null, picture: Asked<Picture>): Overlay {
@@ -78,13 +92,20 @@ export function useOverlay(scene: Changes | null, picture: Asked<Picture>): Over
   if (isTooLarge && (hasLinks || hasPath))
     return { figures: [], remarks: [], insist: () => setInsisted(key) };
 
-  const figures = all.filter(({ layer }) => layers().includes(layer));
-  const cut = links.data ? remarksOn(links.data) : [];
+  const totals: Partial<Record<Layer, number>> = links.data?.totals[0] ?? {};
+  const thinned = DRAWING_ORDER.filter((layer) => layers().includes(layer)).map((layer) =>
+    thin(layer, all, totals[layer]),
+  );
+  const cut = thinned.map(({ remark }) => remark).filter(Boolean);
+  const stored = links.data?.messages.length ?? 0;
   const remarks = [
-    cut.length ? `${isExport ? "this file holds" : "shown are"} ${cut.join(", ")}` : "",
+    cut.length ? `the longest are drawn: ${cut.join(", ")}. Zoom in for the rest` : "",
+    isExport && stored < (totals.messages ?? 0)
+      ? `this file holds the ${count(stored)} longest messages`
+      : "",
     ...(links.data?.notes.map((note) => note.text) ?? []),
     links.error ?? "",
     path.error ?? "",
   ];
-  return { figures: isExport ? inView(figures) : figures, remarks: remarks.filter(Boolean) };
+  return { figures: thinned.flatMap(({ kept }) => kept), remarks: remarks.filter(Boolean) };
 }

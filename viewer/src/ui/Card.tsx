@@ -38,6 +38,15 @@ export function Empty({ text }: { text: string }): VNode {
   );
 }
 
+/** A whole view for which the run has no data. */
+export function Lacking({ title, text }: { title: string; text: string }): VNode {
+  return (
+    <Card title={title} wide>
+      <Empty text={text} />
+    </Card>
+  );
+}
+
 export function Notes({ notes }: { notes: Note[] }): VNode | null {
   if (notes.length === 0) return null;
   const warns = notes.some((note) => note.severity === "warning");

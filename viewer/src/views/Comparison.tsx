@@ -7,7 +7,7 @@ import { percent, signed } from "../format";
 import { metric, scope, SCOPES, valueOf } from "../metrics";
 import { facts, hasTrace, useReport } from "../run";
 import { get, getChoice, type Changes } from "../state";
-import { Card, Empty, Loaded } from "../ui/Card";
+import { Card, Lacking, Loaded } from "../ui/Card";
 import { Choice, Field, Legend, MetricSelect } from "../ui/controls";
 import { Table } from "../ui/Table";
 import { Prediction } from "./Prediction";
@@ -80,9 +80,10 @@ function Runs(): VNode {
   const { name, other_run } = facts();
   if (!other_run)
     return (
-      <Card title="Changes" wide>
-        <Empty text="`pprof view A B` compares two runs. B may be a prediction, from `pprof predict -o B A`." />
-      </Card>
+      <Lacking
+        title="Changes"
+        text="`pprof view A B` compares two runs. B may be a prediction, from `pprof predict -o B A`."
+      />
     );
   return (
     <>

@@ -8,7 +8,7 @@ import { amount, bytes, count, percent, seconds } from "../format";
 import { ranksText } from "../ranks";
 import { facts } from "../run";
 import { get } from "../state";
-import { Card, Empty, Loaded } from "../ui/Card";
+import { Card, Lacking, Loaded } from "../ui/Card";
 import { Figures } from "../ui/Pairs";
 import { Steps, type Step } from "../ui/Plot";
 import { Table } from "../ui/Table";
@@ -124,8 +124,9 @@ function Watch(): VNode {
 export function Live(): VNode {
   if (facts().is_running && !isExport) return <Watch />;
   return (
-    <Card title="Live" wide>
-      <Empty text="This job is not running. Start `pprof view` while one is; `profrun --monitor` reaches ranks on other hosts." />
-    </Card>
+    <Lacking
+      title="Live"
+      text="This job is not running. Start `pprof view` while one is; `profrun --monitor` reaches ranks on other hosts."
+    />
   );
 }

@@ -12,7 +12,7 @@ import { get, getNumber, set } from "../state";
 import { inks } from "../theme";
 import { AXIS_HEIGHT, drawAxis, scale, zooming } from "../ui/axes";
 import { Canvas, type Pen, type Point } from "../ui/Canvas";
-import { Card, Empty, Loaded } from "../ui/Card";
+import { Card, Lacking, Loaded } from "../ui/Card";
 import { Dot, Legend, SourceLink, type Place } from "../ui/controls";
 import { heatColour, HeatLegend } from "../ui/heat";
 import { PLOT_LEFT, Steps } from "../ui/Plot";
@@ -157,9 +157,7 @@ export function Memory(): VNode {
   const asked = useAnswer<HeapMap>(facts().has_heap ? narrowed(requests.heap) : null);
   if (!facts().has_heap)
     return (
-      <Card title="Memory" wide>
-        <Empty text="This run has no heap profile. `profrun --heap` records one." />
-      </Card>
+      <Lacking title="Memory" text="This run has no heap profile. `profrun --heap` records one." />
     );
   return (
     <>

@@ -6,7 +6,7 @@ import { seconds } from "../format";
 import { requests } from "../requests";
 import { hasTrace, useReport } from "../run";
 import { get } from "../state";
-import { Card, Empty, Loaded, Prose } from "../ui/Card";
+import { Card, Lacking, Loaded, Prose } from "../ui/Card";
 import { Field } from "../ui/controls";
 import { Table } from "../ui/Table";
 
@@ -30,9 +30,10 @@ export function Prediction(): VNode {
   const flags = given.map(({ name }) => `--${name} ${get(name)}`).join(" ") || "--ideal";
   if (!hasTrace())
     return (
-      <Card title="Prediction" wide>
-        <Empty text="A prediction replays a trace. `profrun --trace` records one." />
-      </Card>
+      <Lacking
+        title="Prediction"
+        text="A prediction replays a trace. `profrun --trace` records one."
+      />
     );
   return (
     <Card

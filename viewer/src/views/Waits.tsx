@@ -5,7 +5,7 @@ import { count, percent, phrase, seconds } from "../format";
 import { requests } from "../requests";
 import { hasTrace, useReport } from "../run";
 import { addressWith } from "../state";
-import { Card, Empty, Loaded } from "../ui/Card";
+import { Card, Lacking, Loaded } from "../ui/Card";
 import { SourceLink, type Place } from "../ui/controls";
 import { Table, type Column } from "../ui/Table";
 
@@ -55,9 +55,7 @@ function List(props: {
 export function Waits(): VNode {
   if (!hasTrace())
     return (
-      <Card title="Waits" wide>
-        <Empty text="Waits are found in a trace. `profrun --trace` records one." />
-      </Card>
+      <Lacking title="Waits" text="Waits are found in a trace. `profrun --trace` records one." />
     );
   const onTimeline = (show: string) => (
     <a href={addressWith({ view: "timeline", show })}>On the timeline</a>
