@@ -14,7 +14,7 @@
 #define SERVED_OPTIONS                                                                             \
     "from,to,ranks,by,total,sort,reverse,limit,group,sites,depth,threshold,subtree,invert,"        \
     "over-time,points,at,leaks,churn,in-flight,lines,objects,region,metric,inclusive,ideal,"       \
-    "latency,bandwidth,cpu-speed,scale"
+    "latency,bandwidth,cpu-speed,scale,balance,tree,inlined,cluster,mode,period"
 #define OTHER_PARAMETERS "token,run,pair," DIGEST_PARAMETERS
 
 struct line {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #define USUAL_COLUMNS 1000
-#define MOST_UNASKED_ROWS 64
+#define USUAL_FIT 64
 #define LONGEST_TRACE_S 1e9
 
 static bool choose_period(struct scene *scene, struct exchange *exchange)
@@ -92,7 +92,7 @@ static bool add_row(struct scene *scene, const char *name, struct messages *mess
 }
 
 /* Threads if they are few, or else ranks, or else runs of ranks. */
-static void add_usual_rows(struct scene *scene, struct exchange *exchange)
+static void add_usual_rows(struct scene *scene, struct exchange *exchange, size_t most)
 {
     const struct trace *trace = scene->trace;
     LIST(const struct trace_process *) chosen = {0};
@@ -102,11 +102,11 @@ static void add_usual_rows(struct scene *scene, struct exchange *exchange)
             LIST_APPEND(chosen, &trace->processes.items[i]);
             threads += trace->processes.items[i].thread_count;
         }
-    size_t step = (chosen.count + MOST_UNASKED_ROWS - 1) / MOST_UNASKED_ROWS;
+    size_t step = (chosen.count + most - 1) / most;
     for (size_t i = 0; i < chosen.count; i += step) {
         const struct trace_process *process = chosen.items[i];
         uint32_t last = chosen.items[(i + step < chosen.count ? i + step : chosen.count) - 1]->rank;
-        bool by_thread = threads <= MOST_UNASKED_ROWS && process->thread_count > 1;
+        bool by_thread = threads <= most && process->thread_count > 1;
         for (size_t j = 0; j < (by_thread ? process->thread_count : 1); j++) {
             const char *form = by_thread ? "%u.%u" : last > process->rank ? "%u-%u" : "%u";
             uint32_t second =
@@ -124,14 +124,17 @@ bool scene_open(struct scene *scene, struct exchange *exchange)
     *scene = (struct scene){.trace = trace, .columns = USUAL_COLUMNS};
     if (!exchange->run->has_trace)
         return FAIL(&exchange->messages, "this run has no trace; `profrun --trace` records one");
-    if (!choose_period(scene, exchange) || !exchange_ranks(exchange, &scene->ranks))
+    size_t fit = USUAL_FIT;
+    if (!choose_period(scene, exchange) ||
+        !exchange_count(exchange, "fit", MOST_SCENE_ROWS, &fit) ||
+        !exchange_ranks(exchange, &scene->ranks))
         return false;
     scene->row_of = allocate(trace->threads.count, sizeof *scene->row_of);
     for (size_t i = 0; i < trace->threads.count; i++)
         scene->row_of[i] = NO_INDEX;
     const char *names = request_value(exchange->request, "rows");
     if (!names)
-        add_usual_rows(scene, exchange);
+        add_usual_rows(scene, exchange, fit);
     char *rest = names ? pool_copy(&exchange->pool, names, strlen(names)) : NULL;
     for (const char *name; (name = strsep(&rest, ","));)
         if (!add_row(scene, name, &exchange->messages))

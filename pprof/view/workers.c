@@ -20,6 +20,11 @@
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
+/* The others would gain little from more processes, and could then not be cancelled. */
+static const char *const shared_reports[] = {
+    "flat", "callpath", "summary",  "groups",      "phases",    "nodes", "mpi",     "comm",
+    "io",   "events",   "messages", "collectives", "transfers", "waits", "critical"};
+
 /* Held while a pipe has an end that only its own child may inherit. */
 static pthread_mutex_t fork_lock = PTHREAD_MUTEX_INITIALIZER;
 static sem_t free_places;
@@ -121,9 +126,17 @@ static struct reply ask_main_thread(struct served *served, const struct request 
     return answer.status ? answer : reply_refusal(HTTP_FAILED, "the server is stopping");
 }
 
+static bool is_shared(const struct request *request)
+{
+    for (size_t i = 0; request_is_for_report(request) && i < COUNT_OF(shared_reports); i++)
+        if (strcmp(request->route + strlen(REPORT_ROUTE), shared_reports[i]) == 0)
+            return true;
+    return false;
+}
+
 struct reply workers_answer(struct served *served, const struct request *request, int socket)
 {
-    if (has_team && request_is_for_report(request))
+    if (has_team && is_shared(request))
         return ask_main_thread(served, request, socket);
     wait_for(&free_places);
     struct reply answer = ask_child(served, request, socket);

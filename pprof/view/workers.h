@@ -1,6 +1,7 @@
 /* Where a request is answered. Usually that is a child process: it starts with the runs open, takes
  * its memory with it, can be stopped at any moment, and cannot bring the server down. Under mpiexec
- * a report is made by the main thread instead, since only that can reach the other processes. */
+ * a report that processes can share is made by the main thread instead, since only that can reach
+ * the other processes. */
 #ifndef PPROF_VIEW_WORKERS_H
 #define PPROF_VIEW_WORKERS_H
 

@@ -53,12 +53,18 @@ const groupColours = computed(() => {
   return colours;
 });
 
+/** These are often long, and seldom of interest. */
+const START_OR_END = /^MPI_(Init|Init_thread|Finalize)$/;
+
 const routineColours = computed(() => {
   const warm = [VERMILION, ORANGE, PINK, WINE, YELLOW];
   const cool = [BLUE, SKY, GREEN, VIOLET, MINT];
   const colours = new Map<string, string>();
   for (const { name, group } of ranking.value) {
-    const colour = colours.has(name) ? null : (mainGroup(group) === "MPI" ? warm : cool).shift();
+    const colour =
+      colours.has(name) || START_OR_END.test(name)
+        ? null
+        : (mainGroup(group) === "MPI" ? warm : cool).shift();
     if (colour) colours.set(name, colour);
   }
   return colours;

@@ -30,7 +30,7 @@ export const requests = {
   waitCauses: "report/waits?keys=cause_rank&sum=time_s,waits&top=50",
   waitPlaces: "report/waits?by=path&sites&limit=100",
   critical: "report/critical?by=path&limit=100",
-  thumbnail: "timeline?rows=all&columns=1200&levels=64&budget=2e6",
+  thumbnail: "timeline?rows=all&columns=1200&levels=64&budget=4e6",
   heap: "heap?columns=800",
   heapSites: "report/heap?by=site&total&limit=40",
   inFlight: "report/messages?in-flight&points=1000",

@@ -1,6 +1,7 @@
 // Draws figures over the rows, and finds the one under the pointer.
 import { least, pairs } from "d3-array";
 import { YELLOW } from "../colours";
+import { inks } from "../theme";
 import type { Scale } from "../ui/axes";
 import type { Pen } from "../ui/Canvas";
 import type { Corner, Figure, Layer } from "./links";
@@ -19,8 +20,8 @@ interface Placed {
   lines: Spot[][];
 }
 
-/** The rows' colours are the same in both themes, and so is what is drawn on them. */
-const INK = "#10151c";
+/** Around lines that have a colour of their own. */
+const OUTLINE = "#10151c";
 const REACH = 4;
 
 interface Style {
@@ -79,19 +80,19 @@ const CROWD = 120;
 export function drawFigures(pen: Pen, placed: Placed[], picked?: Figure): void {
   const isCrowded = placed.filter(({ figure }) => figure.layer === "messages").length > CROWD;
   pen.lineJoin = "round";
-  pen.fillStyle = INK;
+  pen.fillStyle = inks.value.text;
   for (const { figure, lines } of placed) {
-    const { width, dashes, colour = INK } = STYLES[figure.layer];
+    const { width, dashes, colour } = STYLES[figure.layer];
     const isMessage = figure.layer === "messages";
     pen.globalAlpha = isMessage && isCrowded ? 0.5 : 1;
-    if (colour !== INK) stroke(pen, lines, INK, dashes ? width : width + 2);
-    stroke(pen, lines, colour, width, dashes);
+    if (colour) stroke(pen, lines, OUTLINE, dashes ? width : width + 2);
+    stroke(pen, lines, colour ?? inks.value.text, width, dashes);
     if ((isMessage && !isCrowded) || figure.layer === "forks")
       drawHead(pen, lines[0][0], lines[0][1]);
   }
   pen.globalAlpha = 1;
   for (const { lines } of placed.filter(({ figure }) => figure === picked)) {
-    stroke(pen, lines, INK, 6);
+    stroke(pen, lines, OUTLINE, 6);
     stroke(pen, lines, "#ffffff", 3);
   }
 }

@@ -5,7 +5,7 @@ import type { Swatch } from "../colours";
 import { moment, type Format } from "../format";
 import type { Period } from "../run";
 import { inks } from "../theme";
-import { AXIS_HEIGHT, drawAxis, roundValues, scale, zooming, type Scale } from "./axes";
+import { AXIS_HEIGHT, drawAxis, roundValues, scale, zooming, type Range, type Scale } from "./axes";
 import { Canvas, type Pen } from "./Canvas";
 import type { Description } from "./Pairs";
 
@@ -16,8 +16,8 @@ interface Props {
   label: string;
   height: number;
   left?: number;
-  xRange: Period;
-  yRange: Period;
+  xRange: Range;
+  yRange: Range;
   /** Without it, x is the run's time and can be zoomed. With null, there is no axis. */
   xFormat?: Format | null;
   yFormat: Format;

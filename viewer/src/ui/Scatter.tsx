@@ -3,8 +3,7 @@ import { extent, least } from "d3-array";
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
 import type { Format } from "../format";
-import type { Period } from "../run";
-import type { Scale } from "./axes";
+import type { Range, Scale } from "./axes";
 import type { Pen } from "./Canvas";
 import type { Description } from "./Pairs";
 import { Plot } from "./Plot";
@@ -32,10 +31,10 @@ const MARGIN_IN_DECADES = 0.15;
 export function Scatter({ label, spots, height, xFormat, yFormat, isLogarithmic }: Props): VNode {
   const bent = (value: number) => (isLogarithmic ? Math.log10(value) : value);
   const unbent = (format: Format) => (value: number) => format(isLogarithmic ? 10 ** value : value);
-  const rangeOf = (axis: "x" | "y"): Period => {
+  const rangeOf = (axis: "x" | "y"): Range => {
     const [from = 0, to = 1] = extent(spots, (spot) => bent(spot[axis]));
     return isLogarithmic
-      ? { from: from - MARGIN_IN_DECADES, to: to + MARGIN_IN_DECADES }
+      ? { from: from - MARGIN_IN_DECADES, to: to + MARGIN_IN_DECADES, isLogarithmic }
       : { from: 0, to: 1 };
   };
   const scales = useRef<Scale[]>([]);

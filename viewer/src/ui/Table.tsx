@@ -79,7 +79,11 @@ export function Table<Row>(props: Props<Row>): VNode {
           <tr>
             {columns.map(({ title, format, bar }) => (
               <th class={bar ? "barred" : format ? "number" : "text"}>
-                {fixed ? title : <button onClick={() => sortBy(title)}>{title}</button>}
+                {fixed ? (
+                  <span>{title}</span>
+                ) : (
+                  <button onClick={() => sortBy(title)}>{title}</button>
+                )}
                 {title === order.title && (order.sign > 0 ? " ↓" : " ↑")}
               </th>
             ))}

@@ -44,7 +44,7 @@ function Differences({ names, subjects }: { names: string[]; subjects: Changes }
         {() => (
           <Table
             rows={rows}
-            first={15}
+            first={8}
             columns={[
               { title: "Routine", value: (row) => row.name },
               { title: "A", value: a, format, bar: () => BLUE, most },

@@ -82,7 +82,9 @@ export function Source(): VNode {
     ...(samples.data?.rows ?? []).map((row) => {
       return { ...row, time: row.excl_s, what: `samples in ${row.function}`, colour: BLUE };
     }),
-  ].sort((a, b) => b.time - a.time);
+  ]
+    .filter((cost) => cost.time > 0)
+    .sort((a, b) => b.time - a.time);
   const file = get("file") || costs.find((cost) => cost.file)?.file;
   const placeOf = (cost: Cost) =>
     cost.file ? `${baseName(cost.file)}:${cost.line}` : (cost.function ?? "");
@@ -106,7 +108,7 @@ export function Source(): VNode {
           <Loaded asked={{ ...sites, error: samples.data ? undefined : sites.error }}>
             {() => (
               <Table
-                rows={costs.filter((cost) => cost.time > 0)}
+                rows={costs.some((cost) => cost.file) ? costs.filter((cost) => cost.file) : costs}
                 first={20}
                 fixed
                 onPick={({ file: path, line }) => path && set({ file: path, line })}

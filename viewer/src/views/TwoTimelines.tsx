@@ -9,11 +9,15 @@ import { usePicture } from "../timeline/usePicture";
 import { Card, Loaded } from "../ui/Card";
 import { useWidth } from "../ui/useWidth";
 
-const ROOM = 120;
+const ROOM = 100;
 
 export function TwoTimelines({ sides }: { sides: Changes[] }): VNode {
   const [frame, width] = useWidth();
-  const common = { ...(isZoomed() ? period() : {}), columns: Math.max(100, width - GUTTER) };
+  const common = {
+    fit: 8,
+    ...(isZoomed() ? period() : {}),
+    columns: Math.max(100, width - GUTTER),
+  };
   const pictures = [
     usePicture(width ? { ...common, ...sides[0] } : null, 12),
     usePicture(width ? { ...common, ...sides[1] } : null, 12),
