@@ -17,3 +17,6 @@ $(LIB)/profmpi/libprof-patch.so: $(call objects,$(wildcard lib/patch/*.c)) \
 
 all: $(LIB)/profmpi/libprof-patch.so
 endif
+
+$(BUILD)/fuzz/bin/function_symbols: \
+	$(patsubst %,$(BUILD)/fuzz/obj/lib/features/functions/%.o,elf_image symbol_list symbol_lines spelling)

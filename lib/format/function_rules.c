@@ -43,14 +43,17 @@ static const char *after_result_type(const char *name, const char *end)
 }
 
 /* "int ns::twice<int>(int)" also answers to "ns::twice<int>(int)", "ns::twice<int>" and
- * "ns::twice"; and Fortran's "relax_" to "relax". */
+ * "ns::twice"; Fortran's "relax_" and the piece "relax.part.0" to "relax". */
 static bool name_matches(const char *pattern, const char *name)
 {
     if (pattern_matches(pattern, name))
         return true;
     const char *whole_end = name + strlen(name), *closing = strrchr(name, ')');
-    if (!closing)
-        return whole_end[-1] == '_' && matches_part(pattern, name, whole_end - 1);
+    if (!closing) {
+        const char *end = strchrnul(name + 1, '.');
+        return (end < whole_end && matches_part(pattern, name, end)) ||
+               (end[-1] == '_' && matches_part(pattern, name, end - 1));
+    }
     const char *end = opening_of(name, closing + 1, '(', ')');
     const char *start = after_result_type(name, end), *bare_end = opening_of(start, end, '<', '>');
     return (start > name && pattern_matches(pattern, start)) || matches_part(pattern, start, end) ||
@@ -92,6 +95,30 @@ static bool is_given(const char *text)
     return text && *text;
 }
 
+/* Where " [a.c]" starts in the name of a static function that has namesakes; or NULL. */
+static const char *origin_in(const char *text)
+{
+    const char *bracket = strrchr(text, '[');
+    return bracket && bracket > text && bracket[-1] == ' ' && text[strlen(text) - 1] == ']'
+               ? bracket - 1
+               : NULL;
+}
+
+static bool namesake_matches(const char *pattern, const struct function_facts *facts)
+{
+    const char *origin = origin_in(pattern);
+    if (!origin || !is_given(facts->name) || !is_given(facts->file))
+        return false;
+    struct buffer name = {0}, file = {0};
+    buffer_append(&name, pattern, (size_t)(origin - pattern));
+    buffer_append(&file, origin + strlen(" ["), strlen(origin) - strlen(" []"));
+    bool matches = name_matches(buffer_text(&name), facts->name) &&
+                   file_matches(buffer_text(&file), facts->file);
+    buffer_free(&name);
+    buffer_free(&file);
+    return matches;
+}
+
 bool function_rule_matches(const struct function_rule *rule, const struct function_facts *facts)
 {
     if (rule->subject == RULE_FILE)
@@ -100,7 +127,8 @@ bool function_rule_matches(const struct function_rule *rule, const struct functi
         return is_given(facts->library) && library_matches(rule->pattern, facts->library);
     /* With wildcards, a mangled symbol would match by accident. */
     return (is_given(facts->name) && name_matches(rule->pattern, facts->name)) ||
-           (is_given(facts->symbol) && strcmp(rule->pattern, facts->symbol) == 0);
+           (is_given(facts->symbol) && strcmp(rule->pattern, facts->symbol) == 0) ||
+           namesake_matches(rule->pattern, facts);
 }
 
 bool function_rules_narrow(const struct function_rules *rules)
@@ -140,7 +168,12 @@ enum verdict function_rules_judge_library(const struct function_rules *rules, co
 
 void function_rules_quote(struct buffer *out, const char *text)
 {
+    const char *origin = origin_in(text);
     for (const char *at = text; *at; at++) {
+        if (origin && at == origin + 1) {
+            buffer_append_text(out, "[");
+            continue;
+        }
         bool is_unprintable = (unsigned char)*at < ' ';
         if (strchr("*?[\\\"'", *at) || (*at == '#' && (at == text || at[-1] == ' ')))
             buffer_append_text(out, "\\");

@@ -11,7 +11,7 @@
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("thread", NULL, UNIT_NUMBER, .ascending = true),
-    COLUMN("path", "Call path", UNIT_TEXT, .label = true, .sort_key = "name"),
+    COLUMN("path", "Call path", UNIT_TEXT, .label = true, .names_timer = true, .sort_key = "name"),
     COLUMN("calls", "Calls", UNIT_COUNT),
     COLUMN("excl_s", "Exclusive", UNIT_SECONDS),
     COLUMN("incl_s", "Inclusive", UNIT_SECONDS),

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/group_filter.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/util/folder.h"
 #include "pprof/util/units.h"
 
@@ -79,6 +80,7 @@ void warn_about_run(struct study *study)
     for (size_t i = 0; i < survey->notes.count; i++)
         messages_add(study->messages, SEVERITY_WARNING, "%s",
                      (const char *)map_key(&survey->notes, i));
+    warn_about_throttling(study);
 }
 
 struct distorted {
@@ -115,7 +117,8 @@ static void warn_about_distortion(struct study *study)
     struct distorted *timers = allocate(survey->timers.count, sizeof *timers);
     size_t count = 0;
     for (size_t i = 0; i < survey->timers.count; i++)
-        if (survey->timers.items[i].distortion > 0)
+        if (survey->timers.items[i].distortion > 0 &&
+            !throttling_has(&study->throttling, study_name(study, i)->text))
             timers[count++] =
                 (struct distorted){study_name(study, i)->text, survey->timers.items[i].distortion};
     qsort(timers, count, sizeof *timers, worst_first);

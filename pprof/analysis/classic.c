@@ -22,7 +22,7 @@ static bool start_table(struct classic *classic)
         COLUMN("subrs", "#Subrs\n", UNIT_NUMBER, .width = 11, .spare = SPARE_LAST),
         COLUMN(NULL, "Inclusive\nusec/call", UNIT_TAU_MICROSECONDS, .width = 10,
                .spare = SPARE_LAST),
-        COLUMN("name", "Name\n", UNIT_TEXT, .label = true),
+        COLUMN("name", "Name\n", UNIT_TEXT, .label = true, .names_timer = true),
     };
     classic->table = study_table(study, columns, COUNT_OF(columns));
     classic->table.style = STYLE_TAU;
@@ -130,7 +130,7 @@ static bool emit_profiles(struct classic *classic)
 static void emit_names(struct classic *classic)
 {
     static const struct column columns[] = {
-        COLUMN("name", "Name", UNIT_TEXT, .label = true),
+        COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
         COLUMN("group", NULL, UNIT_TEXT),
     };
     struct table table = study_table(classic->study, columns, COUNT_OF(columns));

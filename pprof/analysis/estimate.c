@@ -21,7 +21,7 @@
 #define ROWS_FOR_PEOPLE 20
 
 static const struct column columns[] = {
-    COLUMN("name", "Timer", UNIT_TEXT, .label = true),
+    COLUMN("name", "Timer", UNIT_TEXT, .label = true, .names_timer = true),
     COLUMN("group", NULL, UNIT_TEXT),
     COLUMN("bytes", "Trace", UNIT_BYTES),
     COLUMN("share", "Share", UNIT_SHARE),

@@ -5,7 +5,7 @@
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("thread", NULL, UNIT_NUMBER, .ascending = true),
-    COLUMN("name", "Name", UNIT_TEXT, .label = true),
+    COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
     COLUMN("group", NULL, UNIT_TEXT),
     COLUMN("calls", "Calls", UNIT_COUNT),
     COLUMN("subrs", "Subcalls", UNIT_COUNT, .spare = SPARE_EXTRA),

@@ -4,6 +4,7 @@
 
 #include "lib/base/hash.h"
 #include "lib/base/machine.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/model/slice.h"
 #include "pprof/util/wire.h"
 
@@ -43,6 +44,7 @@ void part_describe(const struct study *study, const struct pass *pass, bool surv
     encode_bytes(out, setup ? setup->bytes : NULL, setup ? setup->size : 0);
     struct buffer counters = {0};
     catalog_encode_counters(&study->run.catalog, &counters);
+    throttling_encode(&study->throttling, &counters);
     encode_bytes(out, counters.bytes, counters.size);
     out->failed |= counters.failed || (setup && setup->failed);
     buffer_free(&counters);
@@ -89,6 +91,7 @@ static void prepare(struct study *part, const struct brief *brief, struct cursor
     struct renumbering numbers = {0};
     catalog_merge_counters(&part->run.catalog, &counters, &numbers);
     renumbering_free(&numbers);
+    throttling_take(&part->throttling, &counters);
     study_prepare_catalog(part);
     memcpy(part->survey.counter_measured, brief->counter_measured, COUNTER_LIMIT);
     memcpy(part->survey.counter_moved, brief->counter_moved, COUNTER_LIMIT);

@@ -9,7 +9,7 @@ static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("thread", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("phase", NULL, UNIT_TEXT),
-    COLUMN("name", "Name", UNIT_TEXT, .label = true),
+    COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
     COLUMN("calls", "Calls", UNIT_COUNT),
     COLUMN("excl_s", "Exclusive", UNIT_SECONDS),
     COLUMN("incl_s", "Inclusive", UNIT_SECONDS),

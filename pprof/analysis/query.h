@@ -4,6 +4,7 @@
 
 #include "pprof/compare/query.h"
 #include "pprof/export/query.h"
+#include "pprof/functions/query.h"
 #include "pprof/heap/query.h"
 #include "pprof/live/query.h"
 #include "pprof/predict/query.h"
@@ -42,6 +43,7 @@ struct query {
 
     struct comparison_query comparison;
     struct export_query export;
+    struct functions_query functions;
     struct heap_query heap;
     struct live_query live;
     struct sample_query samples;

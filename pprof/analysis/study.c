@@ -5,6 +5,7 @@
 
 #include "pprof/analysis/pass.h"
 #include "pprof/analysis/sites.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/util/progress.h"
 
 static bool explain_lack_of_ranks(struct study *study)
@@ -59,6 +60,7 @@ bool study_open(struct study *study, const char *folder)
                         selected->ranges.items[i].first, folder, study->run.size - 1);
     if (!first)
         return explain_lack_of_ranks(study);
+    throttling_find(study);
     return !query_has_window(&study->query->trace) || open_window(study);
 }
 
@@ -67,6 +69,7 @@ void study_close(struct study *study)
     if (study->symbols)
         symbols_close(study->symbols);
     survey_free(&study->survey);
+    map_clear(&study->throttling.names);
     window_close(&study->window);
     run_close(&study->run);
     free(study->resolutions.items);
@@ -147,7 +150,8 @@ const struct resolution *study_resolve(struct study *study, uint32_t site)
 
 struct table study_table(struct study *study, const struct column *columns, size_t count)
 {
-    struct table table = {.sink = study->sink, .query = study->query};
+    struct table table = {
+        .sink = study->sink, .query = study->query, .throttling = &study->throttling};
     table_add_columns(&table, columns, count);
     return table;
 }

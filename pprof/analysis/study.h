@@ -17,6 +17,7 @@ struct study {
     struct run run;
     struct trace_window window; /* of --from and --to, whose profiles study_next() gives */
     struct survey survey;
+    struct throttling throttling;
     size_t members_surveyed;
     double first_ticks_per_second;   /* of the first selected rank, also in a part */
     struct symbols *symbols;         /* NULL until needed */

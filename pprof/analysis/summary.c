@@ -3,7 +3,7 @@
 #include "pprof/analysis/timers.h"
 
 static const struct column columns[] = {
-    COLUMN("name", "Name", UNIT_TEXT, .label = true),
+    COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
     COLUMN("calls", "Calls", UNIT_COUNT, .spare = SPARE_USEFUL),
     COLUMN("total_s", "Total", UNIT_SECONDS, .sort_key = "excl_s", .spare = SPARE_DETAIL),
     COLUMN("mean_s", "Mean", UNIT_SECONDS),

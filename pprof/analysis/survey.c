@@ -133,8 +133,8 @@ static void judge_timers(struct survey *survey, const struct profile *profile,
         if (cost <= DISTORTION_SHARE * ticks)
             continue;
         const struct name *name = catalog_name(catalog, thread->nodes[i].name);
-        bool negligible =
-            name->is_mpi && cost <= MPI_DISTORTION_SHARE_OF_RUN * (double)process->wall_ticks;
+        bool negligible = (name->is_mpi || name->is_automatic) &&
+                          cost <= MPI_DISTORTION_SHARE_OF_RUN * (double)process->wall_ticks;
         if (!name->is_builtin && !negligible)
             timer->distortion = fmax(timer->distortion, cost / fmax(ticks, 1));
     }

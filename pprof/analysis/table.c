@@ -5,6 +5,8 @@
 
 #include "lib/base/buffer.h"
 
+#define THROTTLED_MARK " [throttled]"
+
 struct cell text_cell(const char *text)
 {
     return text ? (struct cell){.kind = CELL_TEXT, .text = text} : EMPTY_CELL;
@@ -106,10 +108,62 @@ static void reject_sort_key(const struct table *table, const char *key, struct m
     buffer_free(&valid);
 }
 
+static size_t timer_column(const struct table *table)
+{
+    size_t i = 0;
+    while (i < table->columns.count && !table->columns.items[i].names_timer)
+        i++;
+    return i;
+}
+
+bool throttling_has(const struct throttling *throttling, const char *name)
+{
+    return throttling->names.count && map_find(&throttling->names, name, strlen(name)) != NO_INDEX;
+}
+
+static const char *last_name_in(const struct cell *cell)
+{
+    if (cell->kind != CELL_TEXT)
+        return cell->kind == CELL_PATH ? cell->path->name : "";
+    const char *name = cell->text;
+    for (const char *arrow; (arrow = strstr(name, " => "));)
+        name = arrow + strlen(" => ");
+    return name;
+}
+
+static void mark_label(struct table *table, struct cell *label)
+{
+    if (label->kind == CELL_TEXT) {
+        label->text = pool_printf(&table->pool, "%s" THROTTLED_MARK, label->text);
+    } else if (label->kind == CELL_PATH) {
+        struct path *path = pool_allocate(&table->pool, 1, sizeof *path);
+        *path = *label->path;
+        path->name = pool_printf(&table->pool, "%s" THROTTLED_MARK, path->name);
+        label->path = path;
+    }
+}
+
+/* For a row that lacks only this cell. */
+static void mark_if_throttled(struct table *table)
+{
+    size_t width = table->columns.count;
+    struct cell *row = table->cells.items + table->cells.count - (width - 1);
+    bool is_throttled = throttling_has(table->throttling, last_name_in(&row[timer_column(table)]));
+    for (size_t i = 0; is_throttled && table->sink->for_people && i < width - 1; i++)
+        if (table->columns.items[i].label)
+            mark_label(table, &row[i]);
+    LIST_APPEND(table->cells, count_cell(is_throttled));
+}
+
 bool table_choose_order(struct table *table, const char *usual, struct messages *messages)
 {
     const char *key = table->query->sort ? table->query->sort : usual;
     table->limit = table->query->limit;
+    if (table->throttling && table->throttling->applies && !table->marks_throttled &&
+        timer_column(table) < table->columns.count) {
+        table->marks_throttled = true;
+        table_add_columns(table, &(struct column)COLUMN("throttled", NULL, UNIT_NUMBER), 1);
+    }
     if (!key)
         return true;
     for (size_t i = 0; i < table->columns.count; i++) {
@@ -129,6 +183,8 @@ void table_put(struct table *table, const struct cell *cells, size_t count)
     LIST_RESERVE(table->cells, table->cells.count + count);
     memcpy(table->cells.items + table->cells.count, cells, count * sizeof *cells);
     table->cells.count += count;
+    if (table->marks_throttled && (table->cells.count + 1) % table->columns.count == 0)
+        mark_if_throttled(table);
 }
 
 int table_compare(const struct table *table, const struct cell *first, const struct cell *second)

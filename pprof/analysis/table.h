@@ -44,6 +44,7 @@ struct column {
     const char *sort_key; /* another name for --sort */
     bool ascending;       /* texts always are */
     bool label;           /* says what a row is; text puts it last, where it can be long */
+    bool names_timer;     /* or a path to one, so that the row is marked if that was throttled */
     unsigned width;       /* in text, where there is room */
 };
 
@@ -96,9 +97,16 @@ enum table_style {
     STYLE_TAU
 };
 
+struct throttling {
+    bool applies;     /* the run has automatic timers */
+    struct map names; /* of those that were switched off on some rank */
+};
+
 struct table {
     struct sink *sink;
     const struct query *query;
+    const struct throttling *throttling; /* or NULL */
+    bool marks_throttled;                /* in its last column, which table_put() fills */
     enum table_style style;
     bool upward_paths; /* paths lead from a callee to its callers */
     LIST(struct column) columns;
@@ -153,6 +161,8 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
 /* Call once all columns are there. Takes the order from the query, or else from `usual`; NULL keeps
  * rows as they come. If there is no such column, fails with an error and frees the table. */
 bool table_choose_order(struct table *table, const char *usual, struct messages *messages);
+
+bool throttling_has(const struct throttling *throttling, const char *name);
 
 bool table_is_sorted_by(const struct table *table, const char *key);
 

@@ -5,6 +5,7 @@
 #include "pprof/analysis/group_filter.h"
 #include "pprof/analysis/pass.h"
 #include "pprof/analysis/sites.h"
+#include "pprof/model/functions.h"
 
 static uint32_t name_with_location(struct study *study, const struct node *node)
 {
@@ -16,6 +17,24 @@ static uint32_t name_with_location(struct study *study, const struct node *node)
     return index;
 }
 
+static uint32_t function_with_location(struct study *study, uint32_t name)
+{
+    const struct function_info *info = catalog_function(&study->run.catalog, name);
+    if (!info)
+        return name;
+    struct pool pool = {0};
+    uint32_t index = catalog_extend_name(&study->run.catalog, name, function_suffix(info, &pool));
+    pool_free(&pool);
+    return index;
+}
+
+static uint32_t row_of(struct study *study, const struct node *node)
+{
+    if (!study->query->locations)
+        return node->name;
+    return node->mpi ? name_with_location(study, node) : function_with_location(study, node->name);
+}
+
 void timers_add_thread(struct study *study, struct tallies *tallies, const struct profile *profile,
                        const struct thread *thread)
 {
@@ -23,9 +42,8 @@ void timers_add_thread(struct study *study, struct tallies *tallies, const struc
         const struct node *node = &thread->nodes[i];
         if (!node->visible || !group_filter_keeps(study, node->name))
             continue;
-        bool located = study->query->locations && node->mpi;
-        tallies_add_node(tallies, located ? name_with_location(study, node) : node->name, profile,
-                         thread, i, flat_parts(node->outermost));
+        tallies_add_node(tallies, row_of(study, node), profile, thread, i,
+                         flat_parts(node->outermost));
     }
 }
 

@@ -2,9 +2,9 @@
 #include "pprof/cmd/command.h"
 
 static const struct family *const families[] = {
-    &profile_family,    &heap_family,          &sample_family,  &live_family,
-    &timeline_family,   &communication_family, &predict_family, &fold_family,
-    &comparison_family, &advice_family,        &export_family,  &view_family};
+    &profile_family,  &functions_family,     &heap_family,    &sample_family, &live_family,
+    &timeline_family, &communication_family, &predict_family, &fold_family,   &comparison_family,
+    &advice_family,   &export_family,        &view_family};
 
 const struct report *reports;
 const struct option *options;

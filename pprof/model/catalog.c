@@ -21,6 +21,7 @@ void catalog_free(struct catalog *catalog)
     map_clear(&catalog->sites);
     map_clear(&catalog->counters);
     map_clear(&catalog->hosts);
+    map_clear(&catalog->functions);
     buffer_free(&catalog->key);
 }
 
@@ -55,6 +56,8 @@ static void describe_name(struct catalog *catalog, uint32_t index)
     name->hash = (uint32_t)catalog->names.entries[index].hash;
     name->is_mpi = strcmp(name->group, GROUP_MPI) == 0;
     name->is_builtin = strcmp(name->group, GROUP_DEFAULT) == 0;
+    name->is_automatic =
+        groups_have(name->group, GROUP_FUNCTION) || groups_have(name->group, "JAVA");
     name->is_phase = groups_have(name->group, GROUP_PHASE);
     name->is_openmp = groups_have(name->group, GROUP_OPENMP);
     name->is_wait = groups_have(name->group, GROUP_WAIT);
@@ -77,6 +80,13 @@ uint32_t catalog_add_key(struct catalog *catalog, struct cursor key)
     uint32_t index = map_index(&catalog->names, key.at, cursor_left(&key));
     describe_name(catalog, index);
     return index;
+}
+
+const char *catalog_shown_name(const struct catalog *catalog, const char *text, struct pool *pool)
+{
+    return timer_name_may_change(text_cursor(text), catalog->name_style)
+               ? timer_name_shown(text, catalog->name_style, pool)
+               : text;
 }
 
 uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group)

@@ -16,6 +16,7 @@ struct name {
     const char *group;
     bool is_mpi;
     bool is_builtin;
+    bool is_automatic;
     bool is_phase, is_openmp, is_wait;
     bool starts_or_ends_mpi;
     uint32_t hash; /* the same in every catalog */
@@ -44,6 +45,8 @@ struct catalog {
     struct map sites;        /* struct site as the key */
     struct map counters;     /* name to enum counter_flag, of all ranks together */
     struct map hosts;
+    struct map functions;      /* a name's text, to a struct function_info */
+    uint64_t latest_functions; /* the hash of the section that was read last */
     struct buffer key;
 };
 
@@ -51,6 +54,8 @@ void catalog_init(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
 struct cursor text_cursor(const char *text);
+
+const char *catalog_shown_name(const struct catalog *catalog, const char *text, struct pool *pool);
 
 /* The text is put into the catalog's style. */
 uint32_t catalog_add_name(struct catalog *catalog, struct cursor text, struct cursor group);

@@ -5,6 +5,7 @@
 
 #include "lib/base/compiler.h"
 #include "lib/format/trace_records.h"
+#include "pprof/model/functions.h"
 
 const char *decode_text_into(struct pool *pool, struct cursor *cursor)
 {
@@ -439,6 +440,11 @@ static void read_untraced_nodes(struct decoder *decoder, struct cursor *in)
         thread->nodes[read_below(in, thread->node_count)].untraced = true;
 }
 
+static void read_functions(struct decoder *decoder, struct cursor *in)
+{
+    catalog_read_functions(decoder->catalog, in);
+}
+
 static void read_notes(struct decoder *decoder, struct cursor *in)
 {
     while (cursor_left(in))
@@ -464,6 +470,7 @@ static const struct section_reader {
     [SECTION_NOTES] = {.read = read_notes},
     [SECTION_EVENTS] = {.read = read_events, .per_thread = true},
     [SECTION_TIMER_SITES] = {.read = read_timer_sites, .per_thread = true},
+    [SECTION_FUNCTIONS] = {.read = read_functions},
     [SECTION_UNTRACED_NODES] = {.read = read_untraced_nodes, .per_thread = true},
     [SECTION_STATED_THREAD] = {.read = read_stated_thread, .per_thread = true, .needs_names = true},
     [SECTION_STATED_BYTES] = {.read = read_stated_bytes, .needs_names = true},

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "pprof/model/functions.h"
 #include "pprof/util/wire.h"
 
 void catalog_encode_counters(const struct catalog *catalog, struct buffer *out)
@@ -39,6 +40,7 @@ void catalog_encode(const struct catalog *catalog, struct buffer *out)
         buffer_append(out, map_key(&catalog->sites, i), sizeof(struct site));
     catalog_encode_counters(catalog, out);
     wire_put_keys(out, &catalog->hosts);
+    catalog_encode_functions(catalog, out);
 }
 
 static uint32_t merge_module(struct catalog *catalog, struct cursor *in)
@@ -76,6 +78,7 @@ void catalog_merge(struct catalog *catalog, struct cursor *in, struct renumberin
     catalog_merge_counters(catalog, in, numbers);
     for (size_t left = decode_count(in); left > 0; left--)
         LIST_APPEND(numbers->hosts, wire_take_key(in, &catalog->hosts));
+    catalog_merge_functions(catalog, in);
 }
 
 uint32_t *renumbered_frames(const struct renumbering *numbers, struct cursor *in, size_t *count)

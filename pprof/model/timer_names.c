@@ -16,8 +16,9 @@ static const char *demangled(const char *name, struct pool *pool)
 {
     if (!is_mangled(name))
         return name;
-    const char *method = strstr(name, "::");
-    size_t length = method ? (size_t)(method - name) : strlen(name);
+    /* A method may follow, or a piece such as ".part.0", or the file of a static function. */
+    size_t length = strcspn(name, ":. ");
+    bool method = name[length] == ':';
     const char *readable = readable_name(pool_copy(pool, name, length), pool);
     if (is_mangled(readable))
         return name;

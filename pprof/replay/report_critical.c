@@ -23,7 +23,7 @@ struct critical_report {
 };
 
 static const struct column rank_column = COLUMN("rank", "Rank", UNIT_NUMBER, .ascending = true);
-static const struct column path_columns[] = {COLUMN("path", NULL, UNIT_TEXT),
+static const struct column path_columns[] = {COLUMN("path", NULL, UNIT_TEXT, .names_timer = true),
                                              COLUMN(NULL, "Where", UNIT_TEXT, .label = true)};
 static const struct column time_columns[] = {
     COLUMN("time_s", "Time", UNIT_SECONDS),

@@ -5,10 +5,13 @@ import shutil
 
 import pytest
 
-from support.build import SOURCE
+from support.build import LIB, PROFRUN, SOURCE
 from support.commands import run, table
+from support.mpi import compile_with
 
 PROGRAMS = SOURCE / "test/functions/programs"
+HOOKS = "-finstrument-functions"
+each_way = pytest.mark.parametrize("way", ["hooks", "patches"])
 COUNTED = {
     "c": (("counts.c", "counts_other.c"), {
         "main": 1, "helper [counts.c]": 3, "helper [counts_other.c]": 5, "other_file": 1,
@@ -61,3 +64,27 @@ def uftrace_calls(program, folder, *options):
     calls = collections.Counter(re.findall(r"\[entry\] (.*?)\([0-9a-f]+\) depth", dump))
     return {name: count for name, count in bare(calls).items()
             if name not in bare(dict.fromkeys(NOT_IN_THE_SOURCE, 0))}
+
+
+def needs_patching():
+    if not (LIB / "profmpi/libprof-patch.so").exists():
+        pytest.skip("this build cannot patch: that needs x86-64 and capstone")
+
+
+def build(names, *flags, compiler=None):
+    """Builds the first of some programs' sources, with the others, at -O2."""
+    first, *others = [names] if isinstance(names, str) else names
+    compiler = compiler or ("c++" if first.endswith(".cpp") else "cc")
+    if not shutil.which(compiler):
+        pytest.skip(f"{compiler} is not installed")
+    return compile_with(compiler, f"functions/programs/{first}", "-O2",
+                        *(PROGRAMS / name for name in others), *flags)
+
+
+def profile(way, names, folder, *arguments, flags=(), options=(), compiler=None, **running):
+    """Builds and runs a program, with "hooks" or "patches"."""
+    if way == "patches":
+        needs_patching()
+    program = build(names, *flags, *[HOOKS] * (way == "hooks"), compiler=compiler)
+    return run(PROFRUN, *["--functions"] * (way == "patches"), *options, program, *arguments,
+               cwd=folder, **running)
