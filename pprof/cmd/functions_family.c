@@ -5,11 +5,11 @@
 static const struct report family_reports[] = {
     {.name = "functions",
      .make = report_functions,
-     .help = "the functions with automatic timers: timed, throttled or skipped, and why",
+     .help = "automatic timers: timed, throttled or skipped, and why",
      .options = ORDER "names,skipped"},
     {.name = "select",
      .make = report_selection,
-     .help = "a selection file that leaves out the functions too short to time",
+     .help = "a selection file that leaves out the tiny hot functions",
      .options = ORDER "min-calls,below"},
     {0},
 };
@@ -17,9 +17,9 @@ static const struct report family_reports[] = {
 static const struct option family_options[] = {
     OPTION(0, "skipped", SWITCH, query.functions.skipped, NULL, "only what could not be timed"),
     OPTION(0, "min-calls", COUNT, query.functions.min_calls, "N",
-           "calls from which a function is hot; 10000 by default"),
+           "calls that make a function hot (default 10000)"),
     OPTION(0, "below", SECONDS, query.functions.below, "SECONDS",
-           "the mean time of a call that is tiny; 2e-6 by default"),
+           "the mean time that is tiny (default 2e-6)"),
     {0},
 };
 
