@@ -42,6 +42,7 @@ struct command {
     struct view_query view;
     struct words runs;
     struct words words; /* if the report takes any */
+    LIST(size_t) given; /* rows of the options */
     const char *prefix;
     const char *format;
     size_t threads; /* 0 for all cores */

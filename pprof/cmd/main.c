@@ -1,5 +1,4 @@
 /* pprof: finds the run, makes the report, and says what the reader should know about it. */
-#include <errno.h>
 #include <signal.h>
 
 #include "lib/base/version.h"
@@ -55,15 +54,6 @@ REPLACEABLE void print_messages(struct messages *messages)
     messages_clear(messages);
 }
 
-/* A reader that has seen enough, as `head` does, is no failure. */
-static bool flush_output(struct renderer *renderer)
-{
-    if (fflush(renderer->stream) != 0 && !renderer->error)
-        renderer->error = errno;
-    return !renderer->error || renderer->error == EPIPE ||
-           FAIL(renderer->messages, "cannot write the report: %s", strerror(renderer->error));
-}
-
 static enum exit_status report_on(const struct command *command, const char *folder,
                                   struct renderer *renderer)
 {
@@ -73,7 +63,7 @@ static enum exit_status report_on(const struct command *command, const char *fol
     if (opened && command->runs.list.count > 1)
         renderer_start_section(renderer, pool_printf(&study.pool, "== %s ==", folder));
     enum exit_status status = EXIT_NO_REPORT;
-    if (opened && command->report->make(&study) && flush_output(renderer)) {
+    if (opened && command->report->make(&study) && renderer_flush(renderer)) {
         warn_about_run(&study);
         if (command->report->times_timers)
             warn_about_timers(&study);

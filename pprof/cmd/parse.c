@@ -12,7 +12,6 @@ struct parser {
     struct messages *messages;
     char **next, **end;
     bool seen_word;
-    LIST(size_t) used; /* rows of the options */
 };
 
 static const char *spelling_of(struct parser *parser, const struct option *option)
@@ -138,7 +137,7 @@ static bool apply(struct parser *parser, const struct option *option, const char
         expected = NULL; /* check_combination() has the better message */
     if (expected && !(option = store_as_common(parser->command, option->name, value)))
         return FAIL(parser->messages, "%s takes %s, not '%s'", spelling, expected, value);
-    LIST_APPEND(parser->used, (size_t)(option - options));
+    LIST_APPEND(parser->command->given, (size_t)(option - options));
     return true;
 }
 
@@ -246,9 +245,9 @@ static bool check_combination(struct parser *parser)
 {
     struct command *command = parser->command;
     const struct report *report = command->report;
-    for (size_t i = 0; i < parser->used.count; i++)
-        if (!report_takes(report, &options[parser->used.items[i]]))
-            return reject_for_report(parser, &options[parser->used.items[i]]);
+    for (size_t i = 0; i < command->given.count; i++)
+        if (!report_takes(report, &options[command->given.items[i]]))
+            return reject_for_report(parser, &options[command->given.items[i]]);
     if (command->query.by && !list_has(report->by, command->query.by))
         return FAIL(parser->messages, "%s takes --by %s, not '%s'", report->name, report->by,
                     command->query.by);
@@ -323,7 +322,6 @@ bool command_parse(struct command *command, int count, char **words, struct mess
         }
     }
     valid = valid && (command->help || command->version || check_combination(&parser));
-    free(parser.used.items);
     return valid;
 }
 
@@ -337,6 +335,7 @@ void command_free(struct command *command)
         free(words->list.items);
         *words = (struct words){0};
     }
+    free(command->given.items);
     free(command->runs.list.items);
     free(command->words.list.items);
     pool_free(&command->pool);

@@ -46,7 +46,7 @@ static inline bool change_is_noise(const struct comparison *comparison, const st
 }
 
 /* Its name, or the end of its path. */
-const char *comparison_label(const struct comparison *comparison, size_t row, struct pool *pool);
+const char *comparison_label(const struct comparison *comparison, size_t index, struct pool *pool);
 
 /* Marks the rows that fail --fail-above, and says why in `failures`. */
 void comparison_judge(struct comparison *comparison, struct messages *failures);

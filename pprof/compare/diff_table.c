@@ -129,8 +129,9 @@ static void put_changes(struct table *table, const struct comparison *comparison
     struct path *paths = pool_allocate(pool, comparison->changes.count, sizeof *paths);
     for (size_t i = FIRST_ROW; i < comparison->changes.count; i++) {
         const struct row *row = rows_at(&comparison->rows, i);
-        const struct path *parent = row->parent == NO_INDEX ? NULL : &paths[row->parent];
-        paths[i] = (struct path){parent, row->name, parent ? parent->depth + 1 : 0};
+        paths[i].name = row->name;
+        if (row->parent != NO_INDEX)
+            paths[i] = (struct path){&paths[row->parent], row->name, paths[row->parent].depth + 1};
         if (is_shown(comparison, &comparison->changes.items[i]))
             put_change(table, comparison, i,
                        has_paths ? (struct cell){.kind = CELL_PATH, .path = &paths[i]}

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#define BUILT_IN_NAMES "time, calls, bytes, sent, received, io or heap"
 #define LARGEST_EXACT_INTEGER 0x1p53
 
 static const struct {
@@ -68,7 +67,7 @@ static bool reject_counter(struct study *study, const char *wanted)
                     wanted, suggestion.best);
     return FAIL(study->messages,
                 "%s has no counter '%s'; record it with `profrun --counters`, or choose "
-                "%s" BUILT_IN_NAMES,
+                "%s" BUILT_IN_METRICS,
                 study->run.folder, wanted, known);
 }
 

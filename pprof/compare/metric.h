@@ -5,6 +5,8 @@
 #include "pprof/compare/figures.h"
 #include "pprof/util/units.h"
 
+#define BUILT_IN_METRICS "time, calls, bytes, sent, received, io or heap"
+
 struct metric {
     size_t quantity;
     enum unit unit;

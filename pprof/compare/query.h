@@ -8,8 +8,8 @@ struct comparison_query {
     const char *metric;    /* NULL for time */
     const char *statistic; /* over ranks; NULL for the mean */
     bool inclusive;
-    bool all_runs;           /* of a folder, rather than its newest */
-    struct words conditions; /* on a run's facts, as in "param.n=100" */
+    bool all_runs;                       /* of a folder, rather than its newest */
+    struct words conditions, parameters; /* that choose runs, as in "ranks>=8" */
 
     struct optional_real fail_above; /* percent */
     struct optional_real ignore_below;

@@ -1,0 +1,31 @@
+/* Preloaded, it kills the process at the write, sync or unlink that KILL_AT_CALL counts to. */
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void *count_call(const char *name)
+{
+    static long calls;
+    const char *fatal = getenv("KILL_AT_CALL");
+    if (fatal && ++calls == strtol(fatal, NULL, 10))
+        raise(SIGKILL);
+    return dlsym(RTLD_NEXT, name);
+}
+
+#define NEXT(name) ((__typeof__(name) *)count_call(#name))
+
+ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset)
+{
+    return NEXT(pwrite64)(file, bytes, size, offset);
+}
+
+int fdatasync(int file)
+{
+    return NEXT(fdatasync)(file);
+}
+
+int unlink(const char *path)
+{
+    return NEXT(unlink)(path);
+}
