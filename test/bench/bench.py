@@ -8,6 +8,7 @@ import time
 from operator import truediv
 from pathlib import Path
 
+import comparisons
 import heap_costs
 import java_costs
 import prediction
@@ -143,7 +144,8 @@ def build():
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
             *sample_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
-            *java_costs.SECTIONS, *prediction.SECTIONS, build]
+            *java_costs.SECTIONS, *prediction.SECTIONS,
+            *comparisons.SECTIONS, build]
 
 if __name__ == "__main__":
     if not MPIS:
