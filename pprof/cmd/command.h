@@ -27,11 +27,11 @@ struct report {
     bool shares_rows;    /* where its gatherer has a table, that is all its output */
     bool takes_one_run;
     bool takes_no_window; /* so neither --from nor --to */
+    bool joins_runs;      /* into one table, so that CSV and JSON take several */
+    bool reads_own_words; /* all that are no options go to the command's `words`, in order */
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);
     const char *takes;           /* words that it takes beside runs and ranks, with bars; or NULL */
-    bool joins_runs;             /* into one table, so that CSV and JSON take several */
-    bool reads_own_words;        /* all that are no options go to the command's `words`, in order */
     const char *usage;           /* lines that replace the usual one in its help; or NULL */
     const struct family *family; /* set by families_join() */
 };
