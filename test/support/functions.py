@@ -77,7 +77,7 @@ def build(names, *flags, compiler=None):
     compiler = compiler or ("c++" if first.endswith(".cpp") else "cc")
     if not shutil.which(compiler):
         pytest.skip(f"{compiler} is not installed")
-    return compile_with(compiler, f"functions/programs/{first}", "-O2",
+    return compile_with(compiler, f"functions/programs/{first}", "-O2", "-D_GNU_SOURCE",
                         *(PROGRAMS / name for name in others), *flags)
 
 

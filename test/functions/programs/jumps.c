@@ -1,5 +1,4 @@
 /* Ways of leaving a function other than by returning to its caller. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <pthread.h>
@@ -148,7 +147,7 @@ static volatile long ticks;
 KEPT void on_tick(int number)
 {
     void *frames[8];
-    backtrace(frames, 8);
+    backtrace(frames, 8); /* NOLINT(bugprone-signal-handler): storm() has loaded the unwinder */
     if (++ticks % 8 == 0 && number)
         siglongjmp(recovery, 1);
 }
