@@ -82,7 +82,7 @@ uint32_t evidence_find_call(const struct evidence *evidence, uint32_t name, uint
 static uint32_t add_call(struct evidence *evidence, const struct node *node, uint32_t site)
 {
     struct study *study = evidence->study;
-    bool is_placed = site != NO_INDEX && !site_is_unknown(&study->run.catalog, site);
+    bool is_placed = node->mpi && site != NO_INDEX && !site_is_unknown(&study->run.catalog, site);
     const struct source_frame *frame = is_placed ? study_resolve(study, site)->frames : NULL;
     const char *key =
         frame && frame->line

@@ -4,7 +4,7 @@
 #include "pprof/advice/findings.h"
 #include "pprof/heap/holders.h"
 
-#define MIB (1 << 20)
+#define MIB (UINT64_C(1) << 20)
 #define LEAST_GROWTH (16 * MIB)
 #define FEWEST_BLOCKS_IN_GROWTH 8 /* fewer are the buffers of large messages */
 #define LEAST_LEAK MIB

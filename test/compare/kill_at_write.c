@@ -15,17 +15,17 @@ static void *count_call(const char *name)
 
 #define NEXT(name) ((__typeof__(name) *)count_call(#name))
 
-ssize_t pwrite64(int file, const void *bytes, size_t size, off64_t offset)
+ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
-    return NEXT(pwrite64)(file, bytes, size, offset);
+    return NEXT(pwrite64)(fd, buf, n, offset);
 }
 
-int fdatasync(int file)
+int fdatasync(int fildes)
 {
-    return NEXT(fdatasync)(file);
+    return NEXT(fdatasync)(fildes);
 }
 
-int unlink(const char *path)
+int unlink(const char *name)
 {
-    return NEXT(unlink)(path);
+    return NEXT(unlink)(name);
 }
