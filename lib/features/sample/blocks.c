@@ -87,7 +87,8 @@ void blocks_relax(void)
     uint64_t interval = UINT64_C(1000000000) / CREDIT_IN_A_SECOND << pacer_halvings();
     uint64_t earned = (clock_nanoseconds(CLOCK_MONOTONIC) - credited_at) / interval;
     credited_at += earned * interval;
-    if ((credit += (int64_t)earned) > MOST_CREDIT)
+    credit += (int64_t)earned;
+    if (credit > MOST_CREDIT)
         credit = MOST_CREDIT;
     if (credit >= CREDIT_TO_RELAX && atomic_exchange(&is_raised, false))
         sampling_block_threshold = process_settings()->sample_threshold;
