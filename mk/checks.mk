@@ -1,5 +1,5 @@
 # `make bench` and `make lint`. Both need ./configure --install-deps=dev.
-.PHONY: bench lint lint-format lint-scripts
+.PHONY: bench lint lint-format lint-layers lint-scripts
 
 # `make bench SECTIONS='timers calls'` runs some sections alone.
 bench: all
@@ -22,8 +22,11 @@ lint-format:
 
 lint-scripts:
 	flake8
-	mypy --cache-dir=$(BUILD)/mypy wrappers api/prof.py
+	mypy --cache-dir=$(BUILD)/mypy wrappers api/prof.py mk/layers.py
 	shellcheck -x configure mk/*.sh .ci/run share/completion/*.bash bin/*.sh
 
-lint: lint-format lint-scripts $(TIDY_STAMPS)
+lint-layers:
+	$(PYTHON) -B mk/layers.py
+
+lint: lint-format lint-layers lint-scripts $(TIDY_STAMPS)
 	echo 'The linters found nothing.'

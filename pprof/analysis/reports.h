@@ -21,7 +21,6 @@ bool report_io(struct study *study);
 bool report_efficiency(struct study *study);
 bool report_events(struct study *study);
 bool report_info(struct study *study);
-bool report_pack(struct study *study);
 
 bool report_flat_sorted(struct study *study, const char *usual_order);
 
@@ -32,8 +31,5 @@ void report_overview(struct study *study, const char *hint);
  * value; the second makes a table of its own in text for people. `hint` may be NULL. */
 void similar_ranks_put(struct study *study, struct table *table);
 void similar_ranks_append(struct study *study, const char *hint);
-
-/* Packs the run's symbols if that is due and possible, so that a rebuild cannot lose them. */
-void pack_quietly(struct study *study);
 
 #endif

@@ -6,6 +6,7 @@
 #include "pprof/analysis/reports.h"
 #include "pprof/cmd/processes.h"
 #include "pprof/model/locate.h"
+#include "pprof/pack/pack.h"
 #include "pprof/render/render.h"
 #include "pprof/render/unicode.h"
 #include "pprof/util/progress.h"

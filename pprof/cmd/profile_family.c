@@ -1,6 +1,7 @@
 /* The reports on profiles, and the options that all families share. */
 #include "pprof/analysis/reports.h"
 #include "pprof/cmd/command.h"
+#include "pprof/pack/pack.h"
 
 static const struct report family_reports[] = {
     {.name = "",

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/caveats.h"
-#include "pprof/analysis/reports.h"
+#include "pprof/pack/pack.h"
 
 enum exit_status report_together(struct command *command, struct renderer *renderer,
                                  bool (*make)(struct study *studies, size_t count))

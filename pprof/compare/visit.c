@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/caveats.h"
-#include "pprof/analysis/reports.h"
 #include "pprof/model/locate.h"
+#include "pprof/pack/pack.h"
 #include "pprof/util/folder.h"
 
 bool runs_add_all(struct words *runs, const char *path, struct pool *pool,

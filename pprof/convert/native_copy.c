@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "pprof/analysis/reports.h"
 #include "pprof/convert/fields.h"
+#include "pprof/pack/pack.h"
 #include "pprof/util/folder.h"
 
 static bool is_container(const char *name)

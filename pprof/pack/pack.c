@@ -1,9 +1,9 @@
-/* Stores in a run what its addresses mean, before a rebuild changes that. */
+#include "pprof/pack/pack.h"
+
 #include <errno.h>
 #include <unistd.h>
 
 #include "pprof/analysis/pass.h"
-#include "pprof/analysis/reports.h"
 #include "pprof/heap/places.h"
 #include "pprof/sample/reports.h"
 #include "pprof/util/folder.h"
