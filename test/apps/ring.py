@@ -8,3 +8,6 @@ for _ in range(10):
 request = world.isend({"from": world.rank}, peer)
 assert world.recv(source=peer) == {"from": peer}
 request.wait()
+total = world.allreduce(world.rank + 1)
+if world.rank == 0:
+    print(total)

@@ -1,25 +1,13 @@
 """Real programs from Debian's packages, unmodified."""
-import glob
 import re
 import shutil
 from pathlib import Path
 
-import pytest
-
+from support.apps import INPUTS, PYTHON, installed
 from support.build import PROFRUN
 from support.commands import only, pprof, run, table, where
 from support.expected import assert_sent_equals_received, stated
 from support.mpi import compile_serial, messages, mpi_named
-
-HERE = Path(__file__).parent
-PYTHON = "/usr/bin/python3"
-
-
-def installed(program, package):
-    found = shutil.which(program) or next(iter(glob.glob(program)), None)
-    if not found:
-        pytest.skip(f"the package {package} is not installed")
-    return found
 
 
 def run_with_shim(mpi, folder, program, *arguments):
@@ -45,7 +33,7 @@ def run_with_shim(mpi, folder, program, *arguments):
 
 def test_scalapack(tmp_path):
     xdlu = installed("/usr/lib/*/scalapack/mpich-tests/xdlu", "scalapack-mpi-test")
-    shutil.copy(HERE / "LU.dat", tmp_path)
+    shutil.copy(INPUTS / "LU.dat", tmp_path)
     output = run_with_shim(mpi_named("mpich"), tmp_path, xdlu).stdout
     assert re.search(r"1 tests completed and passed residual checks", output)
     assert re.search(r"0 tests completed and failed", output)
@@ -60,7 +48,7 @@ def test_netpipe(tmp_path):
 
 def test_lammps_matrix_equals_open_mpis_own_count(tmp_path):
     mpi, lammps = mpi_named("openmpi"), installed("lmp", "lammps")
-    command = (lammps, "-in", HERE / "in.lj", "-log", "none")
+    command = (lammps, "-in", INPUTS / "in.lj", "-log", "none")
     monitoring = {"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable": 2,
                   "OMPI_MCA_pml_monitoring_enable_output": 3,
                   "OMPI_MCA_pml_monitoring_filename": "monitored"}
@@ -81,14 +69,14 @@ def test_lammps_matrix_equals_open_mpis_own_count(tmp_path):
 
 def test_hpc_challenge(tmp_path):
     hpcc = installed("hpcc", "hpcc")
-    shutil.copy(HERE / "hpccinf.txt", tmp_path)
+    shutil.copy(INPUTS / "hpccinf.txt", tmp_path)
     run_with_shim(mpi_named("openmpi"), tmp_path, hpcc)
     assert "Success=1" in (tmp_path / "hpccoutf.txt").read_text()
 
 
 def test_mpi4py(tmp_path):
     installed("/usr/lib/python3/dist-packages/mpi4py", "python3-mpi4py")
-    result = mpi_named("openmpi").profrun(2, PYTHON, HERE / "ring.py", cwd=tmp_path)
+    result = mpi_named("openmpi").profrun(2, PYTHON, INPUTS / "ring.py", cwd=tmp_path)
     assert messages(result) == []
     rows = where(table("mpi", tmp_path), rank=1)
     row = only(rows, name="MPI_Sendrecv")
