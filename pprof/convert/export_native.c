@@ -2,6 +2,7 @@
 #include "pprof/convert/exports.h"
 #include "pprof/convert/foreign.h"
 #include "pprof/convert/native_copy.h"
+#include "pprof/trace/index.h"
 
 struct copy {
     struct excerpt *excerpt;
@@ -22,7 +23,7 @@ static trace_time within(const struct excerpt *excerpt, trace_time time)
     return time < excerpt->from ? 0 : (time < excerpt->to ? time : excerpt->to) - excerpt->from;
 }
 
-static void copy_spans(struct copy *copy)
+static void copy_processes(struct copy *copy)
 {
     struct excerpt *excerpt = copy->excerpt;
     struct run *run = &excerpt->study->run;
@@ -33,11 +34,12 @@ static void copy_spans(struct copy *copy)
             continue;
         trace_writer_span(copy->run.writer, process->rank, within(excerpt, process->span_start),
                           within(excerpt, process->span_end));
-        const struct profile *profile =
-            origin && strcmp(origin, "Paraver") == 0 && !excerpt->is_window
-                ? run_read(run, run_member(run, process->rank))
-                : NULL;
-        if (profile)
+        const struct profile *profile = run_read(run, run_member(run, process->rank));
+        if (!profile)
+            continue;
+        trace_writer_inherit(copy->run.writer, process->rank, &profile->process,
+                             trace_index_find(excerpt->trace.index, process->rank)->traits);
+        if (origin && strcmp(origin, "Paraver") == 0 && !excerpt->is_window)
             trace_writer_useful(
                 copy->run.writer, process->rank,
                 (trace_time)(profile->process.span_ticks - profile->process.span_mpi_ticks));
@@ -64,7 +66,7 @@ bool export_native(struct excerpt *excerpt)
     if (!native_copy_open(&copy.run, excerpt->study, &excerpt->trace))
         return false;
     describe_excerpt(&copy);
-    copy_spans(&copy);
+    copy_processes(&copy);
     for (size_t i = 0; i < excerpt->threads.count; i++) {
         copy.thread = (struct copied_thread){.source = excerpt_thread(excerpt, i)};
         excerpt_play(excerpt, i, false, copy_event, &copy);

@@ -52,6 +52,7 @@ enum process_trait {
     TRAIT_KEPT_LAST = 16,
     TRAIT_DAMAGED = 32,
     TRAIT_UNCERTAIN = 64, /* some receive has that flag */
+    TRAIT_EXCERPT = 128,  /* a copy of a window */
 };
 
 struct process_index {

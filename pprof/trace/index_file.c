@@ -16,7 +16,7 @@
 #include "pprof/util/wire.h"
 
 /* Raise it whenever a scan or a correction of times would come out differently. */
-#define INDEX_EDITION 3
+#define INDEX_EDITION 4
 
 static uint64_t mix_header(uint64_t hash, const struct chunk_header *header)
 {

@@ -334,7 +334,8 @@ static bool read_operation(struct record_decoder *decoder, struct cursor *in, ui
 {
     if (operation == OP_POSITION) {
         uint64_t position = decode_uint(in);
-        decoder->stops += position == 0;
+        if (position == 0 && decoder->tick < decoder->first_stop)
+            decoder->first_stop = decoder->tick;
         return !in->failed && jump(decoder, position);
     }
     if (operation == OP_TEXT)

@@ -49,7 +49,7 @@ struct record_decoder {
     LIST(const char *) texts;
     LIST(int64_t) counters;
     uint32_t measured_counters; /* the most in any record so far */
-    uint64_t stops;             /* records so far that stopped tracing */
+    int64_t first_stop;         /* lowered to the tick of each record that stops tracing */
     struct pool pool;
 };
 

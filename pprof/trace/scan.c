@@ -245,10 +245,7 @@ static void scan_stream(struct scan *scan, const struct stream_extent *extent,
     decoder->source.node_count = table->node_count;
     decoder->position = NO_INDEX;
     decoder->tick = 0;
-    decoder->stops = 0;
     scan_blocks(scan, extent);
-    if (decoder->stops)
-        scan->process.traits |= TRAIT_HAS_GAPS;
     if (scan->frames.count)
         keep_stream(scan);
 }
@@ -258,10 +255,22 @@ static int64_t first_known(int64_t first, int64_t second, int64_t third)
     return first != NO_TICK ? first : second != NO_TICK ? second : third;
 }
 
+/* A copy of a trace stops at its last moment. That costs nothing if MPI's start and end are in it.
+ */
+static unsigned traits_of_stops(const struct scan *scan)
+{
+    int64_t stop = scan->decoder.first_stop;
+    if (stop < scan->facts->last_tick || scan->facts->off_since != NO_TICK)
+        return TRAIT_HAS_GAPS;
+    bool spans_mpi = scan->process.span_start != NO_TICK && scan->process.span_end != NO_TICK;
+    return stop == INT64_MAX || spans_mpi ? 0 : TRAIT_EXCERPT;
+}
+
 static void finish_process(struct scan *scan)
 {
     const struct process_facts *facts = scan->facts;
     struct process_index *process = &scan->process;
+    process->traits |= traits_of_stops(scan);
     int64_t end = facts->off_since != NO_TICK ? facts->off_since : scan->latest_tick;
     for (size_t i = 0; i < process->stream_count; i++) {
         struct stream_frames *stream = &process->streams[i];
@@ -276,7 +285,6 @@ static void finish_process(struct scan *scan)
                                     facts->sample_count > 1 ? facts->samples[1].own : LAST_MOMENT);
     process->measured_counters = scan->decoder.measured_counters;
     process->traits |= (scan->calls < facts->calls ? TRAIT_FILTERED : 0) |
-                       (facts->off_since != NO_TICK ? TRAIT_HAS_GAPS : 0) |
                        (scan->receives.list.count ? TRAIT_UNCERTAIN : 0);
     process->ordinals =
         uncertain_receives_settle(&scan->receives, &process->ordinal_count, &scan->pool);
@@ -285,7 +293,7 @@ static void finish_process(struct scan *scan)
 void scan_process(const struct process_to_scan *process, struct buffer *findings)
 {
     struct scan scan = {
-        .decoder = {.learn = learn, .source = process->numbers},
+        .decoder = {.learn = learn, .source = process->numbers, .first_stop = INT64_MAX},
         .facts = &process->facts,
         .process = {.traits = process->facts.traits, .span_start = NO_TICK, .span_end = NO_TICK},
         .latest_tick = process->facts.last_tick,

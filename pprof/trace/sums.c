@@ -147,7 +147,7 @@ static inline void leave(struct process_sums *sums, struct thread_sums *thread,
     if (shape->starts_mpi && sums->finds_span && sums->span.from == 0) {
         sums->span.from = event->time;
         sums->mpi_thread = (uint32_t)(thread - sums->threads.items);
-        thread->span_mpi = 0;
+        thread->span_mpi = thread->span_traced = 0;
     }
 }
 

@@ -119,6 +119,8 @@ struct process_facts process_facts_of(const struct run *run, const struct profil
     };
     if (limited)
         facts.traits |= strcmp(limited, "last") == 0 ? TRAIT_KEPT_LAST : TRAIT_KEPT_FIRST;
+    if (attributes_find(&profile->attributes, TRACE_FILTERED))
+        facts.traits |= TRAIT_FILTERED;
     read_ticks(profile, TRACE_OFF_SINCE, &facts.off_since, 1);
     int64_t span[2] = {NO_TICK, NO_TICK}, sync[6] = {0};
     read_ticks(profile, TRACE_SPAN, span, 2);

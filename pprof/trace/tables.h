@@ -7,6 +7,8 @@
 
 /* Only the writer of this folder makes it: the ticks at which the span starts and ends. */
 #define TRACE_SPAN "trace.span"
+/* The same; present if the trace that was copied lacked calls. */
+#define TRACE_FILTERED "trace.filtered"
 
 #define LATE_TIMER_NAME ".unnamed"
 #define LATE_MPI_NAME "MPI_(unnamed)"

@@ -7,6 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/version.h"
 #include "lib/format/encode.h"
+#include "pprof/model/status.h"
 #include "pprof/trace/tables.h"
 #include "pprof/trace/writer_state.h"
 #include "pprof/util/folder.h"
@@ -185,6 +186,17 @@ void trace_writer_span(struct trace_writer *writer, uint32_t rank, trace_time st
 void trace_writer_useful(struct trace_writer *writer, uint32_t rank, trace_time useful)
 {
     rank_numbered(writer, rank)->useful = useful;
+}
+
+void trace_writer_inherit(struct trace_writer *writer, uint32_t rank, const struct process *process,
+                          unsigned traits)
+{
+    struct rank_writer *heir = rank_numbered(writer, rank);
+    /* The copy has no process that could be asked whether it still runs. */
+    bool has_died = process->status == STATUS_RUNNING && !process_is_running(process);
+    heir->status = has_died ? STATUS_KILLED : process->status;
+    heir->code = process->code;
+    heir->traits = traits;
 }
 
 static struct rank_writer *rank_at(const struct trace_writer *writer, size_t index)

@@ -43,6 +43,11 @@ void trace_writer_span(struct trace_writer *writer, uint32_t rank, trace_time st
 /* The part of the span that counts as work. Without this, the part outside MPI. */
 void trace_writer_useful(struct trace_writer *writer, uint32_t rank, trace_time useful);
 
+/* For a copy: how the original process ended, and the traits of its trace. Without this, it
+ * completed and lacks nothing. */
+void trace_writer_inherit(struct trace_writer *writer, uint32_t rank, const struct process *process,
+                          unsigned traits);
+
 /* Says that each host had a clock of its own, so that times may need correcting. */
 void trace_writer_clock_for_each_host(struct trace_writer *writer);
 

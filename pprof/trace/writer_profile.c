@@ -169,28 +169,50 @@ static bool calls_mpi(const struct encoder *encoder)
     return false;
 }
 
+/* While tracing was off on the main thread. */
+static trace_time time_paused(const struct rank_writer *rank)
+{
+    for (size_t i = 0; i < rank->threads.count; i++) {
+        const struct thread_writer *thread = rank->threads.items[i];
+        if (thread->number == 0 && thread->first_time >= 0)
+            return thread->time - thread->first_time -
+                   rank->sums.threads.items[thread->place].by_node.items[0].inclusive;
+    }
+    return 0;
+}
+
+static void encode_traits(unsigned traits, struct buffer *rows)
+{
+    if (traits & (TRAIT_KEPT_FIRST | TRAIT_KEPT_LAST))
+        encode_pair(rows, TRACE_LIMITED, traits & TRAIT_KEPT_LAST ? "last" : "first");
+    if (traits & TRAIT_FILTERED)
+        encode_pair(rows, TRACE_FILTERED, "1");
+}
+
 static void encode_process(struct encoder *encoder, struct period_of_trace life, struct buffer *out)
 {
     struct trace_writer *writer = encoder->writer;
     const struct rank_writer *rank = encoder->rank;
     const struct process_sums *sums = &rank->sums;
     struct buffer *rows = &encoder->rows;
+    const struct thread_sums *mpi_thread = &sums->threads.items[sums->mpi_thread];
     struct period_of_trace span = sums->span;
-    if (sums->finds_span)
-        span = (struct period_of_trace){span.from > life.from ? span.from : life.from,
-                                        span.to < life.to ? span.to : life.to};
-    trace_time length = sums->finds_span && !calls_mpi(encoder) ? 0 : span.to - span.from;
-    trace_time in_mpi =
-        rank->useful >= 0 ? length - rank->useful : sums->threads.items[sums->mpi_thread].span_mpi;
+    /* Time that was not traced is no work. */
+    trace_time length = rank->useful >= 0 ? span.to - span.from : mpi_thread->span_traced;
+    if (sums->finds_span && !calls_mpi(encoder))
+        length = 0;
+    trace_time in_mpi = rank->useful >= 0 ? length - rank->useful : mpi_thread->span_mpi;
     uint32_t fact = map_find(&writer->facts, "started_ns", strlen("started_ns"));
     uint64_t started_ns =
         fact == NO_INDEX ? 0 : strtoull(*(const char **)map_value(&writer->facts, fact), NULL, 10);
     encode_text(rows, rank->host);
-    ENCODE_UINTS(rows, 0, writer->size, STATUS_COMPLETE, 0, started_ns + (uint64_t)life.from,
-                 NS_PER_SECOND, life.to - life.from, 0, length > 0 ? length : 0,
-                 in_mpi > 0 ? in_mpi : 0, 0);
+    ENCODE_UINTS(rows, 0, writer->size, rank->status);
+    encode_int(rows, rank->code);
+    ENCODE_UINTS(rows, started_ns + (uint64_t)life.from, NS_PER_SECOND, life.to - life.from,
+                 time_paused(rank), length > 0 ? length : 0, in_mpi > 0 ? in_mpi : 0, 0);
     encode_section(out, SECTION_PROCESS, rows);
     encode_pair(rows, TRACE_CLOCK, writer->has_clock_for_each_host ? rank->host : "shared");
+    encode_traits(rank->traits, rows);
     if (!sums->finds_span)
         encode_pair(rows, TRACE_SPAN,
                     pool_printf(&writer->pool, "%" PRId64 " %" PRId64, span.from, span.to));

@@ -14,6 +14,9 @@ struct rank_writer {
     LIST(uint32_t) communicator_rows; /* for each of the trace's, its row plus 1, or 0 */
     LIST(uint32_t) communicators;
     trace_time useful; /* or negative */
+    uint64_t status;
+    int64_t code;
+    unsigned traits;
 };
 
 struct thread_writer {

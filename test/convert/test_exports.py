@@ -5,11 +5,13 @@ from collections import Counter
 
 import pytest
 
+from support import planted_trace as planted
 from support.build import PPROF
 from support.commands import only, pprof, run, table, where
 from support.exported import FORMATS, events, export, needs_otf2, perfetto
 from support.mpi import first_mpi, runs_in
 from support.outside import outside_data
+from support.planted import NO_FINALIZE
 from support.planted_trace import Job
 
 ODD_NAME = 'a "b", <c>: \\d %s é'
@@ -72,6 +74,41 @@ def test_round_trip_keeps_every_event(form, every_kind, tmp_path):
         assert table(*report, copy) == table(*report, "--from", 0, every_kind)
     assert [row["host"] for row in table("nodes", copy)] == ["node0", "node0", "node1"]
     pprof("--strict", copy)
+
+
+def two_ranks_that_wait(gap=None):
+    """Rank 0 works for 1 s of each 2 s, and rank 1 for all of them."""
+    job = Job(2)
+    for rank, thread in enumerate(job.threads):
+        thread.timer("MPI_Init", 0, 1)
+        for start in (1, 3, 5):
+            if start == gap:
+                thread.switch(False, start)
+                thread.switch(True, start + 2)
+                continue
+            with thread.call("MPI_Barrier", start + 1 + rank, start + 2):
+                thread.collective(planted.BARRIER)
+        thread.timer("MPI_Finalize", 7, 8)
+    return job
+
+
+@pytest.mark.parametrize("form", [form for form in FORMATS if form != "paraver"])
+def test_a_gap_is_no_work_in_the_copy(form, tmp_path):
+    copy = export(two_ranks_that_wait(gap=3).write(tmp_path), form, tmp_path)
+    assert only(table("efficiency", copy), metric="parallel")["value"] == 0.75
+    assert [row["paused_s"] for row in table("nodes", copy)] == [2, 2]
+    assert "tracing off" in pprof("waits", copy).stderr
+
+
+def test_native_keeps_what_the_run_lacks(tmp_path):
+    job = two_ranks_that_wait()
+    job.processes[0].status = NO_FINALIZE
+    job.threads[0].timer("left out", 8, 9, traced=False)
+    job.processes[1].attributes["trace.limited"] = "first"
+    copy = export(job.write(tmp_path), "native", tmp_path)
+    assert [row["status"][:6] for row in table("nodes", copy)] == ["exited", "comple"]
+    notes = pprof("waits", copy).stderr
+    assert "rank 0 is filtered" in notes and "rank 1 reached its size bound" in notes
 
 
 @each_format
@@ -187,6 +224,7 @@ def test_round_trip_of_a_real_run(form, real_run, tmp_path):
     copy = export(real_run, form, tmp_path)
     assert events(copy) == events(real_run)
     assert len(messages(copy)) == 360
+    assert "tracing off" not in pprof("waits", copy).stderr
     for rank in table("heap", real_run):
         assert only(table("events", copy), rank=rank["rank"], name="heap bytes")["max"] \
             == rank["peak_bytes"]
