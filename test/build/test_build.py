@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.build import CONFIG, SOURCE
+from support.build import BUILD, CONFIG, SOURCE
 from support.commands import only, run, table
 from support.mpi import MPIS, first_mpi, messages, mpi_named
 
@@ -35,6 +35,11 @@ def test_any_compiler_wrapper_can_be_named(tmp_path):
     config = (tmp_path / "build/config.mk").read_text()
     assert f"MPI_SETS := {CONFIG['MPI_SETS']}\n" in config
     assert f"_LIBRARY := {first_mpi().config('LIBRARY')}\n" in config
+
+
+def test_a_bare_j_means_a_job_for_each_core():
+    planned = run("make", "-j", "-n", f"BUILD={BUILD}", "lint-format", cwd=SOURCE).stdout
+    assert "nproc) lint-format" in planned and "clang-format --dry-run" in planned
 
 
 def test_a_build_with_nothing_optional(tmp_path):
