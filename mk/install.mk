@@ -27,7 +27,7 @@ $(foreach name,pprof profmpi profrun,\
 all: $(SHIPPED)
 
 # A program's manual page is made from its --help, so that the two cannot differ.
-MANUAL_PAGES := $(patsubst %,$(BUILD)/share/man/man1/%.1,pprof profmpi profrun)
+MANUAL_PAGES := $(patsubst %,$(BUILD)/share/man/man1/%.1,pprof profmpi profrun profcc profcxx proffc)
 MANUAL_PAGES += $(if $(MPI_SETS),$(BUILD)/share/man/man1/profmachine.1)
 $(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% mk/manual.awk
 	mkdir -p $(@D)

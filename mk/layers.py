@@ -9,13 +9,13 @@ COMMON = ["api lib/base", "lib/format"]
 RUNTIME = COMMON + [
     "lib/core",
     "lib/image lib/features/counters",
-    "lib/output bin",
-    "lib/trace lib/front lib/interpose lib/features/functions lib/features/openmp",
+    "lib/output",
+    "bin lib/trace lib/front lib/interpose lib/features/functions lib/features/openmp",
     "lib/api lib/mpi lib/heap lib/java lib/patch lib/features/sample lib/features",
 ]
 TOOLS = COMMON + [
-    "lib/image pprof/util bin",
-    "pprof/symbols pprof/parallel",
+    "lib/image pprof/util",
+    "pprof/symbols pprof/parallel bin",
     "pprof/model",
     "pprof/import pprof/trace",
     "pprof/analysis",

@@ -1,6 +1,6 @@
 # profcc, profcxx and proffc, which are one program, and the rewriter behind their --source.
-PROFCC_SHARED := $(call objects,pprof/util/memory.c pprof/util/map.c pprof/util/folder.c \
-	pprof/symbols/spellings.c) $(OBJ)/libbase.a
+PROFCC_SHARED := $(call objects,bin/words.c pprof/util/memory.c pprof/util/map.c \
+	pprof/util/folder.c pprof/symbols/spellings.c) $(OBJ)/libbase.a
 
 .PHONY: profcc
 all: profcc
@@ -19,8 +19,7 @@ profcc: $(LIB)/profmpi/rewrite $(LIB)/profmpi/source_timers.h $(BUILD)/include/p
 $(OBJ)/bin/rewrite/%.o: OBJECT_FLAGS := $(LIBCLANG_CPPFLAGS)
 $(BUILD)/tidy/bin/rewrite/%: PROJECT_FLAGS += $(LIBCLANG_CPPFLAGS)
 
-$(LIB)/profmpi/rewrite: $(call objects,$(wildcard bin/rewrite/*.c) bin/profcc/words.c) \
-		$(PROFCC_SHARED)
+$(LIB)/profmpi/rewrite: $(call objects,$(wildcard bin/rewrite/*.c)) $(PROFCC_SHARED)
 	$(call announce,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBCLANG_LIBS) $(RUNTIME_LIBS) -o $@
 

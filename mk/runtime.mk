@@ -65,7 +65,8 @@ $(BUILD)/include/prof.mod: api/prof.f90 $(CONFIG)
 	$(FC) -fsyntax-only -J$(@D) $<
 	touch $@
 
-$(BUILD)/bin/profrun: $(call objects,$(wildcard bin/*.c lib/features/counters/*events.c \
+$(BUILD)/bin/profrun: $(call objects,$(wildcard bin/profrun.c bin/preload.c \
+		bin/executable.c bin/java.c lib/features/counters/*events.c \
 		lib/features/counters/papi_library.c)) $(OBJ)/libbase.a
 	$(call announce,LD)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(RUNTIME_LIBS) -o $@

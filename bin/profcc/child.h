@@ -2,7 +2,7 @@
 #ifndef PROFCC_CHILD_H
 #define PROFCC_CHILD_H
 
-#include "bin/profcc/words.h"
+#include "bin/words.h"
 
 enum capture {
     CAPTURE_NOTHING,

@@ -2,7 +2,7 @@
 #ifndef PROFCC_REQUEST_H
 #define PROFCC_REQUEST_H
 
-#include "bin/profcc/words.h"
+#include "bin/words.h"
 
 enum language {
     LANGUAGE_C,

@@ -5,7 +5,7 @@
 #include <clang-c/Index.h>
 #include <sys/stat.h>
 
-#include "bin/profcc/words.h"
+#include "bin/words.h"
 #include "pprof/util/map.h"
 
 /* Comments are left out. */

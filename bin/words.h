@@ -1,6 +1,7 @@
-/* Command lines, and what all of the wrapper shares. Memory lasts until the process ends. */
-#ifndef PROFCC_WORDS_H
-#define PROFCC_WORDS_H
+/* Command lines, and what the wrapper and the rewriter share. Memory lasts until the process ends.
+ */
+#ifndef BIN_WORDS_H
+#define BIN_WORDS_H
 
 #include <stdbool.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "bin/profcc/words.h"
+#include "bin/words.h"
 
 #include <ctype.h>
 #include <errno.h>
