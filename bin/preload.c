@@ -16,6 +16,7 @@
 #include "lib/base/loaded.h"
 #include "lib/base/message.h"
 #include "lib/base/settings.h"
+#include "lib/output/lineage.h"
 
 #define CORE_LIBRARY "libprof.so.1"
 #ifdef MPI_SET_ROWS
@@ -51,8 +52,9 @@ static bool find_library_folder(char folder[PATH_MAX])
 static void mark_as_started(void)
 {
     int file = memfd_create(STARTED_FILE_NAME, MFD_CLOEXEC);
-    char mark[32];
-    snprintf(mark, sizeof mark, "%d:%d", (int)getpid(), fcntl(file, F_DUPFD, STARTED_FILE_NUMBER));
+    char mark[64];
+    snprintf(mark, sizeof mark, "%d:%d:" STARTED_OWNER_FORMAT, (int)getpid(),
+             fcntl(file, F_DUPFD, STARTED_FILE_NUMBER), 0L);
     setenv(STARTED_VARIABLE, mark, 1);
 }
 

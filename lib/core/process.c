@@ -8,6 +8,7 @@
 #include "lib/base/launcher.h"
 #include "lib/base/loaded.h"
 #include "lib/core/features.h"
+#include "lib/core/functions.h"
 #include "lib/core/handover.h"
 #include "lib/core/hooks.h"
 #include "lib/core/modules.h"
@@ -173,7 +174,9 @@ void process_note_measurement(void)
 
 bool process_has_measurements(void)
 {
-    return threads_first() && (database()->process.has_measurements || threads_first()->next);
+    bool threads_count = !functions_are_incidental && !hook_is_helper();
+    return threads_first() &&
+           (database()->process.has_measurements || (threads_first()->next && threads_count));
 }
 
 void process_set_paused(bool paused)

@@ -4,6 +4,7 @@
 
 #include "lib/core/features.h"
 #include "lib/core/functions.h"
+#include "lib/core/hooks.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
@@ -42,8 +43,12 @@ struct node *tree_new_named_node(struct thread *thread, size_t size, enum node_k
 static bool is_incidental(const struct node *node)
 {
     const char *group = node->name->group;
+    bool is_unasked =
+        node->kind == NODE_FUNCTION
+            ? process_settings()->functions || process_settings()->functions_pattern[0]
+            : strncmp(group, GROUP_OPENMP, strlen(GROUP_OPENMP)) == 0;
     return (node->kind == NODE_FUNCTION && functions_are_incidental) ||
-           strcmp(group, GROUP_IO) == 0 ||
+           (is_unasked && hook_is_helper()) || strcmp(group, GROUP_IO) == 0 ||
            strncmp(group, GROUP_THREADS, strlen(GROUP_THREADS)) == 0;
 }
 

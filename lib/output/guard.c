@@ -23,6 +23,7 @@
 static char image_folder[PATH_MAX];
 static int image_error;
 static _Atomic bool has_begun;
+static bool is_helper;
 
 static bool is_wanted(void)
 {
@@ -53,6 +54,7 @@ static bool make_image_in(const char *folder)
 
 void hook_process_starts(void)
 {
+    is_helper = lineage_is_helper();
     record_identity();
     if (has_begun || !is_wanted() || make_image_in(process_settings()->live_dir))
         return;
@@ -135,8 +137,14 @@ void guard_forgo(void)
     has_begun = true;
 }
 
+bool hook_is_helper(void)
+{
+    return is_helper;
+}
+
 void hook_first_measurement(void)
 {
+    lineage_claim(false);
     if (has_begun)
         run_begin();
     guard_begin();

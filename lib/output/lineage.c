@@ -32,6 +32,29 @@ enum lineage lineage(void)
     return pid == getpid() ? LINEAGE_STARTED : LINEAGE_DESCENDANT;
 }
 
+static char *owner_field(void)
+{
+    char *mark = getenv(STARTED_VARIABLE), *colon = mark ? strrchr(mark, ':') : NULL;
+    return colon && colon != strchr(mark, ':') && strlen(colon + 1) == STARTED_OWNER_SIZE
+               ? colon + 1
+               : NULL;
+}
+
+bool lineage_is_helper(void)
+{
+    const char *field = owner_field();
+    long owner = field ? strtol(field, NULL, 10) : 0;
+    return owner != 0 && owner != getpid();
+}
+
+void lineage_claim(bool also_after_exec)
+{
+    char *field = owner_field(), number[32];
+    snprintf(number, sizeof number, STARTED_OWNER_FORMAT, also_after_exec ? -1L : (long)getpid());
+    if (field && *field != '-')
+        memcpy(field, number, STARTED_OWNER_SIZE);
+}
+
 /* Pins the file without opening it and checks the pin, since the program may have reused the
  * number for a file of its own. Returns the pin, and in `path` a name for it. */
 static int pin_started_file(char path[LINK_SIZE])

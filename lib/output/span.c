@@ -3,6 +3,7 @@
 #include "lib/core/calls.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
+#include "lib/output/lineage.h"
 
 static bool has_begun;
 
@@ -17,6 +18,7 @@ void span_begins(void)
     if (span->opened_at)
         return;
     has_begun = true;
+    lineage_claim(true);
     span->thread = measured_thread();
     uint64_t now = timebase_now();
     span->mpi_ticks_at_opening = mpi_ticks_so_far(span);

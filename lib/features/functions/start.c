@@ -41,9 +41,20 @@ static bool is_asked_for(void)
 static bool is_system_tool(void)
 {
     static const char *const folders[] = {"/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/"};
+    /* Wherever they are installed, as by conda or with an MPI. */
+    static const char *const launchers[] = {
+        "sh",      "bash",  "dash", "zsh",     "tcsh",    "env",     "time",
+        "timeout", "make",  "perl", "numactl", "taskset", "mpiexec", "mpirun",
+        "orterun", "orted", "prte", "prterun", "prted",   "srun",    "hydra_pmi_proxy"};
     char path[PATH_MAX];
-    return lineage() != LINEAGE_NO_PROFRUN && !loaded_symbol("PMPI_Init", NULL) &&
-           realpath("/proc/self/exe", path) && STARTS_WITH_ANY(path, folders);
+    if (lineage() == LINEAGE_NO_PROFRUN || !realpath("/proc/self/exe", path))
+        return false;
+    const char *name = base_name(path);
+    for (size_t i = 0; i < LENGTH_OF(launchers); i++)
+        if (strlen(launchers[i]) == strcspn(name, ".") &&
+            strncmp(name, launchers[i], strlen(launchers[i])) == 0)
+            return true;
+    return !loaded_symbol("PMPI_Init", NULL) && STARTS_WITH_ANY(path, folders);
 }
 
 #if defined(__x86_64__) && defined(HAVE_CAPSTONE)
@@ -89,7 +100,7 @@ __attribute__((constructor(102))) static void at_load(void)
 {
     int saved_errno = errno;
     if (!handover_is_active && is_asked_for()) {
-        functions_are_incidental = is_system_tool();
+        functions_are_incidental = is_system_tool() || lineage_is_helper();
         if (measured_thread()) {
             struct aside aside = step_aside();
             patch();
