@@ -124,6 +124,23 @@ class Page:
         box = self.box(f"canvas[aria-label^={json.dumps(canvas)}]")
         return box["x"] + across * box["width"], box["y"] + down * box["height"]
 
+    def window(self):
+        """The period that the timeline has drawn."""
+        return tuple(map(float, self.each(".strips", "element.dataset.drawn")[0].split()))
+
+    def rows(self):
+        return self.each(".row-labels li", "element.dataset.row")
+
+    def spot(self, row, time, down=0.5):
+        """Where a moment of a row is on the timeline."""
+        start, end = self.window()
+        label = self.box(f".row-labels li[data-row={json.dumps(str(row))}]")
+        return (self.point("Timeline", (time - start) / (end - start), 0)[0],
+                label["y"] + down * label["height"])
+
+    def click_line(self, start, end, share=0.5):
+        self.do("mouse.click", *(a + share * (b - a) for a, b in zip(start, end)))
+
     def drag(self, canvas, start, end, down=0.3):
         self.call("mouse.move", *self.point(canvas, start, down))
         self.call("mouse.down")

@@ -83,6 +83,17 @@ export function routineSwatch({ name, group }: Routine): Swatch {
     : { label: "other routines", colour: GREY };
 }
 
+const FUNCTION_TINTS = ["#8cc7ec", "#74b9e4", "#a5d3f0", "#62aedf"];
+
+/** Samples find too many functions for a colour each, so tints only tell neighbours apart. */
+export function sampledColour(name: string, isTimer: boolean): Swatch {
+  if (name.startsWith("MPI_")) return { label: "MPI", colour: VERMILION };
+  if (isTimer) return { label: "timers", colour: BLUE };
+  if (name.startsWith("[")) return { label: "kernel, profmpi and unnamed code", colour: GREY };
+  const hash = [...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
+  return { label: "functions", colour: FUNCTION_TINTS[hash % FUNCTION_TINTS.length] };
+}
+
 export const COLOURINGS = ["routine", "group"] as const;
 
 /** As the user has chosen. */

@@ -3,6 +3,7 @@
 export const RANK_BINS = 96;
 export const MOST_ROUTINES = 2000;
 export const MOST_PATHS = 5000;
+export const MOST_ITERATIONS = 5000;
 
 const MEASURES = "calls,excl_*,incl_*";
 const TRAFFIC = "sum=bytes,messages";
@@ -20,6 +21,8 @@ export const requests = {
   tree: `report/callpath?by=rank&depth=100&keys=path,group&top=${MOST_PATHS}&sum=incl_s,${MEASURES}&min=incl_s&max=incl_s`,
   sites: "report/mpi?sites&total&sort=time_s&limit=3000",
   sampledLines: "report/samples?lines&keys=file,line,function&sum=excl_s&top=3000",
+  sampledFunctions: `report/samples?total&sort=excl_s&limit=${MOST_ROUTINES}`,
+  sampledTree: `report/samples?tree&total&depth=100&keys=path,kind&top=${MOST_PATHS}&sum=incl_s,excl_s,samples`,
   rankMatrix: `report/comm?keys=src:${RANK_BINS},dst:${RANK_BINS}&${TRAFFIC}`,
   hostMatrix: `report/comm?by=host&keys=src,dst&${TRAFFIC}&top=10000`,
   bySize: "report/comm?by=size",
@@ -38,7 +41,7 @@ export const requests = {
   burstHistogram: "report/bursts?by=histogram&total",
   burstDensity: "report/bursts?by=density",
   loop: "report/iterations?ranks=0",
-  iterations: "report/iterations?ranks=0&by=iteration&limit=5000",
+  iterations: `report/iterations?ranks=0&by=iteration&limit=${MOST_ITERATIONS}`,
   fold: "report/fold?ranks=0",
   foldedPhases: "report/fold?ranks=0&by=phase",
   foldedAccesses: "report/fold?ranks=0&by=address",

@@ -1,7 +1,7 @@
 // The run that is shown, and the window and ranks that every chart follows.
 import { signal } from "@preact/signals";
 import { isExport, withParameters, type Note, type Rows } from "./api";
-import { parseRanks } from "./ranks";
+import { parseRanks, rankPhrase } from "./ranks";
 import { get, getNumber, set, type Changes } from "./state";
 import { useAnswer, type Asked } from "./useAnswer";
 
@@ -78,6 +78,9 @@ export function panBy(share: number): void {
 }
 
 export const chosenRanks = (): string => (isExport ? (facts().ranks ?? "") : get("ranks"));
+
+export const overRanks = (): string =>
+  `over ${chosenRanks() ? rankPhrase(chosenRanks()).toLowerCase() : "all ranks"}`;
 
 export function shownRanks(): number[] {
   return parseRanks(chosenRanks() || `0-${facts().size - 1}`, facts().size);

@@ -9,7 +9,7 @@ import type { Asked } from "./useAnswer";
 
 export interface PathRow extends Measures {
   path: string[];
-  group: string;
+  group?: string;
   min_incl_s: number;
   max_incl_s: number;
   /** The number of ranks that have this path. */
@@ -28,7 +28,12 @@ function grow(rows: PathRow[]): Branch {
   const top = { name: "", group: "", children: [] } as unknown as Branch;
   const known = new Map([["[]", top]]);
   for (const row of [...rows].sort((a, b) => a.path.length - b.path.length)) {
-    const branch = { name: row.path[row.path.length - 1], group: row.group, row, children: [] };
+    const branch = {
+      name: row.path[row.path.length - 1],
+      group: row.group ?? "",
+      row,
+      children: [],
+    };
     known.set(JSON.stringify(row.path), branch);
     (known.get(JSON.stringify(row.path.slice(0, -1))) ?? top).children.push(branch);
   }
@@ -42,11 +47,12 @@ export interface Tree {
   roots: Branch[];
 }
 
-export function useTree(isWanted = true): Tree {
-  const asked = useReport<PathRow>(isWanted ? requests.tree : null);
+/** `root` is the value of the state that holds the path to the chosen subtree. */
+export function useTree(request: string | null = requests.tree, root = "root"): Tree {
+  const asked = useReport<PathRow>(request);
   const top = useMemo(() => grow(asked.data?.rows ?? []), [asked.data]);
   let chosen: Branch | undefined = top;
-  for (const name of getList("root")) chosen = chosen?.children.find((each) => each.name === name);
+  for (const name of getList(root)) chosen = chosen?.children.find((each) => each.name === name);
   return { asked, all: top.children, roots: !chosen || chosen === top ? top.children : [chosen] };
 }
 

@@ -12,6 +12,7 @@ import { Live } from "../views/Live";
 import { Memory } from "../views/Memory";
 import { Overview } from "../views/Overview";
 import { Profile } from "../views/Profile";
+import { Samples } from "../views/Samples";
 import { Source } from "../views/Source";
 import { Structure } from "../views/Structure";
 import { Waits } from "../views/Waits";
@@ -32,6 +33,7 @@ export const views: View[] = [
   { name: "activity", title: "Ranks", key: "r", Content: Activity },
   { name: "tree", title: "Call tree", key: "c", Content: CallTree },
   { name: "flame", title: "Flame graph", key: "f", Content: FlameGraph },
+  { name: "samples", title: "Samples", key: "a", Content: Samples },
   { name: "source", title: "Source", key: "s", Content: Source },
   { name: "messages", title: "Messages", key: "m", Content: Communication, heading: "Analysis" },
   { name: "waits", title: "Waits", key: "w", Content: Waits },

@@ -16,7 +16,7 @@ import type { Picture } from "./picture";
 import { GUTTER } from "./RowLabels";
 import { level, rowsOf } from "./rows";
 import { Strips, type Picked } from "./Strips";
-import { Toolbar } from "./Toolbar";
+import { MessageFilter, Toolbar } from "./Toolbar";
 import { Tracks } from "./Tracks";
 import { useOverlay, usePicture } from "./usePicture";
 import { WindowProfile } from "./WindowProfile";
@@ -95,7 +95,12 @@ function Traced(): VNode {
         <Card
           title="Timeline"
           hint={found && `${amount(found.events)} events`}
-          tools={lastPage > 0 && <Pager page={page} rows={all.length} />}
+          tools={
+            <>
+              <MessageFilter />
+              {lastPage > 0 && <Pager page={page} rows={all.length} />}
+            </>
+          }
         >
           <div ref={frame}>
             <Loaded asked={{ ...picture, isLoading: false }}>

@@ -91,14 +91,18 @@ export function Toolbar({ level }: { level: Level }): VNode {
             <LayerSwitch layer={layer} />
           ))}
         </div>
-        {!isExport && layers().includes("messages") && (
-          <>
-            <Field name="tag" label="Tag" placeholder="any" size={3} pattern="[0-9]+" />
-            <Field name="bytes" label="Bytes ≥" placeholder="0" size={5} pattern="[0-9]+" />
-            <Field name="comm" label="Communicator" placeholder="any" size={7} />
-          </>
-        )}
       </div>
     </div>
+  );
+}
+
+export function MessageFilter(): VNode | null {
+  if (isExport || !layers().includes("messages")) return null;
+  return (
+    <>
+      <Field name="tag" label="Messages with tag" placeholder="any" size={2} pattern="[0-9]+" />
+      <Field name="bytes" label="bytes ≥" placeholder="0" size={4} pattern="[0-9]+" />
+      <Field name="comm" label="communicator" placeholder="any" size={6} />
+    </>
   );
 }

@@ -4,7 +4,7 @@ import { isExport, withParameters } from "../api";
 import { BLUE, GREEN, VERMILION } from "../colours";
 import { amount, bytes, type Format } from "../format";
 import { requests } from "../requests";
-import { facts, narrowed, period, run, useReport } from "../run";
+import { facts, narrowed, overRanks, period, run, useReport } from "../run";
 import { getList, SEPARATOR, set, toggled } from "../state";
 import { Loaded } from "../ui/Card";
 import { Legend, Select } from "../ui/controls";
@@ -111,7 +111,7 @@ function titleOf(plot: string): string {
   if (plot.startsWith("name:")) return `${name} a second, over all threads`;
   if (plot.startsWith("event:")) return `${name}, mean`;
   return plot === "heap"
-    ? "Heap of all ranks"
+    ? `Heap ${overRanks()}`
     : `${plot === "bytes" ? "Bytes" : "Messages"} in flight`;
 }
 

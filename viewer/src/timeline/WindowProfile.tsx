@@ -5,7 +5,7 @@ import { swatchOf, type Routine } from "../colours";
 import { seconds } from "../format";
 import type { Measures } from "../metrics";
 import { requests } from "../requests";
-import { isZoomed, useReport } from "../run";
+import { chosenRanks, isZoomed, useReport } from "../run";
 import { get, set } from "../state";
 import { Card, Loaded } from "../ui/Card";
 import { Table } from "../ui/Table";
@@ -13,9 +13,12 @@ import { Table } from "../ui/Table";
 /** It waits for the picture, which is then not slowed down. */
 export function WindowProfile({ mayAsk }: { mayAsk: boolean }): VNode {
   const asked = useReport<Routine & Measures>(mayAsk ? requests.routines : null);
-  const covered = isZoomed() && !isExport ? "in the window" : "in the whole run";
+  const covered = isZoomed() && !isExport ? "window" : "whole run";
   return (
-    <Card title="Exclusive time" hint={covered}>
+    <Card
+      title="Exclusive time"
+      hint={chosenRanks() ? `${covered}, ${chosenRanks()}` : `in the ${covered}`}
+    >
       <Loaded asked={{ ...asked, isLoading: asked.isLoading || !mayAsk }} quiet>
         {({ rows }) => (
           <Table
@@ -31,7 +34,7 @@ export function WindowProfile({ mayAsk }: { mayAsk: boolean }): VNode {
             columns={[
               { title: "Routine", value: (row) => row.name },
               {
-                title: "All ranks",
+                title: "Time",
                 value: (row) => row.excl_s,
                 format: seconds,
                 bar: (row) => swatchOf(row).colour,

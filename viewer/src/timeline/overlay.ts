@@ -38,19 +38,22 @@ export const STYLES: Record<Layer, Style> = {
   forks: { width: 1.5, dashes: [2, 2] },
   transfers: { width: 5, colour: "#ffffff", level: 0.8 },
   waits: { width: 4, dashes: [2, 2], colour: "#ffffff", level: 0.2 },
-  path: { width: 3, colour: YELLOW },
+  path: { width: 3, colour: YELLOW, level: 0.85 },
 };
 
 export function place(figures: Figure[], { x, rows, rowHeight }: Layout): Placed[] {
   const positions = new Map(rows.map((row, at) => [row.name, at]));
-  const firstRank = parseInt(rows.find((row) => !row.name.startsWith("h"))?.name ?? "0");
   return figures.flatMap((figure) => {
     const level = STYLES[figure.layer].level ?? 0.5;
-    const spotOf = ({ time, row, rank }: Corner): Spot => {
-      const at = row === null ? (rank < firstRank ? -1 : rows.length) : (positions.get(row) ?? NaN);
-      return [x(time), (at + level) * rowHeight];
+    const rowOf = (corner: Corner, line: Corner[]): number => {
+      if (corner.row !== null) return positions.get(corner.row) ?? NaN;
+      // A line to a rank that is not shown ends at its own row's edge, and crosses no other.
+      const shown = line.find(({ row }) => row !== null);
+      return shown ? rowOf(shown, line) + (corner.rank < shown.rank ? -0.5 : 0.5) : NaN;
     };
-    const lines = figure.lines.map((line) => line.map(spotOf));
+    const lines = figure.lines.map((line) =>
+      line.map((corner): Spot => [x(corner.time), (rowOf(corner, line) + level) * rowHeight]),
+    );
     // A row may have been folded since the figures came.
     return lines.flat().some(([, y]) => Number.isNaN(y)) ? [] : [{ figure, lines }];
   });

@@ -26,7 +26,8 @@ export function Card({ title, hint, tools, wide, children }: CardProps): VNode {
 
 /** Sets what is `between backticks` as code. */
 export function Prose({ text }: { text: string }): VNode {
-  const parts = (text.charAt(0).toUpperCase() + text.slice(1)).split("`");
+  // A path or a name at the start keeps its spelling.
+  const parts = text.replace(/^[a-z](?=[a-z]*[ ,])/, (first) => first.toUpperCase()).split("`");
   return <>{parts.map((part, at) => (at % 2 ? <code>{part}</code> : part))}</>;
 }
 

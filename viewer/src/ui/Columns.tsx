@@ -18,6 +18,8 @@ export interface Stack {
 
 interface Props {
   label: string;
+  /** What the columns stand for. */
+  axis: string;
   stacks: Stack[];
   format: Format;
   height?: number;
@@ -28,13 +30,14 @@ interface Props {
 
 const WIDEST = 90;
 
-export function Columns({ label, stacks, format, height = 220, mean, onPick }: Props): VNode {
+export function Columns({ label, axis, stacks, format, height = 220, mean, onPick }: Props): VNode {
   const highest = max(stacks, (stack) => sum(stack.parts, (part) => part.value)) || 1;
   const draw = (pen: Pen, x: Scale, y: Scale) => {
     const room = x(1) - x(0);
     const width = Math.min(WIDEST, room > 5 ? room * 0.8 : room);
     const longest = max(stacks, (stack) => pen.measureText(stack.label).width) ?? 0;
     const every = Math.ceil((longest + 12) / room);
+    const offset = Math.floor(every / 2);
     pen.textAlign = "center";
     stacks.forEach((stack, at) => {
       stack.parts.reduce((base, { colour, value }) => {
@@ -43,9 +46,9 @@ export function Columns({ label, stacks, format, height = 220, mean, onPick }: P
         return base + value;
       }, 0);
       const half = pen.measureText(stack.label).width / 2;
-      const middle = Math.min(Math.max(x(at + 0.5), x(0) + half), x(stacks.length) - half);
+      const hasRoom = x(at + 0.5) - half >= x(0) && x(at + 0.5) + half <= x(stacks.length);
       pen.fillStyle = inks.value.faint;
-      if (at % every === 0) pen.fillText(stack.label, middle, y(0) + 13);
+      if (at % every === offset && hasRoom) pen.fillText(stack.label, x(at + 0.5), y(0) + 13);
     });
     pen.fillStyle = inks.value.text;
     for (let at = x(0); mean !== undefined && at < x(stacks.length); at += 8)
@@ -57,13 +60,16 @@ export function Columns({ label, stacks, format, height = 220, mean, onPick }: P
     return stack && { title: stack.title, pairs: [...pairs, ...(stack.more ?? [])] };
   };
   return (
-    <Plot
-      {...{ label, height, draw, describe }}
-      xRange={{ from: 0, to: stacks.length }}
-      yRange={{ from: 0, to: highest * 1.05 }}
-      xFormat={null}
-      yFormat={format}
-      onPick={onPick && ((at) => at < stacks.length && onPick(Math.floor(at)))}
-    />
+    <>
+      <Plot
+        {...{ label, height, draw, describe }}
+        xRange={{ from: 0, to: stacks.length }}
+        yRange={{ from: 0, to: highest * 1.05 }}
+        xFormat={null}
+        yFormat={format}
+        onPick={onPick && ((at) => at < stacks.length && onPick(Math.floor(at)))}
+      />
+      <p class="axis hint">{axis}</p>
+    </>
   );
 }

@@ -14,6 +14,8 @@ export interface Column<Row> {
   bar?: (row: Row) => string;
   /** What a full bar stands for, if not the column's highest value. */
   most?: number;
+  /** Gives a column of text more room. */
+  isLong?: boolean;
 }
 
 interface Props<Row> {
@@ -38,7 +40,11 @@ function Cell<Row>({ row, column, most }: { row: Row; column: Column<Row>; most:
   const value = column.value(row);
   if (!format)
     return (
-      <td class="text" data-value={value} title={String(value ?? "")}>
+      <td
+        class={column.isLong ? "text long" : "text"}
+        data-value={value}
+        title={String(value ?? "")}
+      >
         {render ? render(row) : value}
       </td>
     );
@@ -62,6 +68,8 @@ export function Table<Row>(props: Props<Row>): VNode {
   const { rows, columns, first = 25, onPick, isPicked, fixed } = props;
   const [order, setOrder] = useState({ title: "", sign: 1 });
   const [added, setAdded] = useState(0);
+  // A button for the last row or two would take their room.
+  const shown = rows.length <= first + added + 2 ? rows.length : first + added;
   const key = columns.find((column) => column.title === order.title)?.value;
   const sorted = key ? [...rows].sort((a, b) => order.sign * compare(key(a), key(b))) : rows;
   const mosts = columns.map(
@@ -90,7 +98,7 @@ export function Table<Row>(props: Props<Row>): VNode {
           </tr>
         </thead>
         <tbody>
-          {sorted.slice(0, first + added).map((row) => (
+          {sorted.slice(0, shown).map((row) => (
             <tr
               class={isPicked?.(row) ? "picked" : ""}
               tabIndex={onPick ? 0 : undefined}
@@ -104,9 +112,9 @@ export function Table<Row>(props: Props<Row>): VNode {
           ))}
         </tbody>
       </table>
-      {rows.length > first + added && (
+      {rows.length > shown && (
         <button class="more" onClick={() => setAdded(added + MORE_ROWS)}>
-          Show more ({count(rows.length - first - added)} left)
+          Show more ({count(rows.length - shown)} left)
         </button>
       )}
     </div>

@@ -37,6 +37,7 @@ export function AcrossRanks({ name }: { name: string }): VNode {
         {() => (
           <Columns
             label="One routine across ranks"
+            axis="Rank"
             {...{ stacks, format }}
             mean={level}
             onPick={isExport ? undefined : (at) => set({ ranks: bins[at].label })}

@@ -73,6 +73,7 @@ export function Activity(): VNode {
           <>
             <Columns
               label="Activity chart"
+              axis="Rank"
               stacks={stacks}
               format={metric().format}
               height={Math.max(260, Math.min(560, innerHeight - 280))}

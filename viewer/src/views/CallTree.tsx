@@ -1,13 +1,12 @@
 // The call tree, as a table that folds.
 import { sum } from "d3-array";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { swatchOf } from "../colours";
 import { count, percent, seconds } from "../format";
 import { metric, metrics, valueOf, type Metric } from "../metrics";
 import { MOST_PATHS } from "../requests";
-import { shownRanks } from "../run";
-import { get, getNumber, set, toggled } from "../state";
+import { overRanks, shownRanks } from "../run";
+import { get, getList, getNumber, SEPARATOR, set, toggled } from "../state";
 import { heaviestFirst, useTree, type Branch } from "../tree";
 import { Card, Loaded } from "../ui/Card";
 import { Dot, MetricSelect } from "../ui/controls";
@@ -58,7 +57,7 @@ function Name({ line, flip }: { line: Line; flip: () => void }): VNode {
 
 export function CallTree(): VNode {
   const { asked, roots } = useTree();
-  const [flipped, setFlipped] = useState<string[]>([]);
+  const flipped = getList("folds");
   const { inclusive, exclusive, format } = treeMetric();
   const total = sum(roots, ({ row }) => valueOf(row, inclusive)) || 1;
   const ranks = shownRanks().length;
@@ -66,7 +65,9 @@ export function CallTree(): VNode {
     {
       title: "Routine",
       value: (line) => line.row.path.join(" => "),
-      render: (line) => <Name line={line} flip={() => setFlipped(toggled(flipped, line.key))} />,
+      render: (line) => (
+        <Name line={line} flip={() => set({ folds: toggled(flipped, line.key).join(SEPARATOR) })} />
+      ),
     },
     {
       title: "Inclusive",
@@ -84,15 +85,12 @@ export function CallTree(): VNode {
     },
     { title: "Max time", value: ({ row }) => row.max_incl_s, format: seconds },
   ];
-  const openTo = (depth: number) => {
-    setFlipped([]);
-    set({ depth });
-  };
+  const openTo = (depth: number) => set({ depth, folds: null });
   const isCut = asked.data?.rows.length === MOST_PATHS;
   return (
     <Card
       title="Call tree"
-      hint={`over all ranks; min and max are one rank's inclusive time${isCut ? `; the ${count(MOST_PATHS)} longest paths` : ""}`}
+      hint={`${overRanks()}; min and max are one rank's inclusive time${isCut ? `; the ${count(MOST_PATHS)} longest paths` : ""}`}
       wide
       tools={
         <>

@@ -34,11 +34,12 @@ function stacksOf(rows: SizeClass[]): Stack[] {
 function ByLength(): VNode {
   const asked = useReport<SizeClass>(requests.bySize);
   return (
-    <Card title="By length">
+    <Card title="By length" hint={`height is ${shade().title}`}>
       <Loaded asked={asked} empty={NO_MESSAGES} quiet>
         {({ rows }) => (
           <Columns
             label="Messages by length"
+            axis="Length of a message, from this to under twice this"
             stacks={stacksOf(rows)}
             format={shade().format}
             height={180}

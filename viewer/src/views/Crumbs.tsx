@@ -2,24 +2,25 @@
 import type { VNode } from "preact";
 import { getList, SEPARATOR, set } from "../state";
 
-export const restrictTo = (path: string[]): void => set({ root: path.join(SEPARATOR) });
+export const restrictTo = (path: string[], name = "root"): void =>
+  set({ [name]: path.join(SEPARATOR) });
 
-export function Crumbs(): VNode {
-  const path = getList("root");
+export function Crumbs({ name = "root" }: { name?: string }): VNode {
+  const path = getList(name);
   return (
     <p class="crumbs">
-      <button class="link" disabled={path.length === 0} onClick={() => restrictTo([])}>
+      <button class="link" disabled={path.length === 0} onClick={() => restrictTo([], name)}>
         Whole tree
       </button>
-      {path.map((name, at) => (
+      {path.map((step, at) => (
         <>
           {" › "}
           <button
             class="link"
             disabled={at === path.length - 1}
-            onClick={() => restrictTo(path.slice(0, at + 1))}
+            onClick={() => restrictTo(path.slice(0, at + 1), name)}
           >
-            {name}
+            {step}
           </button>
         </>
       ))}

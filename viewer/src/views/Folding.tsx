@@ -5,7 +5,7 @@ import { isExport } from "../api";
 import { BLUE, GREEN, GREY, SERIES, type Swatch } from "../colours";
 import { amount, bytes, count, percent, seconds, type Format } from "../format";
 import { valueOf } from "../metrics";
-import { requests } from "../requests";
+import { MOST_ITERATIONS, requests } from "../requests";
 import { hasTrace, run, shownRanks, useReport } from "../run";
 import { get } from "../state";
 import { Card, Lacking, Loaded } from "../ui/Card";
@@ -193,7 +193,11 @@ function Durations(): VNode {
   return (
     <Card
       title="Each iteration's duration"
-      hint={`the first ${count(asked.data?.rows.length ?? 0)}, by number`}
+      hint={
+        asked.data?.rows.length === MOST_ITERATIONS
+          ? `the first ${count(MOST_ITERATIONS)}, by number`
+          : "by number"
+      }
       wide
     >
       <Loaded

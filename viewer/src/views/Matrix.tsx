@@ -32,11 +32,11 @@ export const NO_MESSAGES = "No point-to-point message was sent here.";
 const SIDES = ["rank", "host"] as const;
 const TOP = 34;
 
-export function shade(): { of: (traffic: Traffic) => number; format: Format } {
+export function shade(): { of: (traffic: Traffic) => number; format: Format; title: string } {
   const chosen = getChoice("shade", SHADES);
   if (chosen === "mean_length")
-    return { of: (each) => each.bytes / (each.messages || 1), format: bytes };
-  return { of: (each) => each[chosen], format: chosen === "bytes" ? bytes : count };
+    return { of: (each) => each.bytes / (each.messages || 1), format: bytes, title: "mean length" };
+  return { of: (each) => each[chosen], format: chosen === "bytes" ? bytes : count, title: chosen };
 }
 
 function Grid({

@@ -7,7 +7,16 @@ import { BLUE, VERMILION } from "../colours";
 import { bytes, count, moment } from "../format";
 import { parseRanks, rankPhrase, ranksText } from "../ranks";
 import { requests } from "../requests";
-import { facts, hasTrace, narrowed, period, shownRanks, useReport, type Period } from "../run";
+import {
+  facts,
+  hasTrace,
+  narrowed,
+  overRanks,
+  period,
+  shownRanks,
+  useReport,
+  type Period,
+} from "../run";
 import { get, getNumber, set } from "../state";
 import { inks } from "../theme";
 import { AXIS_HEIGHT, drawAxis, scale, zooming } from "../ui/axes";
@@ -109,7 +118,7 @@ function Holders(): VNode {
   return (
     <Card
       title={at === undefined ? "Live at each rank's peak" : `Live at ${at} s`}
-      hint={at !== undefined && ranks ? rankPhrase(ranks) : "over all ranks"}
+      hint={at !== undefined && ranks ? rankPhrase(ranks) : overRanks()}
       tools={
         at !== undefined && (
           <button onClick={() => set({ at: null, holder: null })}>At the peak</button>
@@ -163,7 +172,7 @@ export function Memory(): VNode {
     <>
       <Card
         title="Heap over time"
-        hint={`all ranks${isExport ? "" : "; click a moment to see what was live"}`}
+        hint={`${overRanks()}${isExport ? "" : "; click a moment to see what was live"}`}
         tools={<Legend swatches={HEAP_LAYERS} />}
         wide
       >

@@ -6,7 +6,7 @@ import { BLUE, groupSwatch, routineSwatch, type Routine } from "../colours";
 import { amount, bytes, count, percent, phrase, seconds } from "../format";
 import type { Measures } from "../metrics";
 import { requests } from "../requests";
-import { facts, hasTrace, run, useReport } from "../run";
+import { facts, hasTrace, overRanks, run, useReport } from "../run";
 import { set } from "../state";
 import { Card, Loaded, Notes, Prose } from "../ui/Card";
 import { SourceLink, type Place } from "../ui/controls";
@@ -84,7 +84,7 @@ function Groups(): VNode {
     requests.groups,
   );
   return (
-    <Card title="Time by group" hint="exclusive, over all ranks">
+    <Card title="Time by group" hint={`exclusive, ${overRanks()}`}>
       <Loaded asked={asked}>
         {({ rows }) => (
           <Table
@@ -109,7 +109,7 @@ function Groups(): VNode {
 function Leaders(): VNode {
   const asked = useReport<Routine & Measures>(requests.routines);
   return (
-    <Card title="Leading routines" hint="exclusive, over all ranks">
+    <Card title="Leading routines" hint={`exclusive, ${overRanks()}`}>
       <Loaded asked={asked} quiet>
         {({ rows }) => {
           const total = sum(rows, (row) => row.excl_s) || 1;

@@ -11,9 +11,9 @@ import { Field } from "../ui/controls";
 import { Table } from "../ui/Table";
 
 const CONDITIONS = [
-  { name: "latency", label: "Latency", placeholder: "2us" },
-  { name: "bandwidth", label: "Bandwidth", placeholder: "12.5GB/s" },
-  { name: "cpu-speed", label: "CPU speed", placeholder: "2" },
+  { name: "latency", label: "Latency", placeholder: "e.g. 2us" },
+  { name: "bandwidth", label: "Bandwidth", placeholder: "e.g. 12GB/s" },
+  { name: "cpu-speed", label: "CPU speed", placeholder: "e.g. 2" },
   { name: "scale", label: "Scale", placeholder: "TIMER=0.5" },
 ];
 
@@ -39,7 +39,7 @@ export function Prediction(): VNode {
     <Card
       title="Prediction"
       hint={given.length ? "" : "with a network that takes no time"}
-      tools={!isExport && CONDITIONS.map((condition) => <Field {...condition} />)}
+      tools={!isExport && CONDITIONS.map((condition) => <Field {...condition} size={9} />)}
       wide
     >
       <Loaded asked={asked}>

@@ -5,7 +5,7 @@ import { groupSwatch, swatchOf, type Routine } from "../colours";
 import { count, percent } from "../format";
 import { metric, scope, SCOPES, valueOf, type Measures } from "../metrics";
 import { MOST_ROUTINES, requests } from "../requests";
-import { useReport } from "../run";
+import { overRanks, useReport } from "../run";
 import { get, getChoice, set } from "../state";
 import { inclusiveByGroup, useTree } from "../tree";
 import { Card, Loaded } from "../ui/Card";
@@ -62,7 +62,7 @@ export function Profile(): VNode {
     byGroup || column === "excl_s" ? {} : { sort: column },
   );
   const needsTree = byGroup && column !== metric().exclusive;
-  const tree = useTree(needsTree);
+  const tree = useTree(needsTree ? requests.tree : null);
   const nested = needsTree ? inclusiveByGroup(tree.all, column) : undefined;
   const entries = (asked.data?.rows ?? []).map((row) => ({
     name: byGroup ? row.group : (row.name ?? ""),
@@ -75,7 +75,7 @@ export function Profile(): VNode {
     <>
       <Card
         title="Profile"
-        hint={`over all ranks${isCut ? `; the first ${count(MOST_ROUTINES)} routines` : ""}`}
+        hint={`${overRanks()}${isCut ? `; the first ${count(MOST_ROUTINES)} routines` : ""}`}
         wide
         tools={
           <>

@@ -6,7 +6,7 @@ import { isExport, withParameters } from "../api";
 import { BLUE, VERMILION } from "../colours";
 import { baseName, plural, seconds } from "../format";
 import { requests } from "../requests";
-import { useReport } from "../run";
+import { overRanks, useReport } from "../run";
 import { get, getNumber, set } from "../state";
 import { Card, Empty, Loaded } from "../ui/Card";
 import { Legend, type Place } from "../ui/controls";
@@ -75,7 +75,7 @@ export function Source(): VNode {
       return {
         ...row,
         time: row.time_s,
-        what: `${row.name}, ${plural(row.calls, "call")}`,
+        what: `${row.name} in ${row.function}, ${plural(row.calls, "call")}`,
         colour: VERMILION,
       };
     }),
@@ -85,11 +85,12 @@ export function Source(): VNode {
   ]
     .filter((cost) => cost.time > 0)
     .sort((a, b) => b.time - a.time);
-  const file = get("file") || costs.find((cost) => cost.file)?.file;
+  // System libraries name their files by relative paths, which lead nowhere.
+  const file = get("file") || costs.find((cost) => cost.file?.startsWith("/"))?.file;
   const placeOf = (cost: Cost) =>
     cost.file ? `${baseName(cost.file)}:${cost.line}` : (cost.function ?? "");
   return (
-    <div class="split wide">
+    <div class={file || sites.isLoading ? "split roomy wide" : "pile wide"}>
       <Card
         title={file ? baseName(file) : "Source"}
         hint={file}
@@ -99,16 +100,16 @@ export function Source(): VNode {
           <Listing file={file} costs={costs.filter((cost) => cost.file === file)} />
         ) : (
           !sites.isLoading && (
-            <Empty text="The run names no source line. Compile with `-g`; `profrun --sample` times every line." />
+            <Empty text="The run names no source line of the program. Compile with `-g`; `profrun --sample` times every line." />
           )
         )}
       </Card>
       <aside>
-        <Card title="Costliest places" hint="over all ranks">
+        <Card title="Costliest places" hint={overRanks()}>
           <Loaded asked={{ ...sites, error: samples.data ? undefined : sites.error }}>
             {() => (
               <Table
-                rows={costs.some((cost) => cost.file) ? costs.filter((cost) => cost.file) : costs}
+                rows={costs}
                 first={20}
                 fixed
                 onPick={({ file: path, line }) => path && set({ file: path, line })}

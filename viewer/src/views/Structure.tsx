@@ -117,13 +117,14 @@ function Histogram(): VNode {
     </>
   );
   return (
-    <Card title="Histogram" hint={bins && `by ${about(bins[0].metric).title}`} tools={tools}>
+    <Card title="Histogram" tools={tools}>
       <Loaded asked={asked} empty={NO_BURSTS} quiet>
         {() =>
           bins && (
             <>
               <Columns
                 label="Histogram of bursts"
+                axis={`A burst's ${about(bins[0].metric).title}`}
                 stacks={stacksOf(bins, isTime ? "time_s" : "bursts")}
                 format={isTime ? seconds : amount}
                 height={300}

@@ -27,6 +27,7 @@ const waits: Field = { title: "Waits", value: (row) => row.waits, format: count 
 const pattern: Field = { title: "Pattern", value: (row) => phrase(row.pattern) };
 const path: Field = {
   title: "Call, and its callers",
+  isLong: true,
   value: (row) =>
     row.path
       .slice(row.path.length > 1 ? 1 : 0)
@@ -81,6 +82,7 @@ export function Waits(): VNode {
           path,
           {
             title: "Source",
+            isLong: true,
             value: (row) => row.function ?? "",
             render: (row) => <SourceLink place={row} />,
           },
