@@ -17,6 +17,7 @@ import scale
 import trace_costs
 import trace_waits
 import trace_windows
+import viewer
 from harness import APPS, median_with_error, paired, report, scratch
 from loops import micro, micro_program, report_micro
 from support.build import PROFRUN, SOURCE
@@ -144,6 +145,7 @@ def build():
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
             *sample_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
+            *viewer.SECTIONS,
             *java_costs.SECTIONS, *prediction.SECTIONS,
             *comparisons.SECTIONS, build]
 
