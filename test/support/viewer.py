@@ -23,6 +23,9 @@ SETTLE = """(async () => {
   }
 })()"""
 
+CELLS = """[...element.cells].map(({dataset: {value}, classList}) =>
+  value && (classList.contains("number") ? Number(value) : value))"""
+
 
 class Server:
     def __init__(self, process):
@@ -115,8 +118,7 @@ class Page:
         """The rows of a card, with the unrounded value behind each cell."""
         card = f"section[aria-label={json.dumps(title)}]"
         titles = self.each(f"{card} th", "element.textContent")
-        rows = self.each(f"{card} tbody tr", "[...element.cells].map((cell) => cell.dataset.value"
-                         " && (cell.matches('.number') ? +cell.dataset.value : cell.dataset.value))")
+        rows = self.each(f"{card} tbody tr", CELLS)
         return [dict(zip(titles, row)) for row in rows]
 
     def point(self, canvas, across, down):
