@@ -3,26 +3,19 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "lib/base/prefixes.h"
 #include "pprof/util/folder.h"
-
-static bool starts_with_any(const char *text, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(text, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
-}
 
 bool is_profiler(const char *path)
 {
     static const char *const prefixes[] = {"libprof.so", "libprof-", "libprofmpi"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes));
+    return STARTS_WITH_ANY(file_name_of(path), prefixes);
 }
 
 bool is_mpi_wrapper(const char *path)
 {
     static const char *const prefixes[] = {"libprofmpi-"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes));
+    return STARTS_WITH_ANY(file_name_of(path), prefixes);
 }
 
 bool is_runtime_module(const char *path)
@@ -30,13 +23,13 @@ bool is_runtime_module(const char *path)
     static const char *const prefixes[] = {
         "libc.so",  "libc-2",  "ld-",     "libdl",       "libpthread", "libstdc++", "libc++",
         "libgcc_s", "libgomp", "libomp.", "libgfortran", "libifcore",  "libflang",  "libjemalloc"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes)) || is_profiler(path);
+    return STARTS_WITH_ANY(file_name_of(path), prefixes) || is_profiler(path);
 }
 
 bool is_worth_a_note(const char *path)
 {
     static const char *const folders[] = {"/usr/lib", "/lib"};
-    return !starts_with_any(path, folders, COUNT_OF(folders)) && !is_runtime_module(path);
+    return !STARTS_WITH_ANY(path, folders) && !is_runtime_module(path);
 }
 
 /* The name of a function template starts with the type that it returns. */
@@ -57,7 +50,7 @@ static const char *after_return_type(const char *function)
 bool is_runtime_function(const struct source_frame *frame)
 {
     static const char *const prefixes[] = {"std::", "__gnu_cxx::", "_gfortran", "_Zn"};
-    return starts_with_any(after_return_type(frame->function), prefixes, COUNT_OF(prefixes)) ||
+    return STARTS_WITH_ANY(after_return_type(frame->function), prefixes) ||
            strstr(frame->function, "operator new") || strstr(frame->file, "/include/c++/");
 }
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
 #define MOST_STEPS 2000
 
@@ -60,16 +59,4 @@ double t_test(const struct spread *a, const struct spread *b)
         freedom =
             1 / (pow(error_a / error, 2) / (count_a - 1) + pow(error_b / error, 2) / (count_b - 1));
     return 2 * student_tail(change / sqrt(error), freedom);
-}
-
-static int smallest_first(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, smallest_first);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }

@@ -14,7 +14,4 @@ double sample_variance(const struct spread *sample);
  * says too little of its own variance, so it is then Student's test. Needs three values in all. */
 double t_test(const struct spread *a, const struct spread *b);
 
-/* Sorts the values, of which there must be some. */
-double median_of(double *values, size_t count);
-
 #endif

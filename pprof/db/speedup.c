@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "pprof/compare/statistics.h"
 #include "pprof/db/stored_runs.h"
+#include "pprof/util/statistics.h"
 
 /* Sizes that must be cubes or the like cannot be the same for each rank. */
 #define SAME_SIZE_WITHIN 0.1
@@ -139,7 +139,7 @@ static void write_series(struct scaling *scaling, const char *subject)
         for (; end < count && by_series_and_ranks(&members[first], &members[end]) == 0; end++)
             times[end] = members[end].time_s;
         struct member_run step = members[first];
-        step.time_s = median_of(&times[first], end - first);
+        step.time_s = median_by_sorting(&times[first], end - first);
         base = step.series == base.series ? base : step;
         put_step(scaling, &table, base, step, end - first);
         longest = table_rows(&table) > longest ? table_rows(&table) : longest;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #define GRID 400 /* places for corners */
 #define NARROWEST 3

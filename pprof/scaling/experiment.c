@@ -6,6 +6,7 @@
 #include "pprof/analysis/caveats.h"
 #include "pprof/compare/statistics.h"
 #include "pprof/compare/visit.h"
+#include "pprof/util/statistics.h"
 
 struct gathering {
     struct experiment *experiment;
@@ -112,12 +113,12 @@ double experiment_condense(const struct experiment *experiment, const double *of
                 repeats[spread.count] = of_trials[i];
                 spread_add(&spread, of_trials[i], i);
             }
-        of_points[point] = median_of(repeats, spread.count);
+        of_points[point] = median_by_sorting(repeats, spread.count);
         if (spread.count > 1 && spread.mean > 0)
             errors[error_count++] =
                 sqrt(sample_variance(&spread) / (double)spread.count) / spread.mean;
     }
-    double noise = error_count ? median_of(errors, error_count) : 0;
+    double noise = error_count ? median_by_sorting(errors, error_count) : 0;
     free(repeats);
     free(errors);
     return noise;

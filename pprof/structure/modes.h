@@ -4,7 +4,7 @@
 
 #include "pprof/structure/density.h"
 #include "pprof/structure/meter.h"
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #define NO_MODE 0
 

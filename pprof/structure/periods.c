@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #define MOST_SYMBOLS_TRIED 32
 #define TRIED_WITH_ONE_COUNT 2

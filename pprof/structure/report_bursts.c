@@ -5,7 +5,7 @@
 #include "lib/format/format.h"
 #include "pprof/structure/histograms.h"
 #include "pprof/structure/reports.h"
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 #include "pprof/util/units.h"
 
 #define MOST_STRIPS 32

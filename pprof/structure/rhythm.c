@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #define LONGEST_RHYTHM 2048
 #define PAIRS_COMPARED 4096

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #define NOTES_ANALYSED 8192
 #define SHORTEST_SEGMENT 48

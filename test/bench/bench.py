@@ -155,5 +155,5 @@ if __name__ == "__main__":
     report("", "measured", "target")
     for section in SECTIONS:
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            print(section.__name__)
+            print(section.__name__, flush=True)
             section()

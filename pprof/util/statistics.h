@@ -1,6 +1,6 @@
 /* Statistics that a few wild values do not upset, in bounded memory. */
-#ifndef PPROF_STRUCTURE_STATISTICS_H
-#define PPROF_STRUCTURE_STATISTICS_H
+#ifndef PPROF_UTIL_STATISTICS_H
+#define PPROF_UTIL_STATISTICS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "pprof/structure/statistics.h"
+#include "pprof/util/statistics.h"
 
 #include <math.h>
 #include <stdlib.h>
