@@ -134,7 +134,7 @@ void run_begin(void)
     record_binding();
     if (job.ranks == 1 && !awaits_mpi && database()->process.has_measurements)
         join_provisionally();
-    else if (job.rank == 0 && !awaits_mpi)
+    else if (job.rank == 0 && !awaits_mpi && process_settings()->enable)
         make_folders(process_settings()->dir);
     end_turn(&turn);
 }

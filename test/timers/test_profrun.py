@@ -125,6 +125,7 @@ def test_a_bad_setting_is_named_and_the_run_goes_on(tmp_path, env, content, text
 @pytest.mark.parametrize("value", ["0", "OFF", "No", "false"])
 def test_enable_off_writes_nothing(tmp_path, value):
     assert run(*program(), cwd=tmp_path, env={"PROFMPI_ENABLE": value}).stderr == ""
+    run(PROFRUN, "-o", "runs", *program(), cwd=tmp_path, env={"PROFMPI_ENABLE": value})
     assert list(tmp_path.iterdir()) == []
 
 
