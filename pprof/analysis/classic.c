@@ -36,6 +36,18 @@ static struct cell mean_count(uint64_t count, size_t parts)
     return count % parts ? real_cell((double)count / (double)parts) : count_cell(count / parts);
 }
 
+/* TAU's names hold their source lines, as in "f [{a.c} {3,1}-{9,1}]". Its pprof shows those for -a.
+ */
+static const char *shown_name(const struct study *study, uint32_t name, struct pool *pool)
+{
+    const char *text = study_name(study, name)->text, *start, *end;
+    if (study->query->locations || !run_is_imported(&study->run))
+        return text;
+    while ((start = strstr(text, " [{")) && start > text && (end = strstr(start, "}]")))
+        text = pool_printf(pool, "%.*s%s", (int)(start - text), text, end + strlen("}]"));
+    return text;
+}
+
 static void emit(struct classic *classic, const struct tallies *tallies, double root_s,
                  size_t parts, const char *heading)
 {
@@ -48,7 +60,7 @@ static void emit(struct classic *classic, const struct tallies *tallies, double 
                   real_cell(tally->inclusive_s / (double)parts), mean_count(tally->calls, parts),
                   mean_count(tally->child_calls, parts),
                   real_cell(tally->calls ? tally->inclusive_s / (double)tally->calls : 0),
-                  text_cell(study_name(classic->study, row)->text));
+                  text_cell(shown_name(classic->study, row, &table->pool)));
         counter_columns_put(&classic->counters, table, tallies, row, parts);
         sort_keys_put(table, tally, timer_deviation(&classic->totals, row));
     }

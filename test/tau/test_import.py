@@ -174,6 +174,14 @@ def test_odd_names(tmp_path, form):
     assert len(table("callpath", tmp_path)) == 1 + len(names)
 
 
+def test_the_default_report_shows_source_lines_on_request(tmp_path):
+    name = "Loop: f() [{a.c} {3,1}-{9,1}] <n=2>"
+    write_rows(tmp_path, rows_of(Call(ROOT, 1, [Call(name, 2)]), 100), {}, FORMS[0])
+    assert " Loop: f() <n=2>\n" in pprof(tmp_path).stdout
+    assert f" {name}\n" in pprof("-a", tmp_path).stdout
+    assert only(table(tmp_path), name=name)["calls"] == 1
+
+
 def test_mpi_figures(tmp_path):
     write_sample(tmp_path)
     assert [(row["host"], row["wall_s"], row["mpi_s"]) for row in table("nodes", tmp_path)] == \
