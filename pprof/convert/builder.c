@@ -13,8 +13,10 @@
 #define DEEPEST_SEARCH 64
 #define NO_KEY UINT64_MAX
 
-void builder_open(struct builder *builder, uint32_t ranks, const char *format)
+void builder_open(struct builder *builder, uint32_t ranks, const char *format,
+                  enum clock_owner clock_owner)
 {
+    builder->clock_owner = clock_owner;
     builder->ranks = ranks;
     builder->writer = trace_writer_open(builder->folder, ranks);
     builder->root_name = trace_writer_name(builder->writer, ROOT_NAME, GROUP_DEFAULT);
@@ -43,7 +45,7 @@ static void close_writer(struct builder *builder)
     const struct rank_set *seen = &builder->ranks_seen;
     struct pool pool = {0};
     if (!builder->is_ours)
-        trace_writer_clock_for_each_host(builder->writer);
+        trace_writer_clocks(builder->writer, builder->clock_owner);
     else if (seen->ranges.count &&
              (seen->ranges.items[0].first > 0 || seen->ranges.items[0].last < builder->ranks - 1))
         trace_writer_describe(builder->writer, FACT_EXCERPT_RANKS,

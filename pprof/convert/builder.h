@@ -14,6 +14,7 @@ struct builder {
     struct trace_writer *writer; /* NULL until builder_open() */
     uint32_t ranks;
     bool is_ours; /* an export, which has all its fields and one clock, and may lack ranks */
+    enum clock_owner clock_owner; /* unless it is ours */
     uint32_t root_name;
     LIST(uint32_t) communicators;
     struct map counters;
@@ -23,7 +24,8 @@ struct builder {
 };
 
 /* `format` names what was read. */
-void builder_open(struct builder *builder, uint32_t ranks, const char *format);
+void builder_open(struct builder *builder, uint32_t ranks, const char *format,
+                  enum clock_owner clock_owner);
 
 /* Events carry the number that this returns, which counts from 0. */
 uint32_t builder_communicator(struct builder *builder, const char *name, uint64_t size,

@@ -63,7 +63,8 @@ static bool take_relay(struct reception *reception)
     case RELAY_JOB:
         if (builder->writer || numbers[0] == 0 || numbers[0] > MOST_RANKS)
             return false;
-        builder_open(builder, (uint32_t)numbers[0], "OTF2");
+        /* Score-P synchronises each process, and EZTrace starts each one's time at 0. */
+        builder_open(builder, (uint32_t)numbers[0], "OTF2", CLOCK_OF_PROCESS);
         builder->is_ours = numbers[1];
         return true;
     case RELAY_REGION:

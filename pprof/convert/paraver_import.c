@@ -96,7 +96,7 @@ void import_paraver(struct builder *builder)
         return;
     }
     if (read_header(&trace, &lines)) {
-        builder_open(builder, (uint32_t)trace.header.tasks.count, "Paraver");
+        builder_open(builder, (uint32_t)trace.header.tasks.count, "Paraver", CLOCK_OF_HOST);
         paraver_labels_read(&trace.labels, builder->path, builder->messages);
         paraver_read_records(&trace, &lines);
         convert_ranks(&trace);

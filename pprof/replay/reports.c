@@ -43,23 +43,12 @@ struct cell routine_cell(const struct inspection *inspection, uint32_t thread, u
     return text_cell(study_name(inspection->study, name)->text);
 }
 
-static const char *plain_label(const struct communicator *communicator, struct pool *pool)
-{
-    if (*communicator->name)
-        return communicator->name;
-    const char *remote =
-        communicator->remote_size ? pool_printf(pool, "+%" PRIu64, communicator->remote_size) : "";
-    return pool_printf(pool, "%s of %" PRIu64 "%s",
-                       *communicator->creator ? communicator->creator : "unnamed",
-                       communicator->size, remote);
-}
-
 static void label_communicators(struct inspection *inspection)
 {
     struct pool *pool = &inspection->study->pool;
     struct map uses = {.value_size = sizeof(size_t)};
     for (size_t i = 0; i < inspection->trace.communicators.count; i++) {
-        const char *label = plain_label(&inspection->trace.communicators.items[i], pool);
+        const char *label = communicator_label(&inspection->trace.communicators.items[i], pool);
         size_t use = ++*(size_t *)map_get(&uses, label, strlen(label));
         LIST_APPEND(inspection->communicator_labels,
                     use == 1 ? label : pool_printf(pool, "%s #%zu", label, use));

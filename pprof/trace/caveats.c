@@ -118,7 +118,7 @@ static void note_corrections(const struct trace_index *index, struct messages *m
     }
     if (largest)
         messages_add(messages, SEVERITY_NOTE,
-                     "the hosts' clocks disagreed, so times of %s were moved by up to %s, for no "
+                     "the clocks disagreed, so times of %s were moved by up to %s, for no "
                      "message to arrive before it leaves",
                      rank_set_phrase(&ranks, pool), readable_seconds((double)largest / 1e9).text);
     rank_set_free(&ranks);

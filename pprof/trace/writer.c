@@ -89,9 +89,9 @@ uint32_t trace_writer_counter(struct trace_writer *writer, const char *name, uns
     return catalog_add_counter(&writer->catalog, name, flags);
 }
 
-void trace_writer_clock_for_each_host(struct trace_writer *writer)
+void trace_writer_clocks(struct trace_writer *writer, enum clock_owner owner)
 {
-    writer->has_clock_for_each_host = true;
+    writer->clock_owner = owner;
 }
 
 static struct rank_writer *rank_numbered(struct trace_writer *writer, uint32_t number)

@@ -48,8 +48,14 @@ void trace_writer_useful(struct trace_writer *writer, uint32_t rank, trace_time 
 void trace_writer_inherit(struct trace_writer *writer, uint32_t rank, const struct process *process,
                           unsigned traits);
 
-/* Says that each host had a clock of its own, so that times may need correcting. */
-void trace_writer_clock_for_each_host(struct trace_writer *writer);
+enum clock_owner {
+    CLOCK_OF_JOB,
+    CLOCK_OF_HOST,
+    CLOCK_OF_PROCESS,
+};
+
+/* Unless the job had just one clock, which is the default, its times may need correcting. */
+void trace_writer_clocks(struct trace_writer *writer, enum clock_owner owner);
 
 /* For the main thread. Stores an index, and frees the writer. False, with errno set, if anything
  * could not be written. */

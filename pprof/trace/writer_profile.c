@@ -181,6 +181,13 @@ static trace_time time_paused(const struct rank_writer *rank)
     return 0;
 }
 
+static const char *clock_of(struct trace_writer *writer, const struct rank_writer *rank)
+{
+    if (writer->clock_owner == CLOCK_OF_PROCESS)
+        return pool_printf(&writer->pool, "rank %u", rank->rank);
+    return writer->clock_owner == CLOCK_OF_HOST ? rank->host : "shared";
+}
+
 static void encode_traits(unsigned traits, struct buffer *rows)
 {
     if (traits & (TRAIT_KEPT_FIRST | TRAIT_KEPT_LAST))
@@ -211,7 +218,7 @@ static void encode_process(struct encoder *encoder, struct period_of_trace life,
     ENCODE_UINTS(rows, started_ns + (uint64_t)life.from, NS_PER_SECOND, life.to - life.from,
                  time_paused(rank), length > 0 ? length : 0, in_mpi > 0 ? in_mpi : 0, 0);
     encode_section(out, SECTION_PROCESS, rows);
-    encode_pair(rows, TRACE_CLOCK, writer->has_clock_for_each_host ? rank->host : "shared");
+    encode_pair(rows, TRACE_CLOCK, clock_of(writer, rank));
     encode_traits(rank->traits, rows);
     if (!sums->finds_span)
         encode_pair(rows, TRACE_SPAN,

@@ -42,7 +42,7 @@ struct trace_writer {
     uint32_t size;
     int file;
     int error; /* the first errno, or 0 */
-    bool has_clock_for_each_host;
+    enum clock_owner clock_owner;
     size_t open_blocks;
     struct catalog catalog;   /* names, modules, sites and counters */
     struct map facts;         /* to a text */

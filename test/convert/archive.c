@@ -1,12 +1,13 @@
 /* Writes FOLDER/traces.otf2 in Score-P's manner: three ranks, whose locations are not in the order
  * of their ranks, with local numbers for regions and a clock of 2 MHz. Times are in milliseconds.
- * Rank 2 ends with CALLS calls of "work". */
+ * Rank 2 ends with CALLS calls of "work", and its clock is AHEAD by so many milliseconds. */
 #include <otf2/otf2.h>
 #include <stdlib.h>
 
 #define AT(ms) (1000000 + UINT64_C(2000) * (ms))
 #define EVENT(thread, record, ms, ...)                                                             \
-    OTF2_EvtWriter_##record(writers[thread], NULL, AT(ms), __VA_ARGS__)
+    OTF2_EvtWriter_##record(writers[thread], NULL, AT((ms) + ((thread) == 2 ? ahead : 0)),         \
+                            __VA_ARGS__)
 #define CALL(thread, region, from, to, ...)                                                        \
     EVENT(thread, Enter, from, REGIONS - (region));                                                \
     __VA_ARGS__;                                                                                   \
@@ -38,6 +39,7 @@ enum {
 static const uint64_t locations[THREADS] = {20, 10, 30, 1ULL << 32 | 10};
 static OTF2_EvtWriter *writers[THREADS];
 static OTF2_GlobalDefWriter *definitions;
+static long ahead;
 
 static OTF2_StringRef text(const char *words)
 {
@@ -143,8 +145,9 @@ static OTF2_FlushType flush(void *state, OTF2_FileType type, OTF2_LocationRef lo
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
+    if (argc != 4)
         return 2;
+    ahead = strtol(argv[3], NULL, 10);
     OTF2_Archive *archive = OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, 1 << 18,
                                               1 << 18, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_Archive_SetFlushCallbacks(archive, &(OTF2_FlushCallbacks){flush, NULL}, NULL);

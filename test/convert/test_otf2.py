@@ -14,8 +14,9 @@ pytestmark = needs_otf2
 MUTATIONS = int(os.environ.get("PROF_TEST_FUZZ_MUTATIONS", 60))
 
 
-def write_archive(folder, calls=1):
-    run(compile_serial("convert/archive.c", *CONFIG["OTF2_LIBS"].split()), folder / "a", calls)
+def write_archive(folder, calls=1, ahead_ms=0):
+    run(compile_serial("convert/archive.c", *CONFIG["OTF2_LIBS"].split()), folder / "a", calls,
+        ahead_ms)
     return folder / "a/traces.otf2"
 
 
@@ -24,6 +25,13 @@ def test_messages_in_world_ranks(tmp_path):
     assert [(row["src"], row["dst"], row["bytes"], round(row["send_s"] * 1000) + 1,
              round(row["recv_s"] * 1000) + 1) for row in rows] == [
         (0, 1, 100, 10, 17), (0, 1, 200, 12, 15), (2, 1, 300, 30, 32), (2, 2, 400, 33, 35)]
+
+
+def test_processes_of_one_host_may_have_different_clocks(tmp_path):
+    anchor = write_archive(tmp_path, ahead_ms=100)
+    rows = table("messages", anchor)
+    assert len(rows) == 4 and all(row["recv_s"] >= row["send_s"] for row in rows)
+    assert "clocks disagreed" in pprof("waits", anchor).stderr
 
 
 def test_operations_and_metrics(tmp_path):
