@@ -1,6 +1,5 @@
 #include "lib/core/user_events.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "lib/core/notes.h"
@@ -43,9 +42,56 @@ static struct user_event *create(struct thread *thread, const char *name, const 
     return events->last = event;
 }
 
+/* A square may overflow or underflow, which must not set off the program's traps or set its flags.
+ * <fenv.h> would need libm. */
+#ifdef __x86_64__
+#define ALL_MASKED 0x1f80
+
+static unsigned hold_exceptions(void)
+{
+    unsigned environment = __builtin_ia32_stmxcsr();
+    if ((environment & ALL_MASKED) != ALL_MASKED)
+        __builtin_ia32_ldmxcsr(environment | ALL_MASKED);
+    return environment;
+}
+
+static void restore_exceptions(unsigned environment)
+{
+    if (__builtin_ia32_stmxcsr() != environment)
+        __builtin_ia32_ldmxcsr(environment);
+}
+#else
+#define hold_exceptions() 0U
+#define restore_exceptions(environment) ((void)(environment))
+#endif
+
+/* Welford's method, which stays accurate when the spread is tiny beside the mean. */
+OUT_OF_LINE static void add_to_statistics(struct user_event *event, double value)
+{
+    uint64_t count = LOAD(event->count) + 1;
+    double distance = value - LOAD(event->mean);
+    double mean = LOAD(event->mean) + distance / (double)count;
+    STORE(event->squares, LOAD(event->squares) + distance * (value - mean));
+    STORE(event->mean, mean);
+    if (count == 1 || value < LOAD(event->min))
+        STORE(event->min, value);
+    if (count == 1 || value > LOAD(event->max))
+        STORE(event->max, value);
+    STORE(event->count, count);
+}
+
+/* By its bits, since a comparison traps on the signalling NaN of an uninitialised Fortran real. */
+static bool is_finite(double value)
+{
+    const uint64_t exponent = UINT64_C(0x7ff) << 52;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & exponent) != exponent;
+}
+
 void user_event_add(struct thread *thread, const char *name, const struct node *node, double value)
 {
-    if (!isfinite(value)) {
+    if (!is_finite(value)) {
         note("the event \"%.200s\" was given a value that is not finite, which is left out", name);
         return;
     }
@@ -60,15 +106,7 @@ void user_event_add(struct thread *thread, const char *name, const struct node *
         return;
 
     trace_value(thread, event->name, node != NULL, value);
-    /* Welford's method, which stays accurate when the spread is tiny beside the mean. */
-    uint64_t count = LOAD(event->count) + 1;
-    double distance = value - LOAD(event->mean);
-    double mean = LOAD(event->mean) + distance / (double)count;
-    STORE(event->squares, LOAD(event->squares) + distance * (value - mean));
-    STORE(event->mean, mean);
-    if (count == 1 || value < LOAD(event->min))
-        STORE(event->min, value);
-    if (count == 1 || value > LOAD(event->max))
-        STORE(event->max, value);
-    STORE(event->count, count);
+    unsigned environment = hold_exceptions();
+    add_to_statistics(event, value);
+    restore_exceptions(environment);
 }

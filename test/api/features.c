@@ -98,6 +98,25 @@ static void events(void)
     PROF_EVENT("near a billion", NAN);
 }
 
+static void events_under_traps(void)
+{
+#ifdef __x86_64__
+    const unsigned every_trap_but_inexact = 0x1000;
+    unsigned before = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(every_trap_but_inexact);
+#endif
+    PROF_EVENT("diverges", 1);
+    PROF_EVENT("diverges", 1e200);
+    PROF_EVENT("converges", 1e-200);
+    PROF_EVENT("converges", 1e-300);
+    PROF_EVENT("converges", NAN);
+    PROF_EVENT("converges", INFINITY);
+#ifdef __x86_64__
+    CHECK(__builtin_ia32_stmxcsr() == every_trap_but_inexact);
+    __builtin_ia32_ldmxcsr(before);
+#endif
+}
+
 static void phases_and_parameters(void)
 {
     for (int step = 0; step < 3; step++) {
@@ -190,6 +209,7 @@ int main(int argc, char **argv)
                                              CASE(grouped),
                                              CASE(switched),
                                              CASE(events),
+                                             CASE(events_under_traps),
                                              CASE(phases_and_parameters),
                                              CASE(counts),
                                              CASE(control),

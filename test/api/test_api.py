@@ -136,6 +136,13 @@ def test_events(case, tmp_path, flags, library):
                                                      ".application => second": (3, -5, -3)}
 
 
+def test_events_set_off_no_floating_point_trap(case, tmp_path):
+    case("events_under_traps", "--trace")
+    assert {row["name"]: (row["count"], row["min"], row["max"])
+            for row in table("events", tmp_path)} == {"diverges": (2, 1, 1e200),
+                                                      "converges": (2, 1e-300, 1e-200)}
+
+
 def test_phases_and_parameters(case, tmp_path):
     assert case("phases_and_parameters").stderr == ""
     assert calls_by_path(tmp_path) == {
