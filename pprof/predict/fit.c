@@ -249,7 +249,7 @@ static void observe_calls(struct fitting *fitting, struct preview *preview)
     struct agenda agenda = {0};
     struct turn turn;
     for (uint32_t i = 0; i < count; i++) {
-        scripts[i] = script_open(preview, i, (struct pace){no_paces, 0});
+        scripts[i] = script_open(preview, i, (struct pace){.in_node = no_paces});
         visits[i] = (struct visit){.thread = i, .process = preview->threads[i].process};
         if (run_ahead(fitting, scripts[i], &visits[i], &turn))
             agenda_add(&agenda, turn);

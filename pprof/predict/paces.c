@@ -55,11 +55,6 @@ static bool is_outermost(const struct trace_node *nodes, uint32_t node)
     return true;
 }
 
-static bool is_work(const struct preview *preview, const struct trace_node *node)
-{
-    return !node->is_overhead && !preview->manners[node->name].keeps_its_time;
-}
-
 static double *paces_of(const struct preview *preview, const struct trace_thread *thread,
                         const struct scenario *scenario, const double *scales, struct pool *pool)
 {
@@ -82,41 +77,6 @@ static double *paces_of(const struct preview *preview, const struct trace_thread
     return paces;
 }
 
-static double work_of(const struct preview *preview, size_t index, const double *paces)
-{
-    const struct trace_thread *thread = &preview->trace->threads.items[index];
-    double work = 0;
-    for (uint32_t i = 0; i < thread->node_count; i++) {
-        const struct node_preview *node = &preview->threads[index].nodes[i];
-        if (is_work(preview, &thread->nodes[i]))
-            work += (double)node->time * paces[i];
-        if (node->spins)
-            work -= (double)node->gap_time * paces[thread->nodes[i].parent];
-    }
-    return work;
-}
-
-/* Stretches or shrinks all work of each rank, so that its leading thread has the mean. */
-static void balance(const struct preview *preview, double **paces, struct pool *pool)
-{
-    const struct trace *trace = preview->trace;
-    double *works = pool_allocate(pool, trace->processes.count, sizeof *works), sum = 0, count = 0;
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        double *work = &works[preview->threads[i].process];
-        if (preview->threads[i].leads && (*work = work_of(preview, i, paces[i])) > 0) {
-            sum += *work;
-            count++;
-        }
-    }
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        const struct trace_thread *thread = &trace->threads.items[i];
-        double work = works[preview->threads[i].process];
-        for (uint32_t node = 0; work > 0 && node < thread->node_count; node++)
-            if (is_work(preview, &thread->nodes[node]))
-                paces[i][node] *= sum / count / work;
-    }
-}
-
 bool paces_plan(struct paces *paces, const struct preview *preview, const struct scenario *scenario,
                 struct pool *pool, struct messages *messages)
 {
@@ -130,13 +90,10 @@ bool paces_plan(struct paces *paces, const struct preview *preview, const struct
         if (!apply_scale(catalog, has_time, &scenario->scales[i], paces->scales, messages))
             return false;
 
-    double **in_nodes = pool_allocate(pool, trace->threads.count, sizeof(double *));
     paces->of_thread = pool_allocate(pool, trace->threads.count, sizeof *paces->of_thread);
-    for (size_t i = 0; i < trace->threads.count; i++) {
-        in_nodes[i] = paces_of(preview, &trace->threads.items[i], scenario, paces->scales, pool);
-        paces->of_thread[i] = (struct pace){in_nodes[i], scenario->machine.flushes != CHOICE_DROP};
-    }
-    if (scenario->is_balanced)
-        balance(preview, in_nodes, pool);
+    for (size_t i = 0; i < trace->threads.count; i++)
+        paces->of_thread[i] = (struct pace){
+            .in_node = paces_of(preview, &trace->threads.items[i], scenario, paces->scales, pool),
+            .in_flush = scenario->machine.flushes != CHOICE_DROP};
     return true;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pprof/predict/balance.h"
 #include "pprof/predict/mishaps.h"
 #include "pprof/predict/paces.h"
 #include "pprof/predict/simulation.h"
@@ -155,6 +156,8 @@ bool predictor_run(struct predictor *predictor, const struct scenario *scenario,
     if (!check_placement(preview->trace, machine, messages) ||
         !paces_plan(&paces, preview, scenario, &predictor->pool, messages))
         return false;
+    if (scenario->is_balanced)
+        balance_paces(preview, paces.of_thread, &predictor->pool);
     struct costing costing = {.fit = &predictor->fit,
                               .machine = machine,
                               .scales = paces.scales,

@@ -22,7 +22,7 @@ struct timer_scale {
 struct scenario {
     struct machine_description machine;
     bool is_ideal;    /* MPI costs nothing but waiting and I/O */
-    bool is_balanced; /* every rank has the mean amount of work */
+    bool is_balanced; /* between collectives, every rank has the mean amount of work */
     const struct timer_scale *scales;
     size_t scale_count;
     const struct rank_set *ranks; /* whose longest span counts; NULL or empty for all */

@@ -37,13 +37,15 @@ static void read_thread(struct preview *preview, uint32_t thread, const double *
 {
     uint32_t process = preview->threads[thread].process;
     LIST(uint32_t) names = {0};
-    struct script *script = script_open(preview, thread, (struct pace){paces, 1});
+    struct script *script =
+        script_open(preview, thread, (struct pace){.in_node = paces, .in_flush = 1});
     for (const struct step *step; (step = script_next(script));) {
         for (const struct action *action = step->actions;
              action < step->actions + step->action_count; action++) {
             uint32_t party = action->channel.communicator;
             if (action->kind != EVENT_COLLECTIVE || party == NO_INDEX)
                 continue;
+            preview->collective_calls++;
             uint32_t name = party - preview_party_of_name(preview, 0);
             if (party < preview->trace->communicators.count)
                 join_party(&preview->parties[party], process);

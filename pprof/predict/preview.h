@@ -11,7 +11,6 @@ struct node_preview {
 
     /* Of the series of polls that were made here, and the gaps within them. */
     uint64_t series, abandoned, gaps, long_gaps;
-    trace_time gap_time;
     bool spins; /* its polls are a way of waiting, and no work lies between them */
 };
 
@@ -49,6 +48,7 @@ struct preview {
     /* One for each communicator, and then one for each name. */
     struct party *parties;
     size_t party_count;
+    uint64_t collective_calls; /* of all ranks */
 
     /* A process and a request to a struct channel, for the receives that complete too long after
      * their posting to look ahead for, or on another thread. */

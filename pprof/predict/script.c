@@ -197,7 +197,6 @@ static void count_gap(struct script *script)
     struct node_preview *node = &script->thread->nodes[script->series.node];
     trace_time gap = script->call_start.time - script->series.end.time;
     node->gaps++;
-    node->gap_time += gap;
     node->long_gaps += gap > LONGEST_IDLE_GAP_NS && gap > script->series.last_length;
 }
 

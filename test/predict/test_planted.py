@@ -273,6 +273,21 @@ def test_collectives_of_all(tmp_path, routine, shape, size, cost):
     assert predicted(run, "--balance") == approx(2.5)
 
 
+def test_balance_evens_out_each_step(tmp_path):
+    """The totals are even already, and rank 0 has nearly nothing to do in the second step."""
+    job, now = started(2), 1
+    for works in [(4, 2), (0.001, 2.001)]:
+        for thread, work in zip(job.threads, works):
+            thread.timer("work", now, now + work)
+            collective(thread, "MPI_Barrier", BARRIER, now + work, now + max(works))
+        now += max(works)
+    run = finished(job, tmp_path, now)
+    assert predicted(run, "--balance", "-o", tmp_path / "saved") == approx(4.001)
+    assert [row["excl_s"] for row in table("flat", tmp_path / "saved")
+            if row["name"] == "work"] == approx([4.001, 4.001])
+    assert predicted(run, "--balance", "--scale", "work=0.5") == approx(4.001 / 2)
+
+
 def test_models_of_a_collective(tmp_path):
     run = uneven(tmp_path, "MPI_Allreduce", ALL_TO_ALL)
     for model, rounds in [("none", 0), ("constant", 1), ("linear", 3), ("2 log", 4)]:
