@@ -5,16 +5,18 @@
 #include "pprof/advice/findings.h"
 #include "pprof/advice/sampled.h"
 #include "pprof/advice/traced.h"
+#include "pprof/model/functions.h"
 
 #define UNEVEN_RATIO 1.1 /* of the highest to the mean */
 #define SOLO_SHARE 0.1   /* that the others do, beside the one */
+#define IDLE_SHARE 0.01  /* the same, where they only pass through */
 #define WAITS_MAY_LACK 0.2
 
-static bool is_solo(const struct evidence *evidence, const struct spread *work)
+static bool is_solo(const struct evidence *evidence, const struct spread *work, double share)
 {
     double others = work->sum - work->max;
     return others <= work->max / 2 &&
-           others <= SOLO_SHARE * work->max * (double)(evidence->ranks.count - 1);
+           others <= share * work->max * (double)(evidence->ranks.count - 1);
 }
 
 static const char *describe_work(struct advice *advice, uint32_t name)
@@ -50,7 +52,10 @@ static void sharpen_with_samples(struct advice *advice, struct finding *finding,
     const struct rank_evidence *slow =
         highest_of(&advice->evidence, &advice->evidence.timers.items[name].work_s);
     finding->name = is_untimed ? spot->function : finding->name;
-    finding->place = spot->place.line ? &spot->place : finding->place;
+    if (spot->place.line) {
+        finding->place = &spot->place;
+        finding->is_place_of_wait = false;
+    }
     finding->evidence =
         PHRASE(advice, "%s Samples put %s of its extra time in %s.", finding->evidence,
                readable_seconds(spot->excess_s).text, spot->function);
@@ -58,21 +63,50 @@ static void sharpen_with_samples(struct advice *advice, struct finding *finding,
         command_for(advice, PHRASE(advice, "samples --lines --ranks %u", slow->rank));
 }
 
+/* An automatic timer knows its function's line. */
+static void place_at_function(struct advice *advice, struct finding *finding, uint32_t name)
+{
+    const struct function_info *function =
+        catalog_function(&advice->evidence.study->run.catalog, name);
+    if (!function || !function->line)
+        return;
+    struct source_frame *place = pool_allocate(&advice->evidence.pool, 1, sizeof *place);
+    *place = (struct source_frame){name_text(advice, name), function->file, function->line};
+    finding->place = place;
+    finding->is_place_of_wait = false;
+}
+
+/* The receive in which ranks that have none of this work wait for those that have it; or NULL. */
+static struct call_evidence *starved_receive(const struct advice *advice, uint32_t name,
+                                             double cost_s)
+{
+    const struct evidence *evidence = &advice->evidence;
+    const struct spread *work = &evidence->timers.items[name].work_s;
+    struct call_evidence *call = call_that_waits_for(advice, highest_of(evidence, work), cost_s);
+    if (!call || call->kind != CALL_RECEIVE)
+        return NULL;
+    bool has_two_roles = 2 * work->count <= evidence->ranks.count &&
+                         work->count + call->calls.count <= evidence->ranks.count;
+    return has_two_roles || is_solo(evidence, work, SOLO_SHARE) ? call : NULL;
+}
+
 static void add_imbalance(struct advice *advice, uint32_t name, double cost_s)
 {
     const struct evidence *evidence = &advice->evidence;
     const struct timer_evidence *timer = &evidence->timers.items[name];
     const struct rank_evidence *slow = highest_of(evidence, &timer->work_s);
-    struct call_evidence *call = call_that_waits_for(advice, slow);
-    bool is_alone = is_solo(evidence, &timer->work_s);
-    bool is_untimed = strcmp(name_text(advice, name), ROOT_NAME) == 0;
-    if (is_alone && call && call->kind == CALL_RECEIVE) {
+    struct call_evidence *call = starved_receive(advice, name, cost_s);
+    if (call) {
         add_late_sender(advice, call, cost_s, describe_work(advice, name));
         return;
     }
+    call = call_that_waits_for(advice, slow, cost_s);
+    bool is_untimed = strcmp(name_text(advice, name), ROOT_NAME) == 0;
+    bool happens_once = timer->calls.max == 1 && !is_untimed;
     bool is_serial =
-        is_alone && (timer->calls.count == 1 || (timer->calls.max == 1 && !is_untimed) ||
-                     (call && call->kind == CALL_FROM_ROOT));
+        is_solo(evidence, &timer->work_s, SOLO_SHARE) &&
+        (timer->calls.count == 1 || happens_once || (call && call->kind == CALL_FROM_ROOT) ||
+         (!is_untimed && is_solo(evidence, &timer->work_s, IDLE_SHARE)));
     const char *waits = call ? PHRASE(advice, " The others wait for it, most of all in %s.",
                                       call_text(advice, call))
                              : "";
@@ -85,12 +119,14 @@ static void add_imbalance(struct advice *advice, uint32_t name, double cost_s)
         (struct finding){.kind = is_serial ? FINDING_SERIAL_SECTION : FINDING_LOAD_IMBALANCE,
                          .name = name_text(advice, name),
                          .place = call_place(advice, call),
+                         .is_place_of_wait = true,
                          .cost_s = cost_s,
                          .evidence = PHRASE(advice, "%s%s", describe_work(advice, name), waits),
                          .advice = remedy_for(advice, name, is_serial),
                          .command = command});
-    sharpen_with_samples(advice, &advice->findings.items[advice->findings.count - 1], name,
-                         is_untimed);
+    struct finding *added = &advice->findings.items[advice->findings.count - 1];
+    place_at_function(advice, added, name);
+    sharpen_with_samples(advice, added, name, is_untimed);
     claim_waits(advice, call, cost_s);
 }
 
@@ -112,9 +148,19 @@ static bool blame_each_timer(struct advice *advice)
         sum += imbalance_of(advice, name);
     if (sum == 0 || unexplained_s(advice) < (1 - WAITS_MAY_LACK) * sum)
         return false;
-    for (uint32_t name = 0; name < advice->evidence.timers.count; name++)
-        if (imbalance_of(advice, name) > 0)
-            add_imbalance(advice, name, imbalance_of(advice, name));
+    /* A late sender comes first: what its receiver then does alone follows from it. */
+    bool *is_done = allocate(advice->evidence.timers.count, sizeof *is_done);
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t name = 0; name < advice->evidence.timers.count; name++) {
+            double cost_s = is_done[name] ? 0 : imbalance_of(advice, name);
+            if (cost_s == 0 || unexplained_s(advice) < cost_s / 4 ||
+                (round == 0 && !starved_receive(advice, name, cost_s)))
+                continue;
+            add_imbalance(advice, name, cost_s);
+            is_done[name] = true;
+        }
+    }
+    free(is_done);
     return true;
 }
 
@@ -186,9 +232,11 @@ void check_moving_imbalance(struct advice *advice)
         return;
     double excess_s;
     uint32_t name = most_critical_timer(evidence, &excess_s);
+    name = excess_s >= cost_s / 4 ? name : NO_INDEX;
     const char *cause =
         name == NO_INDEX
-            ? "A trace would show in which timer."
+            ? (evidence->has_trace ? "The trace does not tell in which timer."
+                                   : "A trace would show in which timer.")
             : PHRASE(advice, "The critical path spends %s more in %s than the mean rank does.",
                      readable_seconds(excess_s).text, timer_text(advice, name));
     LIST_APPEND(
@@ -197,6 +245,7 @@ void check_moving_imbalance(struct advice *advice)
             .kind = FINDING_LOAD_IMBALANCE,
             .name = name_text(advice, name == NO_INDEX ? longest->name : name),
             .place = call_place(advice, longest),
+            .is_place_of_wait = true,
             .cost_s = cost_s,
             .evidence = PHRASE(advice,
                                "Ranks wait %s each in collectives, most of all in %s, and now one "

@@ -15,10 +15,19 @@ static double size_of(const struct call_evidence *call)
     return (double)call->bytes / call->calls.sum / (goes_both_ways ? 2 : 1);
 }
 
+static bool is_sending(const struct call_evidence *call)
+{
+    return call->kind == CALL_SEND || call->kind == CALL_EXCHANGE;
+}
+
 static bool is_flood(const struct evidence *evidence, const struct call_evidence *call)
 {
-    return call->knows_bytes && call->bytes && call->calls.max >= FEWEST_IN_A_FLOOD &&
-           size_of(call) <= SMALL_BYTES &&
+    if (!call->knows_bytes || call->calls.max < FEWEST_IN_A_FLOOD)
+        return false;
+    /* An empty message is one, and a send to MPI_PROC_NULL is none. */
+    bool sends_empty_messages =
+        is_sending(call) && (double)highest_of(evidence, &call->calls)->messages >= call->calls.max;
+    return (call->bytes || sends_empty_messages) && size_of(call) <= SMALL_BYTES &&
            evidence->run_s / call->calls.max <= LONGEST_GAP_IN_A_FLOOD_S;
 }
 
@@ -42,7 +51,7 @@ static void add_flood(struct advice *advice, struct call_evidence *call, double 
                 readable_seconds(evidence->run_s / call->calls.max).text),
             .advice = is_collective ? "Pass several values in one call, or call it less often."
                                     : "Pack the data for each peer into fewer, larger messages.",
-            .command = command_for(advice, is_collective ? "mpi --sites" : "comm --by size")});
+            .command = command_for(advice, is_sending(call) ? "comm --by size" : "mpi --sites")});
     claim_waits(advice, call, cost_s);
 }
 
@@ -57,8 +66,9 @@ void check_small_messages(struct advice *advice)
         /* What even the fastest rank spends in a collective is not waiting. */
         if (call->kind > CALL_BARRIER)
             add_flood(advice, call, call->time_s.min);
-        else if ((call->kind == CALL_SEND || call->kind == CALL_EXCHANGE) &&
-                 (!busiest || call->calls.max > busiest->calls.max))
+        else if (call->kind == CALL_ONE_SIDED)
+            add_flood(advice, call, call->time_s.max);
+        else if (is_sending(call) && (!busiest || call->calls.max > busiest->calls.max))
             busiest = call;
     }
     if (!busiest)
@@ -75,7 +85,8 @@ void check_barriers(struct advice *advice)
     for (size_t i = 0; i < evidence->calls.count; i++) {
         struct call_evidence *call = evidence_call(evidence, i);
         /* A rank that is always last would be just as late without it. */
-        double claimed_s = mean_of(evidence, &call->waited_s) - call->unexplained_s;
+        double claimed_s = (mean_of(evidence, &call->waited_s) - call->unexplained_s) *
+                           (double)evidence->ranks.count / (double)call->time_s.count;
         double cost_s = fmin(call->time_s.min, call->time_s.mean - claimed_s);
         double least_s =
             call->calls.min >= FEWEST_IN_A_FLOOD ? advice->least_counted_s : advice->least_s;
@@ -139,10 +150,21 @@ static void add_late_partner(struct advice *advice, struct call_evidence *call, 
     claim_waits(advice, call, cost_s);
 }
 
+/* The rank that waited is late in turn, so the others' later waits belong to it too. */
+static double cost_of_waits(const struct advice *advice, const struct call_evidence *call)
+{
+    double mean_s = mean_of(&advice->evidence, &call->waited_s);
+    return mean_s > 0
+               ? fmin(call->unexplained_s / mean_s * call->waited_s.max, unexplained_s(advice))
+               : 0;
+}
+
 void add_late_sender(struct advice *advice, struct call_evidence *call, double cost_s,
                      const char *reason)
 {
-    add_late_partner(advice, call, cost_s, true, reason);
+    /* Sending sooner saves no more than the late ranks' work: at most twice its excess. */
+    add_late_partner(advice, call, fmax(cost_s, fmin(2 * cost_s, cost_of_waits(advice, call))),
+                     true, reason);
 }
 
 static struct call_evidence *longest_pairwise_wait(const struct evidence *evidence)
@@ -171,9 +193,7 @@ void check_late_partners(struct advice *advice)
     const struct evidence *evidence = &advice->evidence;
     const char *reason = NULL;
     for (struct call_evidence *call; (call = longest_pairwise_wait(evidence));) {
-        /* The rank that waited is late in turn, so the others' later waits belong here too. */
-        double share = call->unexplained_s / mean_of(evidence, &call->waited_s);
-        double cost_s = fmin(share * call->waited_s.max, unexplained_s(advice));
+        double cost_s = cost_of_waits(advice, call);
         if (cost_s < least_wait_s(advice))
             return;
         bool sender_is_late =

@@ -11,7 +11,10 @@ struct rank_evidence {
     size_t position; /* for study_next() */
     double work_s;   /* outside MPI and I/O */
     double point_to_point_s;
-    uint64_t point_to_point_calls, point_to_point_bytes;
+    uint64_t point_to_point_calls, point_to_point_bytes; /* the bytes of puts and gets too */
+    uint64_t messages;                                   /* sent */
+    uint32_t open_call;                                  /* in which it was last seen, */
+    double stood_s;                                      /* for at least so long; or 0 */
 };
 
 struct timer_evidence {
@@ -22,10 +25,12 @@ struct timer_evidence {
 
 enum call_kind {
     CALL_OTHER,
+    CALL_ONE_SIDED,
     CALL_SEND,
     CALL_EXCHANGE, /* sends and receives */
     CALL_RECEIVE,  /* or waits for requests */
     CALL_BARRIER,
+    CALL_FENCE,
     CALL_FROM_ROOT,
     CALL_COLLECTIVE,
 };
@@ -36,7 +41,7 @@ struct call_evidence {
     enum call_kind kind;
     const uint32_t *frames; /* NULL if the run has no call sites */
     size_t frame_count;
-    bool knows_bytes;
+    bool knows_bytes, ends_mpi;
     struct spread time_s, calls;
     uint64_t bytes;
     struct spread waited_s;          /* measured in a trace, or else estimated */
@@ -50,6 +55,8 @@ struct io_evidence {
     uint64_t calls, bytes;
     const char *slowest_file;
     double slowest_file_s;
+    uint32_t slowest_caller; /* a timer's name; valid if it has time */
+    double slowest_caller_s;
 };
 
 struct blame {
@@ -58,7 +65,8 @@ struct blame {
 
 struct evidence {
     struct study *study;
-    double run_s; /* of the longest rank, without MPI's start and end */
+    double run_s;         /* of the longest rank, without MPI's start and end */
+    double first_death_s; /* after MPI_Init; infinite if no rank was cut off */
     LIST(struct rank_evidence) ranks;
     LIST(struct timer_evidence) timers; /* for each name */
     struct map calls;                   /* to struct call_evidence */

@@ -92,13 +92,22 @@ static double waits_for(const struct evidence *evidence, uint32_t index,
     return comes_last ? call->unexplained_s : call->unexplained_s / 4;
 }
 
+/* No wait is measured in such calls as MPI_Finalize, but some ranks spend longer there. */
+static double unmeasured_wait(const struct evidence *evidence, uint32_t index, double late_s)
+{
+    const struct call_evidence *call = evidence_call(evidence, index);
+    double excess_s = mean_of(evidence, &call->time_s) - least_of(evidence, &call->time_s);
+    return call->kind == CALL_OTHER && excess_s >= late_s / 2 ? fmin(excess_s, late_s) / 4 : 0;
+}
+
 struct call_evidence *call_that_waits_for(const struct advice *advice,
-                                          const struct rank_evidence *rank)
+                                          const struct rank_evidence *rank, double late_s)
 {
     struct call_evidence *longest = NULL;
     double longest_s = 0;
     for (uint32_t i = 0; i < advice->evidence.calls.count; i++) {
-        double time_s = waits_for(&advice->evidence, i, rank);
+        double time_s = fmax(waits_for(&advice->evidence, i, rank),
+                             unmeasured_wait(&advice->evidence, i, late_s));
         if (time_s > longest_s) {
             longest_s = time_s;
             longest = evidence_call(&advice->evidence, i);

@@ -18,6 +18,7 @@ enum finding_kind {
     FINDING_SLOW_IO,
     FINDING_MPI_MEMORY_GROWTH,
     FINDING_LEAK,
+    FINDING_HANG,
     FINDING_KIND_COUNT,
 };
 
@@ -25,6 +26,7 @@ struct finding {
     enum finding_kind kind;
     const char *name;                 /* a timer, routine, function or host */
     const struct source_frame *place; /* or NULL */
+    bool is_place_of_wait;            /* rather than of the work that causes it */
     double cost_s;                    /* the run time that mending it could save */
     uint64_t bytes;                   /* and the memory of one rank */
     const char *evidence, *advice, *command;
@@ -62,13 +64,14 @@ const char *call_text(struct advice *advice, const struct call_evidence *call);
 /* The mean wait that no finding has claimed. */
 double unexplained_s(const struct advice *advice);
 
-/* Where the others wait for this rank, or NULL. */
+/* Where the others wait for a rank that is `late_s` behind the mean, or NULL. */
 struct call_evidence *call_that_waits_for(const struct advice *advice,
-                                          const struct rank_evidence *rank);
+                                          const struct rank_evidence *rank, double late_s);
 
 /* Takes from `first`, which may be NULL, and then from the calls that have most. */
 void claim_waits(struct advice *advice, struct call_evidence *first, double seconds);
 
+void check_hang(struct advice *advice);
 void check_io(struct advice *advice);
 void check_hosts(struct advice *advice);
 void check_balance(struct advice *advice);

@@ -65,13 +65,15 @@ static void add_outliers(struct advice *advice, const struct host *hosts, size_t
         names = PHRASE(advice, "%s, %s", names, study_host(evidence->study, hosts[i].number));
     if (count > HOSTS_NAMED)
         names = PHRASE(advice, "%s and %zu more", names, count - HOSTS_NAMED);
-    struct call_evidence *call = call_that_waits_for(advice, highest_of(evidence, &hosts->work_s));
     double cost_s = hosts->work_s.max - rest->max;
+    struct call_evidence *call =
+        call_that_waits_for(advice, highest_of(evidence, &hosts->work_s), cost_s / 2);
     LIST_APPEND(advice->findings,
                 (struct finding){
                     .kind = FINDING_OUTLYING_HOST,
                     .name = first,
                     .place = call_place(advice, call),
+                    .is_place_of_wait = true,
                     .cost_s = cost_s,
                     .evidence = PHRASE(advice,
                                        "Every rank on %s is slow: it works for up to %s, and those "

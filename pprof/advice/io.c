@@ -1,4 +1,6 @@
 /* Files that take longer than their size explains. */
+#include <math.h>
+
 #include "pprof/advice/findings.h"
 
 #define FAST_BYTES_PER_S 2e9
@@ -32,14 +34,37 @@ static const struct call_evidence *slowest_call_of(const struct evidence *eviden
     return slowest;
 }
 
+/* A collective routine first waits for the ranks that have more work. */
+static double time_waited(const struct evidence *evidence, const char *routine,
+                          const struct io_evidence *io)
+{
+    bool is_collective = strstr(routine, "_all") || strstr(routine, "_ordered") ||
+                         strstr(routine, "_open") || strstr(routine, "_close") ||
+                         strstr(routine, "_sync");
+    if (!is_collective || strncmp(routine, "MPI_", strlen("MPI_")) != 0)
+        return 0;
+    struct spread work = {0};
+    for (size_t i = 0; i < evidence->ranks.count; i++)
+        spread_add(&work, evidence->ranks.items[i].work_s, i);
+    return fmin(io->time_s.max - io->time_s.min, work.max - work.min);
+}
+
+static const char *caller_text(struct advice *advice, const struct io_evidence *io)
+{
+    return io->slowest_caller_s > 0 && strcmp(name_text(advice, io->slowest_caller), ROOT_NAME) != 0
+               ? PHRASE(advice, " and within %s", name_text(advice, io->slowest_caller))
+               : "";
+}
+
 void check_io(struct advice *advice)
 {
     const struct evidence *evidence = &advice->evidence;
     for (size_t i = 0; i < evidence->io.count; i++) {
         uint32_t name = *(const uint32_t *)map_key(&evidence->io, i);
         const struct io_evidence *io = map_value(&evidence->io, i);
-        double cost_s =
-            io->time_s.max - (double)io->bytes / (double)io->time_s.count / FAST_BYTES_PER_S;
+        double waited_s = time_waited(evidence, name_text(advice, name), io);
+        double cost_s = io->time_s.max - waited_s -
+                        (double)io->bytes / (double)io->time_s.count / FAST_BYTES_PER_S;
         if (cost_s < advice->least_s)
             continue;
         const struct rank_evidence *slow = highest_of(evidence, &io->time_s);
@@ -49,17 +74,18 @@ void check_io(struct advice *advice)
                                         readable_bytes((double)io->bytes / io->time_s.sum).text)
                                : "";
         LIST_APPEND(advice->findings,
-                    (struct finding){
-                        .kind = FINDING_SLOW_IO,
-                        .name = name_text(advice, name),
-                        .place = call_place(advice, slowest_call_of(evidence, name)),
-                        .cost_s = cost_s,
-                        .evidence = PHRASE(advice, "Rank %u spends %s in %s%s, most of all on %s.",
-                                           slow->rank, readable_seconds(io->time_s.max).text,
-                                           name_text(advice, name), pace, io->slowest_file),
-                        .advice = remedy_for(name_text(advice, name), io, evidence),
-                        .command = command_for(advice, "io")});
-        claim_waits(advice, call_that_waits_for(advice, slow),
-                    io->time_s.max - mean_of(evidence, &io->time_s));
+                    (struct finding){.kind = FINDING_SLOW_IO,
+                                     .name = name_text(advice, name),
+                                     .place = call_place(advice, slowest_call_of(evidence, name)),
+                                     .cost_s = cost_s,
+                                     .evidence = PHRASE(
+                                         advice, "Rank %u spends %s in %s%s, most of all on %s%s.",
+                                         slow->rank, readable_seconds(io->time_s.max).text,
+                                         name_text(advice, name), pace, io->slowest_file,
+                                         caller_text(advice, io)),
+                                     .advice = remedy_for(name_text(advice, name), io, evidence),
+                                     .command = command_for(advice, "io")});
+        double late_s = io->time_s.max - waited_s - mean_of(evidence, &io->time_s);
+        claim_waits(advice, call_that_waits_for(advice, slow, late_s), late_s);
     }
 }

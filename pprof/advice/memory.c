@@ -9,6 +9,8 @@
 #define FEWEST_BLOCKS_IN_GROWTH 8 /* fewer are the buffers of large messages */
 #define LEAST_LEAK MIB
 #define FEWEST_BLOCKS_IN_A_LEAK 3 /* fewer are arrays that are needed to the end */
+#define LEAST_STEADY_LEAK (MIB / 4)
+#define FEWEST_BLOCKS_IN_A_STEADY_LEAK 10
 #define MOST_LEAKS 3
 
 static bool is_growth(const struct holder *holder)
@@ -21,6 +23,14 @@ static bool is_growth(const struct holder *holder)
            holder->usage.allocs >= FEWEST_BLOCKS_IN_GROWTH &&
            holder->usage.most_bytes >=
                FEWEST_BLOCKS_IN_GROWTH * (holder->usage.bytes / holder->usage.allocs);
+}
+
+static bool is_leak(const struct holder *holder)
+{
+    uint64_t bytes = holder->usage.live_bytes, blocks = holder->usage.live_blocks;
+    return holder->owner == HEAP_OWNER_USER &&
+           ((bytes >= LEAST_LEAK && blocks >= FEWEST_BLOCKS_IN_A_LEAK) ||
+            (bytes >= LEAST_STEADY_LEAK && blocks >= FEWEST_BLOCKS_IN_A_STEADY_LEAK));
 }
 
 static struct finding growth_of(struct advice *advice, const struct holder *holder, uint32_t rank)
@@ -63,9 +73,7 @@ static void add_rank(struct advice *advice, const struct holders *holders,
     for (size_t i = 0; i < holders->rows.count; i++) {
         const struct holder *holder = map_value(&holders->rows, i);
         const struct heap_usage *usage = &holder->usage;
-        bool leaks = has_ended && holder->owner == HEAP_OWNER_USER &&
-                     usage->live_bytes >= LEAST_LEAK &&
-                     usage->live_blocks >= FEWEST_BLOCKS_IN_A_LEAK;
+        bool leaks = has_ended && is_leak(holder);
         if (!leaks && !is_growth(holder))
             continue;
         struct finding *known =

@@ -28,13 +28,14 @@ static const struct {
     [FINDING_SLOW_IO] = {"slow_io", "Slow I/O"},
     [FINDING_MPI_MEMORY_GROWTH] = {"mpi_memory_growth", "MPI's memory grows"},
     [FINDING_LEAK] = {"leak", "Leak"},
+    [FINDING_HANG] = {"hang", "Hang"},
 };
 
 /* Causes come before the waits that they explain. */
 static void (*const checks[])(struct advice *advice) = {
-    check_io,       check_hosts,         check_small_messages,   check_balance,
-    check_barriers, check_late_partners, check_moving_imbalance, check_threads,
-    check_memory,
+    check_hang,    check_io,       check_hosts,         check_small_messages,
+    check_balance, check_barriers, check_late_partners, check_moving_imbalance,
+    check_threads, check_memory,
 };
 
 static const struct column columns[] = {
@@ -108,8 +109,10 @@ static void put_page(struct advice *advice, size_t count)
         TABLE_PUT(&table, text_cell("Could save:"), text_cell(saving_of(advice, finding)));
         TABLE_PUT(&table, text_cell("Evidence:"), text_cell(finding->evidence));
         if (finding->place)
-            TABLE_PUT(&table, text_cell("Source:"),
-                      text_cell(place_text(finding->place, &table.pool)));
+            TABLE_PUT(
+                &table, text_cell("Source:"),
+                text_cell(PHRASE(advice, "%s%s", place_text(finding->place, &table.pool),
+                                 finding->is_place_of_wait ? ", where ranks wait for it" : "")));
         TABLE_PUT(&table, text_cell("Advice:"), text_cell(finding->advice));
         TABLE_PUT(&table, text_cell("Next:"), text_cell(finding->command));
         table_flush(&table, PHRASE(advice, "%zu. %s: %s", i + 1, kinds[finding->kind].title,
@@ -143,7 +146,8 @@ static void explain_limits(struct advice *advice, size_t shown)
                      advice->findings.count);
     double mpi_s = 0;
     for (size_t i = 0; i < evidence->calls.count; i++)
-        mpi_s += mean_of(evidence, &evidence_call(evidence, i)->time_s);
+        if (!evidence_call(evidence, i)->ends_mpi)
+            mpi_s += mean_of(evidence, &evidence_call(evidence, i)->time_s);
     if (advice->findings.count == 0 &&
         mpi_s >= fmax(MUCH_COMMUNICATION * evidence->run_s, LEAST_COST_S))
         messages_add(messages, SEVERITY_NOTE,

@@ -24,6 +24,20 @@ static bool start_replay(const struct evidence *evidence, struct trace *trace,
     return is_whole;
 }
 
+static void prefer_measured_waits(struct call_evidence *call)
+{
+    double all_s = 0;
+    for (size_t pattern = 0; pattern < PATTERN_COUNT; pattern++)
+        all_s += call->pattern_s[pattern];
+    /* A trace does not say who shares a window, so a fence keeps its estimate. */
+    if (call->kind != CALL_FENCE || all_s > 0)
+        call->waited_s = (struct spread){0};
+    /* MPI_Wait may complete a non-blocking collective. */
+    if (call->kind == CALL_RECEIVE &&
+        call->pattern_s[PATTERN_LATE_SENDER] + call->pattern_s[PATTERN_LATE_RECEIVER] < all_s / 2)
+        call->kind = CALL_COLLECTIVE;
+}
+
 static void take_waits(struct evidence *evidence, const struct replay *replay)
 {
     struct map of_ranks = {.value_size = sizeof(double)};
@@ -42,7 +56,7 @@ static void take_waits(struct evidence *evidence, const struct replay *replay)
         *(double *)map_get(&of_ranks, &victim, sizeof victim) += time_s;
     }
     for (size_t i = 0; i < evidence->calls.count; i++)
-        evidence_call(evidence, i)->waited_s = (struct spread){0};
+        prefer_measured_waits(evidence_call(evidence, i));
     for (size_t i = 0; i < of_ranks.count; i++)
         spread_add(
             &evidence_call(evidence, ((const struct blame *)map_key(&of_ranks, i))->call)->waited_s,

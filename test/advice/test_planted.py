@@ -3,7 +3,7 @@ import pytest
 
 from support.build import PPROF
 from support.commands import only, pprof, run, table
-from support.planted import Mpi, Rank, Timer, root, write_run
+from support.planted import ABORTED, Flow, Mpi, Rank, Timer, root, write_run
 
 
 def rank_of(*timers, **fields):
@@ -73,6 +73,71 @@ def test_a_flood(tmp_path):
     ranks = [rank_of(Timer("pack", 1), Mpi("MPI_Send", 3, calls=10**6, sent=8 * 10**6)),
              rank_of(Timer("pack", 1), Mpi("MPI_Recv", 3, calls=10**6, received=8 * 10**6))]
     assert findings(tmp_path, ranks) == [("small_messages", "MPI_Send", 3)]
+
+
+def test_floods_of_empty_messages_and_of_puts(tmp_path):
+    def sending(routine, sent=0, **fields):
+        return [rank_of(Timer("pack", 1), Mpi(routine, 3, calls=10**6, sent=sent), **fields)] * 2
+    assert findings(tmp_path / "empty", sending("MPI_Send", flows=[Flow(0, 10**6, 0)])) == [
+        ("small_messages", "MPI_Send", 3)]
+    assert findings(tmp_path / "to nobody", sending("MPI_Send")) == []
+    assert findings(tmp_path / "puts", sending("MPI_Put", 8 * 10**6)) == [
+        ("small_messages", "MPI_Put", 3)]
+
+
+@pytest.mark.parametrize("pairs", [1, 3])
+def test_consumers_that_wait_for_their_producers(tmp_path, pairs):
+    ranks = [rank_of(Timer("produce", 5, calls=9), Mpi("MPI_Barrier", 5, calls=9)),
+             rank_of(Timer("consume", 5, calls=9), Mpi("MPI_Recv", 5, calls=9),
+                     Mpi("MPI_Barrier", 0.001, calls=9))]
+    assert findings(tmp_path, ranks * pairs) == [("late_sender", "MPI_Recv", 5)]
+
+
+def test_a_timer_that_the_others_only_pass_through(tmp_path):
+    assert findings(tmp_path, stepping(8, 0.01, 0.01, 0.01)) == [("serial_section", "solve", 6)]
+
+
+def test_ranks_that_wait_only_at_the_end(tmp_path):
+    ranks = [rank_of(Timer("solve", work, calls=9), Mpi("MPI_Allreduce", 0.01, calls=9),
+                     Mpi("MPI_Finalize", 10 - work)) for work in (9, 3)]
+    assert "most of all in MPI_Finalize" in only(table("advise", write_run(tmp_path, ranks)))[
+        "evidence"]
+
+
+def test_waits_in_fences(tmp_path):
+    ranks = [rank_of(Timer("solve", 5, calls=9), Mpi("MPI_Win_fence", 4, calls=9))] * 2
+    assert findings(tmp_path, ranks) == [("load_imbalance", "MPI_Win_fence", 4)]
+
+
+def test_a_collective_write_that_only_waits_is_not_slow(tmp_path):
+    ranks = [rank_of(Timer("solve", work, calls=9), Mpi("MPI_File_write_all", 9.1 - work, calls=9),
+                     io=[("out.dat", "MPI_File_write_all", 9, 9.1 - work, 8000)])
+             for work in (9, 3)]
+    assert findings(tmp_path, ranks) == [("load_imbalance", "solve", 3)]
+
+
+def test_a_process_that_is_slow_to_start_has_no_more_work(tmp_path):
+    ranks = [Rank(root(1.5 + loading, Mpi("MPI_Init", 1), Timer("solve", 0.5)), span=0.5)
+             for loading in (0.01, 0.2)]
+    assert findings(tmp_path, ranks) == []
+
+
+def cut_off(work, routine, finished, last):
+    """A rank that ended after `last` seconds in its tenth call."""
+    call = Mpi(routine, finished + last, calls=10, durations=[finished / 9] * 9, is_open=True)
+    return rank_of(Timer("solve", work, calls=10), call, status=ABORTED,
+                   span=work + finished + last)
+
+
+def test_waiting_for_a_rank_that_has_died_is_no_finding(tmp_path):
+    ranks = [cut_off(1, "MPI_Allreduce", 3, 60), cut_off(4, "MPI_Allreduce", 0.001, 0)]
+    assert findings(tmp_path, ranks) == [("load_imbalance", "solve", 1.5)]
+
+
+def test_a_deadlock(tmp_path):
+    ranks = [cut_off(1, routine, 0.1, 60) for routine in ("MPI_Allreduce", "MPI_Recv")]
+    assert findings(tmp_path, ranks) == [("hang", "MPI_Allreduce", 60)]
+    assert "rank 1 in MPI_Recv" in table("advise", tmp_path)[0]["evidence"]
 
 
 def test_barriers_that_cost_without_any_wait(tmp_path):

@@ -74,6 +74,7 @@ class Timer:
     group: str = "USER"
     site: tuple = ()
     events: tuple = ()
+    is_open: bool = False
 
 
 @dataclass
@@ -176,7 +177,8 @@ class _Encoder:
         rows = (uint(distance, self.name(node.name, node.group), node.calls,
                      self.ticks(node.seconds)) for distance, node in nodes)
         name = self.rank.thread_names.get(number, "")
-        out = section(6, uint(number) + text(name) + uint(0, len(nodes)) + b"".join(rows))
+        innermost = max((i + 1 for i, (_, node) in enumerate(nodes) if node.is_open), default=0)
+        out = section(6, uint(number) + text(name) + uint(innermost, len(nodes)) + b"".join(rows))
         if tree.counts:
             out += section(7, uint(number) + b"".join(sint(*node.counts) for _, node in nodes))
         calls = (self.mpi_call(index, node) for index, (_, node) in enumerate(nodes)
