@@ -54,7 +54,7 @@ const struct setting setting_table[] = {
     {"trace-latest", 0, SETTING_SWITCH, FIELD(trace_latest), 0, "off",
      "at the limit, keep the latest events"},
     {"sample", 0, SETTING_SWITCH, FIELD(sample), 0, "off", "sample the call stack of every thread"},
-    {"sample-hz", 0, SETTING_NUMBER, FIELD(sample_hz), MOST_SAMPLE_HZ, "500",
+    {"sample-hz", 0, SETTING_NUMBER, FIELD(sample_hz), MOST_SAMPLE_HZ, "100",
      "samples in a second of a thread's CPU time"},
     {"sample-depth", 0, SETTING_NUMBER, FIELD(sample_depth), MOST_SAMPLE_DEPTH, "128",
      "frames recorded in each sample"},

@@ -15,6 +15,7 @@ enum sample_code {
     CODE_FREE,
     CODE_LOSS,
     CODE_FIRST_SKIPPABLE = 64,
+    CODE_DELAY = CODE_FIRST_SKIPPABLE,
 };
 
 enum sample_loss {

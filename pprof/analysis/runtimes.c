@@ -26,6 +26,14 @@ bool is_runtime_module(const char *path)
     return STARTS_WITH_ANY(file_name_of(path), prefixes) || is_profiler(path);
 }
 
+bool is_system_module(const char *path)
+{
+    static const char *const prefixes[] = {"libm.so", "libm-2",  "libmvec",   "librt",
+                                           "libimf",  "libsvml", "linux-vdso"};
+    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes)) ||
+           is_runtime_module(path);
+}
+
 bool is_worth_a_note(const char *path)
 {
     static const char *const folders[] = {"/usr/lib", "/lib"};

@@ -10,6 +10,9 @@ bool is_profiler(const char *path);
 bool is_mpi_wrapper(const char *path);
 bool is_runtime_module(const char *path);
 
+/* Also the mathematical library, and the kernel's own for clocks. */
+bool is_system_module(const char *path);
+
 /* Nobody needs telling that the system's libraries have no lines. */
 bool is_worth_a_note(const char *path);
 

@@ -49,6 +49,9 @@ static const struct option family_options[] = {
            "so many positions (default: 100; in text 20)"),
     OPTION(0, "to", CHOICE, query.export.to, "gnuplot|paraver",
            "write panels or a trace, to -o PATH"),
+    OPTION('o', "output", TEXT, query.export.output, "PATH",
+           "the script, or the trace if it ends in .prv"),
+    OPTION(0, "force", SWITCH, query.export.force, NULL, "replace an earlier one"),
     {0},
 };
 

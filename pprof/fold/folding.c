@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "pprof/fold/segments.h"
+#include "pprof/sample/spots.h"
 #include "pprof/util/units.h"
 
 #define DOTS_SHOWN 3000
@@ -19,6 +20,8 @@
 /* Chance leaves a gap between samples that is this much wider than its widest only once in 1,000.
  */
 #define UNLIKELY_GAP 7
+/* Of the time, as CPU time. */
+#define BUSY 0.5
 
 struct boundaries {
     LIST(double) positions; /* in order, from 0 to 1 */
@@ -59,18 +62,19 @@ static size_t dot_at(const struct folding *folding, double position)
     return low;
 }
 
-/* The most frequent label among these dots; with a `function`, only among its dots. Gives one of
- * its codes. */
+/* The most frequent label among these dots. Gives one of its codes. With `within`, only the dots of
+ * its function count, and for a callee only those of its line. */
 static const struct code *leader_among(const struct folding *folding, size_t first, size_t end,
-                                       enum code_detail detail, const struct code *function,
+                                       enum code_detail detail, const struct code *within,
                                        size_t *votes)
 {
+    enum code_detail shared = detail == CODE_CALLEE ? CODE_LINE : CODE_FUNCTION;
     size_t *counts = allocate(folding->codes.count, sizeof *counts);
     const struct code *leader = NULL;
     *votes = 0;
     for (size_t i = first; i < end; i++) {
         const struct code *code = code_of(folding, &folding->dots.items[i]);
-        if ((!function || code->labels[CODE_FUNCTION] == function->labels[CODE_FUNCTION]) &&
+        if ((!within || code->labels[shared] == within->labels[shared]) &&
             ++counts[code->labels[detail]] > *votes)
             *votes = counts[code->labels[detail]], leader = code;
     }
@@ -92,7 +96,7 @@ static void add_boundary(struct boundaries *boundaries, double position, double 
     items[place] = position;
 }
 
-/* The clock is CPU time, so a thread that sleeps or blocks leaves no samples. */
+/* A thread that sleeps, blocks or is in the kernel leaves no samples. */
 static void bound_gaps(struct boundaries *boundaries, const struct folding *folding)
 {
     double count = (double)folding->dots.count, before = 0;
@@ -175,7 +179,12 @@ static struct stretch describe(const struct folding *folding, struct stretch str
     size_t votes;
     const struct code *function = leader_among(folding, first, end, CODE_FUNCTION, NULL, &votes);
     stretch.share = function ? (double)votes / (double)(end - first) : 0;
-    stretch.code = function ? leader_among(folding, first, end, CODE_LINE, function, &votes) : NULL;
+    stretch.code = function;
+    for (enum code_detail detail = CODE_LINE; function && detail <= CODE_CALLEE; detail++)
+        stretch.code = leader_among(folding, first, end, detail, stretch.code, &votes);
+    uint32_t cpu = folding->known.cpu_time;
+    stretch.is_in_kernel = !function && cpu != NO_INDEX && folding->counters.items[cpu].is_known &&
+                           folding_rate(folding, cpu, stretch.from, stretch.to) > BUSY;
     double dots = (double)(dot_at(folding, stretch.to) - dot_at(folding, stretch.from));
     stretch.samples =
         (uint64_t)llround(dots * (double)folding->samples / (double)folding->dots.count);
@@ -189,7 +198,7 @@ static void find_phases(struct folding *folding)
     add_boundary(&boundaries, 0, 0);
     add_boundary(&boundaries, 1, 0);
     bound_gaps(&boundaries, folding);
-    for (enum code_detail detail = 0; detail < CODE_DETAILS; detail++)
+    for (enum code_detail detail = 0; detail <= CODE_LINE; detail++)
         bound_code(&boundaries, folding, detail);
     for (size_t i = 0; i < folding->counters.count; i++)
         bound_rates(&boundaries, &folding->counters.items[i].curve);
@@ -264,6 +273,11 @@ void folding_free(struct folding *folding)
     free(folding->accesses.items);
     free(folding->phases.items);
     free(folding->slices.items);
+}
+
+const char *stretch_function(const struct stretch *stretch)
+{
+    return stretch->code ? stretch->code->function : stretch->is_in_kernel ? KERNEL_NAME : NULL;
 }
 
 uint32_t folding_counter(const struct folding *folding, const char *name)

@@ -2,6 +2,7 @@
 #ifndef PPROF_FOLD_FOLDING_H
 #define PPROF_FOLD_FOLDING_H
 
+#include "pprof/fold/codes.h"
 #include "pprof/fold/curve.h"
 #include "pprof/fold/subject.h"
 #include "pprof/structure/modes.h"
@@ -9,25 +10,6 @@
 #define FEWEST_SAMPLES 100
 #define ENOUGH_SAMPLES 300
 #define ACCESS_BINS 400
-
-/* From the coarsest to the finest. */
-enum code_detail {
-    CODE_FUNCTION,
-    CODE_CALLERS,
-    CODE_LINE,
-    CODE_DETAILS,
-};
-
-/* Where samples fell. Inside MPI, the function is the routine and the line that of its call. */
-struct code {
-    const char *function;
-    const char *inlined; /* into it, or NULL */
-    const char *caller;  /* or NULL */
-    const char *timer;
-    const struct source_frame *frame; /* or NULL */
-    unsigned own_line;             /* in the function itself, even if the frame is an inlined one */
-    uint32_t labels[CODE_DETAILS]; /* equal for codes that are alike at that detail */
-};
 
 /* A counter at a sample. */
 struct progress {
@@ -46,6 +28,7 @@ struct folded_counter {
     bool is_time;
     bool is_known; /* at the samples */
     double gained; /* in a mean instance; seconds if it is a time */
+    struct moments unsampled; /* what the instances without a sample gained */
     struct curve curve;
 };
 
@@ -79,6 +62,7 @@ struct stretch {
     uint64_t samples;
     const struct code *code; /* the leading line of the leading function; NULL without samples */
     double share;            /* of that function */
+    bool is_in_kernel;       /* it has no samples, and yet takes CPU time */
     const char *object;      /* the leading one, or NULL */
 };
 
@@ -137,6 +121,9 @@ static inline double folding_rate(const struct folding *folding, size_t counter,
     const struct folded_counter *own = &folding->counters.items[counter];
     return own->gained / folding->seconds * curve_slope(&own->curve, from, to);
 }
+
+/* Its leading function, or KERNEL_NAME; NULL where the thread does not run. */
+const char *stretch_function(const struct stretch *stretch);
 
 /* NO_INDEX if it has none of that name. */
 uint32_t folding_counter(const struct folding *folding, const char *name);

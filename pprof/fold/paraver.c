@@ -107,7 +107,7 @@ static void add_slices(struct writing *writing, size_t task)
         const struct stretch *slice = i < folding->slices.count ? &folding->slices.items[i] : NULL;
         const struct code *code = slice ? slice->code : NULL;
         const char *next[] = {
-            [LISTED_FUNCTION] = code ? code->function : NULL,
+            [LISTED_FUNCTION] = slice ? stretch_function(slice) : NULL,
             [LISTED_LINE] = code && code->frame ? place_line(code->frame, &writing->pool) : NULL,
             [LISTED_PHASE] =
                 slice ? pool_printf(&writing->pool, "phase %zu", slice->phase + 1) : NULL};

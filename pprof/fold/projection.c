@@ -4,105 +4,51 @@
 
 #include "lib/format/format.h"
 #include "pprof/analysis/runtimes.h"
-#include "pprof/fold/folding.h"
+#include "pprof/fold/dots.h"
 #include "pprof/fold/unbounded.h"
-#include "pprof/sample/spots.h"
 #include "pprof/structure/reports.h"
 
 #define MOST_DOTS 100000
 #define MOST_ACCESSES 3000
+/* The runtime can only estimate a sample's delay. dots_settle() takes back what is too much. */
+#define DELAY_MARGIN 1.25
 
 struct projector {
     struct folding *folding;
     const struct subject *subject;
     struct naming *naming;
-    struct map labels[CODE_DETAILS];
-    struct buffer key;
+    struct coder coder;
     uint64_t accesses;
-    double ns;
+    double ns, stolen_ns;
     struct unbounded *unbounded; /* or NULL */
 
     /* Of the current thread. */
-    const struct trace_thread *thread;
     struct instance_reader reader;
     struct instance instance;
+    double delay_ns;   /* for which the thread had been stopped at the time of a clock sample */
+    double stalled_ns; /* by the instance's samples so far */
 };
 
-static uint32_t label_of_code(struct projector *projector, enum code_detail detail,
-                              const struct code *code, uint32_t callers)
+/* A clock runs on while the thread is stopped for a sample. */
+static double gain_of(const struct projector *projector, size_t counter)
 {
-    struct buffer *key = &projector->key;
-    buffer_clear(key);
-    buffer_append_text(key, code->function);
-    if (detail >= CODE_CALLERS)
-        buffer_printf(key, "\n%u %s\n%s", callers, code->timer, code->inlined ? code->inlined : "");
-    if (detail >= CODE_LINE && code->frame)
-        buffer_printf(key, "\n%s:%u", code->frame->file, code->frame->line);
-    return map_index(&projector->labels[detail], key->bytes, key->size);
+    double gained = projector->reader.meter.gained[counter];
+    return projector->folding->counters.items[counter].is_time
+               ? fmax(gained - projector->reader.stalls.ns, 0)
+               : gained;
 }
 
-static struct code code_in_mpi(struct projector *projector, const struct trace_node *call)
-{
-    struct study *study = projector->naming->study;
-    bool has_site = call->site != NO_INDEX && !site_is_unknown(&study->run.catalog, call->site);
-    const struct source_frame *frame = has_site ? study_resolve(study, call->site)->frames : NULL;
-    return (struct code){.function = study_name(study, call->name)->text,
-                         .caller = frame ? frame->function : NULL,
-                         .frame = frame,
-                         .own_line = frame ? frame->line : 0};
-}
-
-static struct code code_in_program(struct projector *projector, uint32_t stack)
-{
-    struct naming *naming = projector->naming;
-    uint32_t caller = samples_stack(naming->samples, stack)->caller;
-    if (is_profiler(naming_module(naming, stack)))
-        return (struct code){.function = PROFILER_NAME};
-    struct code code = {.function = naming_function(naming, stack),
-                        .caller = caller == NO_INDEX ? NULL : naming_function(naming, caller),
-                        .frame = naming_place(naming, stack)};
-    const struct resolution *inlining = naming_frames(naming, stack);
-    bool is_wanted = naming->study->query->samples.inlined;
-    code.own_line = inlining->frames[is_wanted ? 0 : inlining->frame_count - 1].line;
-    if (strcmp(code.frame->function, code.function) == 0)
-        return code;
-    code.caller = is_wanted ? code.function : code.caller;
-    code.function = is_wanted ? code.frame->function : code.function;
-    code.inlined = is_wanted ? NULL : code.frame->function;
-    return code;
-}
-
-static uint32_t code_of_sample(struct projector *projector, const struct sample *sample)
-{
-    const struct trace_node *nodes = projector->thread->nodes;
-    uint32_t node = sample->node < projector->thread->node_count ? sample->node : 0;
-    while (nodes[nodes[node].parent].in_mpi)
-        node = nodes[node].parent;
-    bool is_mpi = nodes[node].is_mpi;
-    uint32_t key[] = {is_mpi ? nodes[node].site : sample->stack, nodes[node].name};
-    struct map *codes = &projector->folding->codes;
-    uint32_t number = map_index(codes, key, sizeof key);
-    struct code *code = map_value(codes, number);
-    if (code->function)
-        return number;
-    *code =
-        is_mpi ? code_in_mpi(projector, &nodes[node]) : code_in_program(projector, sample->stack);
-    code->timer = study_name(projector->naming->study, nodes[node].name)->text;
-    uint32_t callers = is_mpi ? nodes[node].site
-                              : samples_stack(projector->naming->samples, sample->stack)->caller;
-    for (enum code_detail detail = 0; detail < CODE_DETAILS; detail++)
-        code->labels[detail] = label_of_code(projector, detail, code, callers);
-    return number;
-}
-
-static struct progress progress_at(const struct meter *meter, const struct sample *sample,
+static struct progress progress_at(const struct projector *projector, const struct sample *sample,
                                    size_t counter)
 {
-    double gained = meter->gained[counter];
+    const struct meter *meter = &projector->reader.meter;
+    double gained = gain_of(projector, counter);
     if (sample->counters[counter] == NO_VALUE)
         return (struct progress){NAN, 0};
     double so_far = (double)sample->counters[counter] - (double)meter->at_start[counter];
-    return gained > 0 ? (struct progress){(float)fmin(fmax(so_far / gained, 0), 1), (float)gained}
+    if (projector->folding->counters.items[counter].is_time)
+        so_far -= projector->stalled_ns + projector->delay_ns;
+    return gained > 0 ? (struct progress){(float)(so_far / gained), (float)gained}
                       : (struct progress){0, 0};
 }
 
@@ -116,10 +62,10 @@ static void add_dot(struct projector *projector, const struct sample *sample, do
         return;
     folding->dots.count += row == folding->dots.count;
     LIST_RESERVE(folding->dots, folding->dots.count)
-    [row] = (struct dot){position, code_of_sample(projector, sample), (uint32_t)row};
+    [row] = (struct dot){position, code_of_sample(&projector->coder, sample), (uint32_t)row};
     LIST_RESERVE(folding->progress, folding->dots.count * width);
     for (size_t i = 0; i < width; i++)
-        folding->progress.items[row * width + i] = progress_at(&projector->reader.meter, sample, i);
+        folding->progress.items[row * width + i] = progress_at(projector, sample, i);
 }
 
 static void add_access(struct projector *projector, const struct sample *sample, double position)
@@ -151,22 +97,57 @@ static void add_access(struct projector *projector, const struct sample *sample,
         folding->accesses.items[place] = access;
 }
 
-/* Returns whether it is of the chosen mode. */
+/* Returns whether the instance is of the chosen mode. A sample that falls on a deadline delays even
+ * a program that keeps to the clock, and any may be slow. Such an instance is neither shrunk to fit
+ * nor dropped, as that would leave a gap before each boundary. */
+static bool classify_instance(struct projector *projector)
+{
+    const struct folding *folding = projector->folding;
+    struct instance_reader *reader = &projector->reader;
+    uint32_t mode = mode_of(&folding->modes, reader->own_ns, reader->meter.gained);
+    if (!reader->stalls.count || folding->mode > folding->modes.found.count ||
+        (mode != folding->mode && mode != NO_MODE))
+        return mode == folding->mode;
+    double usual_ns = folding->modes.found.items[folding->mode - 1].usual.median;
+    double excess = fmin(fmax(reader->own_ns - usual_ns, 0),
+                         mode == NO_MODE ? projector->delay_ns : projector->stolen_ns);
+    reader->own_ns -= excess;
+    reader->stalls.ns += excess;
+    return mode == folding->mode ||
+           mode_of(&folding->modes, reader->own_ns, reader->meter.gained) == folding->mode;
+}
+
 static bool take_instance(struct projector *projector)
 {
     struct folding *folding = projector->folding;
-    const double *gained = projector->reader.meter.gained;
-    double ns = instance_ns(projector->instance);
-    bool is_folded = mode_of(&folding->modes, ns, gained) == folding->mode;
+    const struct instance_reader *reader = &projector->reader;
+    bool is_folded = classify_instance(projector);
+    projector->stalled_ns = 0;
     if (projector->unbounded)
         unbounded_next_instance(projector->unbounded, is_folded);
     if (!is_folded)
         return false;
     folding->instances++;
-    projector->ns += ns;
-    for (size_t i = 0; i < folding->counters.count; i++)
-        folding->counters.items[i].gained += gained[i];
+    projector->ns += reader->own_ns;
+    for (size_t i = 0; i < folding->counters.count; i++) {
+        folding->counters.items[i].gained += gain_of(projector, i);
+        if (!reader->stalls.count)
+            moments_add(&folding->counters.items[i].unsampled, gain_of(projector, i));
+    }
     return true;
+}
+
+static void project_sample(struct projector *projector, const struct sample *sample)
+{
+    bool is_clock = sample->kind == SAMPLE_CLOCK;
+    double ns = (double)(sample->time - projector->instance.start) - projector->stalled_ns -
+                (is_clock ? projector->delay_ns : 0);
+    double position = ns / projector->reader.own_ns;
+    if (is_clock)
+        add_dot(projector, sample, position);
+    else
+        add_access(projector, sample, within_instance(position));
+    projector->stalled_ns += is_clock ? projector->reader.stalls.cost_ns : 0;
 }
 
 static void project_thread(struct projector *projector, size_t thread)
@@ -176,7 +157,11 @@ static void project_thread(struct projector *projector, size_t thread)
     if (sampled == NO_INDEX ||
         !instance_reader_open(&projector->reader, projector->subject, thread))
         return;
-    projector->thread = &evidence->part.trace.threads.items[thread];
+    coder_visit_thread(&projector->coder, &evidence->part.trace, thread);
+    /* A loop that was found in the samples is as late as they are. */
+    projector->delay_ns =
+        projector->unbounded ? 0 : DELAY_MARGIN * (double)evidence->samples.threads.items[sampled].delay;
+    projector->stolen_ns = fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.cost_ns);
     struct sample_reader *samples =
         sample_reader_open(&evidence->samples, sampled, evidence->part.from, evidence->part.to,
                            SAMPLES_OF_CLOCK | SAMPLES_OF_DATA | SAMPLES_WITH_COUNTERS);
@@ -187,10 +172,9 @@ static void project_thread(struct projector *projector, size_t thread)
         for (; sample && sample->time < instance->end; sample = sample_reader_next(samples)) {
             if (sample->time < instance->start)
                 continue;
-            double position = (double)(sample->time - instance->start) / instance_ns(*instance);
             projector->folding->all_samples += sample->kind == SAMPLE_CLOCK;
             if (is_folded)
-                (sample->kind == SAMPLE_CLOCK ? add_dot : add_access)(projector, sample, position);
+                project_sample(projector, sample);
         }
     }
     if (projector->unbounded)
@@ -209,17 +193,10 @@ static void find_modes(struct folding *folding, const struct subject *subject, s
         if (!instance_reader_open(&reader, subject, part->threads.items[place]))
             continue;
         for (struct instance instance; instance_reader_next(&reader, &instance);)
-            modes_add(&folding->modes, instance_ns(instance), reader.meter.gained);
+            modes_add(&folding->modes, reader.own_ns, reader.meter.gained);
         instance_reader_close(&reader);
     }
     modes_find(&folding->modes);
-}
-
-static int by_position(const void *first, const void *second)
-{
-    const struct dot *a = first, *b = second;
-    return a->position != b->position ? (a->position > b->position) - (a->position < b->position)
-                                      : (a->row > b->row) - (a->row < b->row);
 }
 
 static struct folding folding_of(const struct subject *subject, size_t place)
@@ -252,8 +229,11 @@ void folding_project(struct folding *folding, const struct subject *subject, siz
     const struct traced_part *part = &subject->evidence->part;
     *folding = folding_of(subject, place);
     find_modes(folding, subject, place);
-    struct projector projector = {
-        .folding = folding, .subject = subject, .naming = &subject->evidence->naming};
+    struct naming *naming = &subject->evidence->naming;
+    struct projector projector = {.folding = folding,
+                                  .subject = subject,
+                                  .naming = naming,
+                                  .coder = {.naming = naming, .codes = &folding->codes}};
     if (subject->loop.source == LOOP_OF_SAMPLES)
         projector.unbounded = unbounded_new(folding->counters.count);
     for (size_t end = end_of_rank(part, place); place < end; place++)
@@ -263,10 +243,9 @@ void folding_project(struct folding *folding, const struct subject *subject, siz
     for (size_t i = 0; i < folding->counters.count; i++)
         folding->counters.items[i].gained /=
             instances * (folding->counters.items[i].is_time ? 1e9 : 1);
-    if (folding->dots.count)
-        qsort(folding->dots.items, folding->dots.count, sizeof(struct dot), by_position);
-    for (enum code_detail detail = 0; detail < CODE_DETAILS; detail++)
-        map_clear(&projector.labels[detail]);
-    buffer_free(&projector.key);
+    dots_sort(folding);
+    if (!projector.unbounded)
+        dots_settle(folding, projector.stolen_ns);
+    coder_free(&projector.coder);
     unbounded_free(projector.unbounded);
 }

@@ -87,7 +87,10 @@ bool subject_visit_rank(struct subject *subject, size_t place)
         return true;
     loop_free(&subject->loop);
     main_loop_find(&subject->loop, subject->evidence, place);
-    return subject->loop.source != LOOP_NONE;
+    if (subject->loop.source == LOOP_NONE)
+        return false;
+    subject->loop_stall_ns = loop_stall_cost(&subject->loop, subject->evidence);
+    return true;
 }
 
 static bool has_timer(const struct subject *subject, const struct trace_thread *thread)
@@ -96,24 +99,6 @@ static bool has_timer(const struct subject *subject, const struct trace_thread *
         if (subject->is_named[thread->nodes[i].name])
             return true;
     return false;
-}
-
-bool instance_reader_open(struct instance_reader *reader, const struct subject *subject,
-                          size_t thread)
-{
-    const struct traced_part *part = &subject->evidence->part;
-    *reader = (struct instance_reader){.subject = subject, .thread = thread};
-    if (subject->cluster)
-        burst_reader_open(&reader->bursts, part, thread);
-    else if (subject->is_named && has_timer(subject, &part->trace.threads.items[thread]))
-        reader->calls = feed_open(&part->trace, thread, part->from, part->to);
-    else if (!subject->is_named && thread == subject->loop.thread)
-        loop_reader_open(&reader->iterations, &subject->loop);
-    else
-        return false;
-    /* As the samples do, whatever the window. */
-    meter_open(&reader->meter, &part->trace, thread, 0);
-    return true;
 }
 
 /* The outermost, and only whole ones. */
@@ -141,6 +126,47 @@ static bool next_call(struct instance_reader *reader, struct instance *call)
     return false;
 }
 
+static bool next_of_timer(void *reader, struct instance *call, uint64_t *place)
+{
+    *place = 0;
+    return next_call(reader, call);
+}
+
+/* Leaves the reader at the first call. */
+static double open_calls(struct instance_reader *reader)
+{
+    const struct evidence *evidence = reader->subject->evidence;
+    const struct traced_part *part = &evidence->part;
+    reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
+    double cost_ns = stall_cost(&evidence->samples, part, reader->thread, next_of_timer, reader);
+    feed_close(&reader->calls);
+    reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
+    return cost_ns;
+}
+
+bool instance_reader_open(struct instance_reader *reader, const struct subject *subject,
+                          size_t thread)
+{
+    const struct traced_part *part = &subject->evidence->part;
+    *reader = (struct instance_reader){.subject = subject, .thread = thread};
+    double cost_ns;
+    if (subject->cluster) {
+        burst_reader_open(&reader->bursts, &subject->kinds, thread);
+        cost_ns = subject->kinds.stall_costs[thread];
+    } else if (subject->is_named && has_timer(subject, &part->trace.threads.items[thread])) {
+        cost_ns = open_calls(reader);
+    } else if (!subject->is_named && thread == subject->loop.thread) {
+        loop_reader_open(&reader->iterations, &subject->loop);
+        cost_ns = subject->loop_stall_ns;
+    } else {
+        return false;
+    }
+    stalls_open(&reader->stalls, &subject->evidence->samples, part, thread, cost_ns);
+    /* As the samples do, whatever the window. */
+    meter_open(&reader->meter, &part->trace, thread, 0);
+    return true;
+}
+
 static bool next_burst(struct instance_reader *reader, struct instance *instance)
 {
     for (const struct burst *burst; (burst = burst_reader_next(&reader->bursts));) {
@@ -157,9 +183,11 @@ bool instance_reader_next(struct instance_reader *reader, struct instance *insta
     bool found = subject->cluster    ? next_burst(reader, instance)
                  : subject->is_named ? next_call(reader, instance)
                                      : loop_reader_next(&reader->iterations, instance);
-    if (found)
-        meter_measure(&reader->meter, *instance);
-    return found;
+    if (!found)
+        return false;
+    meter_measure(&reader->meter, *instance);
+    reader->own_ns = stalls_deduct(&reader->stalls, *instance);
+    return true;
 }
 
 void instance_reader_close(struct instance_reader *reader)
@@ -168,4 +196,5 @@ void instance_reader_close(struct instance_reader *reader)
     burst_reader_close(&reader->bursts);
     feed_close(&reader->calls);
     meter_close(&reader->meter);
+    stalls_close(&reader->stalls);
 }

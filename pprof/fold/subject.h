@@ -13,6 +13,7 @@ struct subject {
     uint32_t cluster;   /* or 0 */
     struct burst_kinds kinds;
     struct loop loop; /* of the current rank, if it is the iteration */
+    double loop_stall_ns;
 };
 
 /* False, with an error, if the run has no such thing. Close it either way. */
@@ -29,7 +30,10 @@ struct instance_reader {
     struct loop_reader iterations;
     struct burst_reader bursts;
     struct event_feed calls;
-    struct meter meter; /* has measured the last one */
+    /* These are of the last instance. */
+    struct meter meter;
+    struct stalls stalls;
+    double own_ns; /* without the stalls */
 };
 
 /* False if the thread can have none; it is then not open. */

@@ -38,6 +38,7 @@ static const struct column stretch_details[] = {
     COLUMN("file", NULL, UNIT_TEXT),
     COLUMN("line", NULL, UNIT_NUMBER),
     COLUMN("inlined", NULL, UNIT_TEXT),
+    COLUMN("callee", NULL, UNIT_TEXT),
     COLUMN("caller", NULL, UNIT_TEXT),
     COLUMN("timer", NULL, UNIT_TEXT),
     COLUMN("object", "Data", UNIT_TEXT, .spare = SPARE_USEFUL),
@@ -194,13 +195,20 @@ static void put_file_and_line(struct table *table, const struct code *code)
               frame ? count_cell(frame->line) : EMPTY_CELL);
 }
 
-static const char *code_text(const struct code *code, struct pool *pool)
+static const char *function_text(const struct stretch *stretch)
 {
+    return stretch_function(stretch) ? stretch_function(stretch) : "(not running)";
+}
+
+static const char *code_text(const struct stretch *stretch, struct pool *pool)
+{
+    const struct code *code = stretch->code;
     if (!code)
-        return "(not running)";
+        return function_text(stretch);
     const char *line = code->frame ? place_line(code->frame, pool) : NULL;
-    return pool_printf(pool, "%s%s%s%s%s", code->function, code->inlined ? " > " : "",
-                       code->inlined ? code->inlined : "", line ? " at " : "", line ? line : "");
+    return pool_printf(pool, "%s%s%s%s%s%s%s", code->function, code->inlined ? " > " : "",
+                       code->inlined ? code->inlined : "", line ? " at " : "", line ? line : "",
+ code->callee ? ", in " : "", code->callee ? code->callee : "");
 }
 
 static void put_stretch(struct fold_table *made, const struct folding *folding,
@@ -210,7 +218,7 @@ static void put_stretch(struct fold_table *made, const struct folding *folding,
     const struct code *code = stretch->code;
     double centre = (stretch->from + stretch->to) / 2, width = stretch->to - stretch->from;
     struct cell share = code ? real_cell(stretch->share) : real_cell(0);
-    struct cell function = text_cell(code ? code->function : NULL);
+    struct cell function = text_cell(stretch_function(stretch));
     if (made->view == VIEW_POSITIONS) {
         TABLE_PUT(table, count_cell(folding->rank), real_cell(round(centre * 1e9) / 1e9), function,
                   share);
@@ -226,9 +234,9 @@ static void put_stretch(struct fold_table *made, const struct folding *folding,
     }
     TABLE_PUT(table, count_cell(stretch->samples));
     put_file_and_line(table, code);
-    TABLE_PUT(table, text_cell(code ? code->inlined : NULL), text_cell(code ? code->caller : NULL),
+    TABLE_PUT(table, text_cell(code ? code->inlined : NULL), text_cell(code ? code->callee : NULL), text_cell(code ? code->caller : NULL),
               text_cell(code ? code->timer : NULL), text_cell(stretch->object),
-              code ? share : EMPTY_CELL, text_cell(code_text(code, &table->pool)));
+              code ? share : EMPTY_CELL, text_cell(code_text(stretch, &table->pool)));
     end_row(made, folding);
 }
 
@@ -364,7 +372,7 @@ void put_side_by_side(const struct folding pair[2], const struct fold_counters *
         for (const struct folding *side = pair; side < pair + 2; side++) {
             const struct stretch *slice = &side->slices.items[i];
             TABLE_PUT(&table, real_cell(centre * side->seconds),
-                      text_cell(slice->code ? slice->code->function : code_text(NULL, NULL)));
+                      text_cell(function_text(slice)));
             put_rates(&table, counters, side, slice->from, slice->to);
         }
     }

@@ -119,6 +119,14 @@ static void read_access(struct sample_decoder *decoder, struct cursor *in)
         cursor_fail(in);
 }
 
+static void read_delay(struct sample_decoder *decoder, struct cursor *in)
+{
+    struct cursor fields = decode_bytes(in);
+    decoder->record.delay = decode_uint(&fields);
+    if (fields.failed)
+        cursor_fail(in);
+}
+
 /* False for a record that is skipped. */
 static bool read_record(struct sample_decoder *decoder, struct cursor *in)
 {
@@ -127,12 +135,12 @@ static bool read_record(struct sample_decoder *decoder, struct cursor *in)
     if (tick > LAST_MOMENT)
         cursor_fail(in);
     record->tick = (int64_t)tick;
-    if (code >= CODE_FIRST_SKIPPABLE) {
+    if (code > CODE_DELAY) {
         decode_bytes(in);
         return false;
     }
     if (!decoder->has_thread &&
-        (code == CODE_CLOCK || code == CODE_ACCESS || code == CODE_THREAD_ENDS))
+        (code == CODE_CLOCK || code == CODE_ACCESS || code == CODE_THREAD_ENDS || code == CODE_DELAY))
         cursor_fail(in);
     switch (record->code = (enum sample_code)code) {
     case CODE_THREAD:
@@ -162,6 +170,9 @@ static bool read_record(struct sample_decoder *decoder, struct cursor *in)
     case CODE_LOSS:
         record->loss = (enum sample_loss)decode_up_to(in, LOSS_COUNT - 1);
         record->count = decode_up_to(in, LARGEST_WEIGHT);
+        break;
+    case CODE_DELAY:
+        read_delay(decoder, in);
         break;
     default:
         cursor_fail(in);

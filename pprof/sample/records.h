@@ -13,7 +13,7 @@ struct sample_record {
     uint32_t number; /* of that thread in the profile, or NO_INDEX */
     struct cursor name;
     uint32_t module; /* in the catalog */
-    uint64_t bias, address, size, instruction, count;
+    uint64_t bias, address, size, instruction, count, delay;
     bool is_in_module, is_mapping;
     enum sample_loss loss;
     struct sample sample; /* with neither time, counters nor object */

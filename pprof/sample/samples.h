@@ -54,6 +54,7 @@ struct sample_thread {
     const char *name;
     size_t traced; /* its place among the trace's threads, or NO_INDEX */
     uint64_t clock_samples, data_samples;
+    trace_time delay; /* for which it had usually been stopped at the time of a clock sample */
 };
 
 /* A call stack is its innermost frame. Stacks are numbered for the whole run, callers first. */

@@ -3,13 +3,18 @@
 #include <stdlib.h>
 
 #include "pprof/sample/records.h"
+#include "pprof/util/statistics.h"
 #include "pprof/trace/tables.h"
+
+/* A longer one is the turn of another process, or a mistake. */
+#define LONGEST_DELAY 1000000
 
 /* A thread from when the runtime began to sample it. One thread may be found twice. */
 struct found_thread {
     struct sample_thread thread;
     struct stint stint;
     struct tenancy stack;
+    struct series delays;
 };
 
 struct scanning {
@@ -102,6 +107,10 @@ static void note_record(struct scanning *scanning, const struct sample_decoder *
         scanning->samples->has_precise_addresses |= record->sample.kind != SAMPLE_FAULT;
         map_index(&scanning->instructions, &record->instruction, sizeof record->instruction);
         break;
+    case CODE_DELAY:
+        if (record->delay <= LONGEST_DELAY)
+            series_add(&scanning->threads.items[scanning->current].delays, (double)record->delay);
+        break;
     case CODE_LOSS:
         scanning->findings.losses[record->loss] += record->count;
         break;
@@ -169,6 +178,8 @@ static void add_thread(struct samples *samples, const struct found_thread *found
     LIST_APPEND(store->stints, found->stint);
     if (last && last->rank == profile->rank && last->number == found->thread.number) {
         store->stints.items[store->stints.count - 2].next = store->stints.count - 1;
+        if (found->thread.clock_samples > last->clock_samples)
+            last->delay = found->thread.delay;
         last->clock_samples += found->thread.clock_samples;
         last->data_samples += found->thread.data_samples;
         return;
@@ -202,6 +213,9 @@ static void add_threads(struct scanning *scanning, const struct profile *profile
         if (found->thread.number != NO_INDEX && found->thread.number > highest)
             highest = found->thread.number;
         found->stack.object.thread = found->thread.number;
+        found->thread.delay =
+            (trace_time)median_by_sorting(found->delays.kept.items, found->delays.kept.count);
+        free(found->delays.kept.items);
         LIST_APPEND(scanning->space->stacks, found->stack);
         if (has_samples)
             add_thread(scanning->samples, found, profile, process);

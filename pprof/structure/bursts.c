@@ -32,8 +32,9 @@ static bool process_makes_calls(const struct trace *trace, size_t thread)
     return found;
 }
 
-void burst_reader_open(struct burst_reader *reader, const struct traced_part *part, size_t thread)
+void burst_reader_open(struct burst_reader *reader, const struct burst_kinds *kinds, size_t thread)
 {
+    const struct traced_part *part = kinds->part;
     const struct trace *trace = &part->trace;
     const struct trace_thread *owner = &trace->threads.items[thread];
     *reader = (struct burst_reader){.thread = owner,
@@ -42,6 +43,7 @@ void burst_reader_open(struct burst_reader *reader, const struct traced_part *pa
                                     .computes = allocate(owner->node_count, 1),
                                     .is_between_timers = !process_makes_calls(trace, thread)};
     meter_open(&reader->meter, trace, thread, part->from);
+    stalls_open(&reader->stalls, &kinds->samples, part, thread, kinds->stall_costs[thread]);
     uint8_t *roles = roles_of_thread(trace, thread);
     bool has_openmp = false, has_mpi = false;
     for (uint32_t i = 0; i < owner->node_count; i++) {
@@ -81,6 +83,7 @@ const struct burst *burst_reader_next(struct burst_reader *reader)
             burst->time.end = event->time;
             burst->before = event->node;
             meter_measure(&reader->meter, burst->time);
+            burst->own_ns = stalls_deduct(&reader->stalls, burst->time);
             burst->gained = reader->meter.gained;
             return burst;
         }
@@ -94,6 +97,7 @@ void burst_reader_close(struct burst_reader *reader)
 {
     feed_close(&reader->feed);
     meter_close(&reader->meter);
+    stalls_close(&reader->stalls);
     free(reader->bounds);
     free(reader->computes);
 }
@@ -111,7 +115,7 @@ double work_of_point(struct point point)
 struct point burst_point(const struct burst_kinds *kinds, const struct burst *burst)
 {
     if (!kinds->by_instructions)
-        return point_of_duration(instance_ns(burst->time), burst->gained, kinds->counters.work);
+        return point_of_duration(burst->own_ns, burst->gained, kinds->counters.work);
     double instructions = fmax(burst->gained[kinds->counters.instructions], 1);
     return (struct point){instructions,
                           instructions / fmax(burst->gained[kinds->counters.cycles], 1)};
@@ -135,14 +139,43 @@ static void exclude_short(struct burst_kinds *kinds)
     }
 }
 
+static bool next_between(void *reader, struct instance *instance, uint64_t *place)
+{
+    const struct burst *burst = burst_reader_next(reader);
+    if (burst) {
+        *instance = burst->time;
+        *place = (uint64_t)burst->after << 32 | burst->before;
+    }
+    return burst != NULL;
+}
+
+static void find_stall_costs(struct burst_kinds *kinds)
+{
+    const struct trace *trace = &kinds->part->trace;
+    /* What is wrong with the samples matters only to the reports on them. */
+    struct messages unwanted = {0};
+    bool has_samples = samples_open(&kinds->samples, trace->run, trace, NULL, &unwanted);
+    messages_clear(&unwanted);
+    for (size_t thread = 0; has_samples && thread < trace->threads.count; thread++) {
+        struct burst_reader reader;
+        burst_reader_open(&reader, kinds, thread);
+        kinds->stall_costs[thread] =
+            stall_cost(&kinds->samples, kinds->part, thread, next_between, &reader);
+        burst_reader_close(&reader);
+    }
+}
+
 void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part)
 {
-    *kinds = (struct burst_kinds){.counters = known_counters_of(&part->trace.run->catalog)};
+    *kinds = (struct burst_kinds){.part = part,
+                                  .stall_costs = allocate(part->trace.threads.count, sizeof(double)),
+                                  .counters = known_counters_of(&part->trace.run->catalog)};
+    find_stall_costs(kinds);
     kinds->by_instructions =
         kinds->counters.instructions != NO_INDEX && kinds->counters.cycles != NO_INDEX;
     for (size_t thread = 0; thread < part->trace.threads.count; thread++) {
         struct burst_reader reader;
-        burst_reader_open(&reader, part, thread);
+        burst_reader_open(&reader, kinds, thread);
         for (const struct burst *burst; (burst = burst_reader_next(&reader));) {
             density_add(&kinds->density, burst_point(kinds, burst), instance_ns(burst->time));
             kinds->is_between_timers |= reader.is_between_timers;
@@ -163,4 +196,6 @@ uint32_t burst_kind(const struct burst_kinds *kinds, const struct burst *burst)
 void burst_kinds_free(struct burst_kinds *kinds)
 {
     density_free(&kinds->density);
+    samples_close(&kinds->samples);
+    free(kinds->stall_costs);
 }

@@ -4,10 +4,11 @@
 
 #include "pprof/analysis/traced.h"
 #include "pprof/structure/density.h"
-#include "pprof/structure/meter.h"
+#include "pprof/structure/stalls.h"
 
 struct burst {
     struct instance time;
+    double own_ns; /* without the stalls of sampling */
     uint32_t after, before; /* the nodes whose entry or exit bounds it */
     const double *gained;   /* by each counter of the catalog */
 };
@@ -16,14 +17,17 @@ struct burst_reader {
     const struct trace_thread *thread;
     struct event_feed feed;
     struct meter meter;
+    struct stalls stalls;
     uint8_t *bounds, *computes; /* for each node */
     bool is_between_timers;     /* since the process makes no such calls */
     bool is_open;
     struct burst burst;
 };
 
+struct burst_kinds;
+
 /* Bursts that the window cuts are left out. */
-void burst_reader_open(struct burst_reader *reader, const struct traced_part *part, size_t thread);
+void burst_reader_open(struct burst_reader *reader, const struct burst_kinds *kinds, size_t thread);
 
 /* Valid until the next call. NULL at the end. */
 const struct burst *burst_reader_next(struct burst_reader *reader);
@@ -34,6 +38,9 @@ void burst_reader_close(struct burst_reader *reader);
 #define KIND_SHORT NO_INDEX
 
 struct burst_kinds {
+    const struct traced_part *part;
+    struct samples samples; /* of all ranks; there may be none */
+    double *stall_costs;    /* for each thread of the trace */
     struct known_counters counters;
     bool by_instructions; /* and instructions per cycle; else by duration and work */
     bool is_between_timers;

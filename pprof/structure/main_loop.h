@@ -25,6 +25,9 @@ void evidence_close(struct evidence *evidence);
 /* For the rank whose threads start at this place among the part's. Free the loop. */
 void main_loop_find(struct loop *loop, struct evidence *evidence, size_t place);
 
+/* See stall_cost(). */
+double loop_stall_cost(const struct loop *loop, struct evidence *evidence);
+
 /* From the samples of one thread of the trace. */
 void loop_find_in_samples(struct loop *loop, struct evidence *evidence, size_t thread);
 

@@ -31,19 +31,15 @@ static uint32_t cluster_at(const struct modes *modes, struct point point)
 void modes_find(struct modes *modes)
 {
     density_cluster(&modes->density);
-    double *all = allocate(modes->kept.count, sizeof *all);
     for (size_t i = 0; i < modes->kept.count; i++) {
         uint32_t mode = cluster_at(modes, modes->kept.items[i]);
-        all[i] = modes->kept.items[i].x;
         if (mode == NO_MODE)
             continue;
-        series_add(&LIST_RESERVE(modes->found, mode)[mode - 1].ns, all[i]);
+        series_add(&LIST_RESERVE(modes->found, mode)[mode - 1].ns, modes->kept.items[i].x);
         modes->found.count = mode > modes->found.count ? mode : modes->found.count;
     }
     for (size_t i = 0; i < modes->found.count; i++)
         modes->found.items[i].usual = series_usual_range(&modes->found.items[i].ns, ALWAYS_USUAL);
-    modes->median_ns = median_by_sorting(all, modes->kept.count);
-    free(all);
 }
 
 uint32_t mode_of(const struct modes *modes, double ns, const double *gained)

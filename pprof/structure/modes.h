@@ -20,7 +20,6 @@ struct modes {
     LIST(struct point) kept;
     struct density density;
     LIST(struct mode) found; /* mode 1 first, which is the most frequent */
-    double median_ns;
 };
 
 void modes_add(struct modes *modes, double ns, const double *gained);

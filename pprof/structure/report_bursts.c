@@ -119,7 +119,7 @@ static void add_thread(struct burst_report *report, size_t thread, struct kind_s
 {
     struct burst_reader reader;
     bool with_histograms = is_by(report->study->query, "histogram");
-    burst_reader_open(&reader, &report->part, thread);
+    burst_reader_open(&reader, &report->kinds, thread);
     for (const struct burst *burst; (burst = burst_reader_next(&reader));) {
         size_t row = row_of_kind(report, burst_kind(&report->kinds, burst));
         if (own)
@@ -270,7 +270,7 @@ static void list_bursts(struct burst_report *report)
     for (size_t i = 0; i < report->part.threads.count; i++) {
         size_t thread = report->part.threads.items[i];
         struct burst_reader reader;
-        burst_reader_open(&reader, &report->part, thread);
+        burst_reader_open(&reader, &report->kinds, thread);
         for (const struct burst *burst;
              table_goes_on(&report->table) && (burst = burst_reader_next(&reader));) {
             TABLE_PUT(&report->table, count_cell(reader.thread->rank),

@@ -4,6 +4,7 @@
 #include "pprof/structure/main_loop.h"
 #include "pprof/structure/modes.h"
 #include "pprof/structure/reports.h"
+#include "pprof/structure/stalls.h"
 #include "pprof/util/units.h"
 
 static const struct column loop_columns[] = {
@@ -62,6 +63,8 @@ struct loop_report {
 struct loop_facts {
     struct loop loop;
     const struct trace_thread *thread;
+    double stall_cost_ns, median_ns;
+    struct series ns;
     struct modes modes;
     struct instance span;
 };
@@ -69,12 +72,17 @@ struct loop_facts {
 struct measured_reader {
     struct loop_reader iterations;
     struct meter meter;
+    struct stalls stalls;
     struct instance instance;
+    double own_ns;
 };
 
 static void reader_open(struct measured_reader *reader, const struct loop_report *report,
-                        const struct loop *loop)
+                        const struct loop_facts *facts)
 {
+    const struct loop *loop = &facts->loop;
+    stalls_open(&reader->stalls, &report->evidence.samples, &report->evidence.part, loop->thread,
+                facts->stall_cost_ns);
     loop_reader_open(&reader->iterations, loop);
     meter_open(&reader->meter, &report->evidence.part.trace, loop->thread,
                report->evidence.part.from);
@@ -85,6 +93,7 @@ static bool reader_next(struct measured_reader *reader, const struct modes *mode
     bool found = loop_reader_next(&reader->iterations, &reader->instance);
     if (found && modes->work != NO_INDEX)
         meter_measure(&reader->meter, reader->instance);
+    reader->own_ns = found ? stalls_deduct(&reader->stalls, reader->instance) : 0;
     return found;
 }
 
@@ -92,20 +101,24 @@ static void reader_close(struct measured_reader *reader)
 {
     loop_reader_close(&reader->iterations);
     meter_close(&reader->meter);
+    stalls_close(&reader->stalls);
 }
 
-static void gather(struct loop_facts *facts, const struct loop_report *report)
+static void gather(struct loop_facts *facts, struct loop_report *report)
 {
     const struct trace *trace = &report->evidence.part.trace;
     facts->thread = &trace->threads.items[facts->loop.thread];
     facts->modes.work = known_counters_of(&trace->run->catalog).work;
+    facts->stall_cost_ns = loop_stall_cost(&facts->loop, &report->evidence);
     struct measured_reader reader;
-    for (reader_open(&reader, report, &facts->loop); reader_next(&reader, &facts->modes);) {
+    for (reader_open(&reader, report, facts); reader_next(&reader, &facts->modes);) {
         facts->span.start = facts->modes.ns.count ? facts->span.start : reader.instance.start;
         facts->span.end = reader.instance.end;
-        modes_add(&facts->modes, instance_ns(reader.instance), reader.meter.gained);
+        series_add(&facts->ns, instance_ns(reader.instance));
+        modes_add(&facts->modes, reader.own_ns, reader.meter.gained);
     }
     reader_close(&reader);
+    facts->median_ns = median_by_sorting(facts->ns.kept.items, facts->ns.kept.count);
     modes_find(&facts->modes);
 }
 
@@ -115,14 +128,14 @@ static void put_loop(struct loop_report *report, const struct loop_facts *facts)
         [LOOP_OF_CALLS] = "calls", [LOOP_OF_TIMERS] = "timers", [LOOP_OF_SAMPLES] = "samples"};
     struct table *table = &report->table;
     const struct loop *loop = &facts->loop;
-    const struct moments *ns = &facts->modes.ns;
+    const struct moments *ns = &facts->ns.moments;
     const char *boundary = loop_node_text(&report->evidence, loop, loop->node, &table->pool);
     uint64_t usual = 0;
     for (uint32_t mode = 1; mode <= facts->modes.found.count; mode++)
         usual += mode_size(&facts->modes, mode);
     TABLE_PUT(
         table, count_cell(facts->thread->rank), count_cell(facts->thread->number),
-        count_cell(ns->count), real_cell(facts->modes.median_ns / 1e9),
+        count_cell(ns->count), real_cell(facts->median_ns / 1e9),
         real_cell(moments_mean(ns) / 1e9), real_cell(moments_deviation(ns) / 1e9),
         real_cell(ns->least / 1e9), real_cell(ns->most / 1e9),
         real_cell(seconds_of(facts->span.start)), real_cell(seconds_of(facts->span.end)),
@@ -141,7 +154,7 @@ static void put_levels(struct loop_report *report, struct table *table,
     for (size_t i = 0; i < facts->loop.level_count; i++) {
         struct loop_level level = facts->loop.levels[i];
         if (level.is_chosen)
-            level = (struct loop_level){facts->modes.median_ns, facts->modes.ns.count,
+            level = (struct loop_level){facts->median_ns, facts->modes.ns.count,
                                         facts->loop.node, true};
         TABLE_PUT(
             table, count_cell(facts->thread->rank), count_cell(i + 1), count_cell(level.count),
@@ -169,11 +182,11 @@ static void put_modes(struct table *table, const struct loop_facts *facts)
 static void put_iterations(struct loop_report *report, const struct loop_facts *facts)
 {
     struct measured_reader reader;
-    reader_open(&reader, report, &facts->loop);
+    reader_open(&reader, report, facts);
     for (uint64_t number = 1; table_goes_on(&report->table) && reader_next(&reader, &facts->modes);
          number++) {
         double ns = instance_ns(reader.instance);
-        uint32_t mode = mode_of(&facts->modes, ns, reader.meter.gained);
+        uint32_t mode = mode_of(&facts->modes, reader.own_ns, reader.meter.gained);
         TABLE_PUT(&report->table, count_cell(facts->thread->rank), count_cell(number),
                   real_cell(seconds_of(reader.instance.start)), real_cell(ns / 1e9),
                   mode == NO_MODE ? EMPTY_CELL : count_cell(mode));
@@ -228,6 +241,7 @@ static void make_tables(struct loop_report *report, struct study *study)
         else
             rank_set_add(&without, rank, rank);
         modes_free(&facts.modes);
+        free(facts.ns.kept.items);
         loop_free(&facts.loop);
     }
     report->table.limit = query->limit;

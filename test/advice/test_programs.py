@@ -32,7 +32,7 @@ def test_the_fault_is_the_first_finding(tmp_path, fault, flags, finding, name, m
 def test_samples_name_untimed_code(tmp_path):
     mpi = first_mpi()
     source = "../share/examples/mandelbrot.c"
-    mpi.profrun(2, "--sample", mpi.compile(source, "-O2", "-fno-inline", "-DPROF_DISABLE"),
+    mpi.profrun(2, "--sample=500", mpi.compile(source, "-O2", "-fno-inline", "-DPROF_DISABLE"),
                 cwd=tmp_path)
     first = table("advise", tmp_path)[0]
     assert (first["finding"], first["name"]) == ("load_imbalance", "is_inside")

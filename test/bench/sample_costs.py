@@ -10,8 +10,8 @@ from support.build import PROFRUN
 from support.commands import run
 from support.mpi import MPIS, PROFMPI, compile_serial
 
-DEFAULT_HZ = 500
-SECONDS = 0.5
+DEFAULT_HZ = 100
+SECONDS = 1
 
 
 def interrupted(tool):

@@ -14,6 +14,7 @@ def seeds():
     planter, thread = Planter(job), job.threads[0]
     with thread.call("step", 0, 1):
         planter.sample(thread, 0.1, ["main", "solve"], counters=[5])
+        planter.delay(thread, 0.1, 3e-5)
         with thread.call("MPI_Barrier", 0.2, 0.4):
             planter.sample(thread, 0.3, ["main", ("wrap", "", 0, "/libprofmpi-x.so")], unseen=0.1)
         planter.sample(thread, 0.5, ["main", "solve", "solve"], unseen=0.1, counters=[9])

@@ -46,6 +46,8 @@ def test_intervals_are_jittered_around_the_rate(tmp_path):
     periods = [record.cpu / 1e6 for record in sample_records(read_run(tmp_path), "clock")]
     low, middle, high = statistics.quantiles(periods)
     assert (low, middle, high) == approx((0.75, 1, 1.25), abs=0.15)
+    delays = [record.nanoseconds for record in sample_records(read_run(tmp_path), "delay")]
+    assert len(delays) == approx(len(periods) / 4, rel=0.1) and 0 < statistics.median(delays) < 5e5
 
 
 def test_a_program_with_the_period_of_the_samples(tmp_path):

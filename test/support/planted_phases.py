@@ -24,9 +24,11 @@ THREE = (Phase(frames("advect", line=11), 0.4, 1e9), Phase(frames("solve", line=
 
 
 class Sampled:
-    """A thread that is sampled at jittered intervals of its CPU time."""
+    """A thread that is sampled at jittered intervals of its CPU time. A sample stops it for
+    `stall_ms`, which is added to its phase or, if it `keeps_time`, taken out of it."""
 
-    def __init__(self, planter, thread, seed=1, jitter=0.01, noise=0):
+    def __init__(self, planter, thread, seed=1, jitter=0.01, noise=0, stall_ms=0, keeps_time=False):
+        self.stall, self.keeps_time = stall_ms / 1000, keeps_time
         self.planter, self.thread, self.jitter, self.noise = planter, thread, jitter, noise
         self.random = random.Random(seed)
         self.now = self.cpu = self.work = 0
@@ -41,6 +43,14 @@ class Sampled:
         self.now, self.cpu, self.work = (self.now + seconds, self.cpu + seconds,
                                          self.work + seconds * rate)
 
+    def take_sample(self, stack):
+        self.advance(0.8 * self.stall, 0)
+        self.planter.sample(self.thread, self.now, stack, cpu=self.interval,
+                            counters=self.counters())
+        if self.stall:
+            self.planter.delay(self.thread, self.now, self.stall * self.random.uniform(0.6, 1.2))
+        self.advance(0.2 * self.stall, 0)
+
     def run(self, phase):
         left = seconds = phase.ms / 1000 * self.random.gauss(1, self.jitter)
         if self.random.random() < self.noise * phase.ms:
@@ -51,10 +61,10 @@ class Sampled:
         while self.due <= self.cpu + left:
             left -= self.due - self.cpu
             self.advance(self.due - self.cpu, phase.rate)
-            self.planter.sample(self.thread, self.now, phase.stack, cpu=self.interval,
-                                counters=self.counters())
             if phase.touch:
                 phase.touch(self.planter, self.thread, self.now, 1 - left / seconds)
+            self.take_sample(phase.stack)
+            left = max(left - self.stall, 0) if self.keeps_time else left
             self.interval = self.random.uniform(0.5, 1.5) / self.planter.hz
             self.due = self.cpu + self.interval
         self.advance(left, phase.rate)

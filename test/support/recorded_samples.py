@@ -6,6 +6,7 @@ from support.heap_streams import decompress
 from support.reader import Values
 
 SAMPLES = 18
+DELAY = 64
 RECORDS = [
     ("thread", "serial number name:text stack stack_size"), ("end", ""),
     ("module", "bias start size path:text build_id:bytes file_size modified"),
@@ -19,10 +20,13 @@ def read_block(payload):
     state = SimpleNamespace(tick=0, thread=None, modules=[None], stack=[], counters=Counter(),
                             address=0, instruction=0)
     while values.at < len(payload):
-        kind, fields = RECORDS[values.uint()]
+        code = values.uint()
+        kind, fields = RECORDS[code] if code < DELAY else ("skipped", "content:bytes")
         state.tick += values.int()
         record = values.record(fields)
-        if kind == "thread":
+        if code == DELAY:
+            kind, record = "delay", Values(record.content).record("nanoseconds")
+        elif kind == "thread":
             state.thread = record
         elif kind == "module":
             state.modules.append(record.path)

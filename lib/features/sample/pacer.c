@@ -7,6 +7,7 @@
 #include "lib/base/hash.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
+#include "lib/core/timebase.h"
 #include "lib/features/sample/interrupt.h"
 #include "lib/features/sample/scribe.h"
 
@@ -124,8 +125,12 @@ struct elapsed pacer_go_on(struct pacer *pacer)
     uint64_t periods = pacer->has_timer || total < USUAL_DELAY
                            ? 1
                            : (total - USUAL_DELAY + pacer->period / 2) / pacer->period;
-    struct elapsed elapsed = {.seen = periods > 1 ? total / periods : total};
+    struct elapsed elapsed = {.seen = periods > 1 ? total / periods : total,
+                              .tick = timebase_wall_now()};
     elapsed.in_kernel = total - elapsed.seen;
+    /* A POSIX timer is late because it waits for the kernel's tick, while the thread runs on. */
+    if (!pacer->has_timer && total > periods * pacer->period)
+        elapsed.late = total - periods * pacer->period;
     /* The first also stands for what will follow the last. */
     if (!pacer->has_rung && elapsed.seen < mean)
         elapsed.seen = mean;
@@ -148,5 +153,6 @@ struct elapsed pacer_after_faults(struct pacer *pacer)
     uint64_t missed = unaccounted_at(pacer, now) / pacer->period, in_run = run / pacer->period + 1;
     in_run = missed < in_run ? missed : in_run;
     pacer->accounted += missed * pacer->period;
-    return (struct elapsed){in_run * pacer->period, (missed - in_run) * pacer->period};
+    return (struct elapsed){.seen = in_run * pacer->period,
+ .in_kernel = (missed - in_run) * pacer->period};
 }

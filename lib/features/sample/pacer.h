@@ -20,6 +20,8 @@ struct pacer {
 
 struct elapsed {
     uint64_t seen, in_kernel;
+    uint64_t tick; /* at which the pacer looked, or 0 if it did not ring */
+    uint64_t late; /* how long the period had been over then, if that is known */
 };
 
 /* Takes locks. Says so if it falls back to a POSIX timer, or fails. */

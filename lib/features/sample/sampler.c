@@ -15,6 +15,7 @@
 #define THREADS_WITH_ALL_ACCESSES 512
 #define SAMPLES_IN_A_TURN 4
 #define SAMPLES_BETWEEN_NAMES 256
+#define SAMPLES_BETWEEN_DELAYS 4
 #define LARGEST_STACK ((uintptr_t)1 << 34)
 
 _Static_assert(MOST_MEASURED_COUNTERS <= MOST_SAMPLE_COUNTERS, "a sample has room for them");
@@ -95,6 +96,13 @@ static void meet_thread(struct sampler *sampler, ucontext_t *context)
     scribe_set_thread(&sampler->scribe, timebase_wall_now(), &sampler->facts);
 }
 
+static uint64_t nanoseconds_of(uint64_t ticks)
+{
+    return clock_facts->uses_cycle_counter && clock_facts->ticks_per_second
+               ? (uint64_t)((unsigned __int128)ticks * 1000000000 / clock_facts->ticks_per_second)
+               : ticks;
+}
+
 static void record(struct sampler *sampler, const ucontext_t *context, struct elapsed elapsed)
 {
     struct thread_reading *reading = &sampler->reading;
@@ -112,6 +120,8 @@ static void record(struct sampler *sampler, const ucontext_t *context, struct el
     walk_stack(&sampler->scribe.walk, interrupted_registers(context),
                process_settings()->sample_depth);
     scribe_clock(&sampler->scribe, tick, reading);
+    if (elapsed.tick && sampler->samples_taken % SAMPLES_BETWEEN_DELAYS == 0)
+        scribe_delay(&sampler->scribe, tick, elapsed.late + nanoseconds_of(tick - elapsed.tick));
 }
 
 static void take_sample(struct sampler *sampler, const siginfo_t *info, ucontext_t *context)

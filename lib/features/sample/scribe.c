@@ -245,6 +245,14 @@ void scribe_clock(struct scribe *scribe, uint64_t tick, const struct thread_read
     stream_commit(scribe->block, at);
 }
 
+void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds)
+{
+    unsigned char field[16];
+    size_t size = (size_t)(put_uint(field, nanoseconds) - field);
+    if (make_room(scribe, tick, 0))
+        stream_commit(scribe->block, put_bytes(put_code(scribe, CODE_DELAY, tick), field, size));
+}
+
 void scribe_access(struct scribe *scribe, uint64_t tick, const struct access *access)
 {
     /* Without a spare block, what room is left is for the samples of time. */

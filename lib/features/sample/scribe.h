@@ -77,6 +77,9 @@ void scribe_block(struct scribe *scribe, uint64_t tick, uintptr_t address, size_
 void scribe_free(struct scribe *scribe, uint64_t tick, uintptr_t address);
 void scribe_module(struct scribe *scribe, uint64_t tick, const struct dl_phdr_info *module);
 
+/* From the interruption of the thread to the tick of its sample. */
+void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds);
+
 /* Writes the losses now rather than before the next record. */
 void scribe_catch_up(struct scribe *scribe, uint64_t tick);
 
