@@ -72,12 +72,12 @@ static struct code code_in_program(struct naming *naming, uint32_t stack)
     while (frame < own && is_runtime_function(frame))
         frame++;
     uint32_t caller = caller_of(naming, stack);
-    return (struct code){
-        .function = own->function,
-        .inlined = strcmp(frame->function, own->function) == 0 ? NULL : frame->function,
-        .caller = caller == NO_INDEX ? NULL : naming_function(naming, caller),
-        .frame = frame,
-        .own_line = own->line};
+    return (struct code){.function = own->function,
+                         .inlined =
+                             strcmp(frame->function, own->function) == 0 ? NULL : frame->function,
+                         .caller = caller == NO_INDEX ? NULL : naming_function(naming, caller),
+                         .frame = frame,
+                         .own_line = own->line};
 }
 
 /* Also gives what tells its callers from others. */

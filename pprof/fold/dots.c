@@ -17,7 +17,8 @@ void dots_sort(struct folding *folding)
 
 static struct progress *progress_in(struct folding *folding, size_t dot, size_t counter)
 {
-    return &folding->progress.items[folding->dots.items[dot].row * folding->counters.count + counter];
+    return &folding->progress
+                .items[folding->dots.items[dot].row * folding->counters.count + counter];
 }
 
 /* The share of the dots that lie before the start tells by how much all of them are too early. */

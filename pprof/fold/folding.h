@@ -26,8 +26,8 @@ struct dot {
 struct folded_counter {
     const char *name;
     bool is_time;
-    bool is_known; /* at the samples */
-    double gained; /* in a mean instance; seconds if it is a time */
+    bool is_known;            /* at the samples */
+    double gained;            /* in a mean instance; seconds if it is a time */
     struct moments unsampled; /* what the instances without a sample gained */
     struct curve curve;
 };

@@ -160,8 +160,11 @@ static void project_thread(struct projector *projector, size_t thread)
     coder_visit_thread(&projector->coder, &evidence->part.trace, thread);
     /* A loop that was found in the samples is as late as they are. */
     projector->delay_ns =
-        projector->unbounded ? 0 : DELAY_MARGIN * (double)evidence->samples.threads.items[sampled].delay;
-    projector->stolen_ns = fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.cost_ns);
+        projector->unbounded
+            ? 0
+            : DELAY_MARGIN * (double)evidence->samples.threads.items[sampled].delay;
+    projector->stolen_ns =
+        fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.cost_ns);
     struct sample_reader *samples =
         sample_reader_open(&evidence->samples, sampled, evidence->part.from, evidence->part.to,
                            SAMPLES_OF_CLOCK | SAMPLES_OF_DATA | SAMPLES_WITH_COUNTERS);

@@ -208,7 +208,7 @@ static const char *code_text(const struct stretch *stretch, struct pool *pool)
     const char *line = code->frame ? place_line(code->frame, pool) : NULL;
     return pool_printf(pool, "%s%s%s%s%s%s%s", code->function, code->inlined ? " > " : "",
                        code->inlined ? code->inlined : "", line ? " at " : "", line ? line : "",
- code->callee ? ", in " : "", code->callee ? code->callee : "");
+                       code->callee ? ", in " : "", code->callee ? code->callee : "");
 }
 
 static void put_stretch(struct fold_table *made, const struct folding *folding,
@@ -234,9 +234,10 @@ static void put_stretch(struct fold_table *made, const struct folding *folding,
     }
     TABLE_PUT(table, count_cell(stretch->samples));
     put_file_and_line(table, code);
-    TABLE_PUT(table, text_cell(code ? code->inlined : NULL), text_cell(code ? code->callee : NULL), text_cell(code ? code->caller : NULL),
-              text_cell(code ? code->timer : NULL), text_cell(stretch->object),
-              code ? share : EMPTY_CELL, text_cell(code_text(stretch, &table->pool)));
+    TABLE_PUT(table, text_cell(code ? code->inlined : NULL), text_cell(code ? code->callee : NULL),
+              text_cell(code ? code->caller : NULL), text_cell(code ? code->timer : NULL),
+              text_cell(stretch->object), code ? share : EMPTY_CELL,
+              text_cell(code_text(stretch, &table->pool)));
     end_row(made, folding);
 }
 
@@ -371,8 +372,7 @@ void put_side_by_side(const struct folding pair[2], const struct fold_counters *
         TABLE_PUT(&table, real_cell(centre));
         for (const struct folding *side = pair; side < pair + 2; side++) {
             const struct stretch *slice = &side->slices.items[i];
-            TABLE_PUT(&table, real_cell(centre * side->seconds),
-                      text_cell(function_text(slice)));
+            TABLE_PUT(&table, real_cell(centre * side->seconds), text_cell(function_text(slice)));
             put_rates(&table, counters, side, slice->from, slice->to);
         }
     }

@@ -139,8 +139,8 @@ static bool read_record(struct sample_decoder *decoder, struct cursor *in)
         decode_bytes(in);
         return false;
     }
-    if (!decoder->has_thread &&
-        (code == CODE_CLOCK || code == CODE_ACCESS || code == CODE_THREAD_ENDS || code == CODE_DELAY))
+    if (!decoder->has_thread && (code == CODE_CLOCK || code == CODE_ACCESS ||
+                                 code == CODE_THREAD_ENDS || code == CODE_DELAY))
         cursor_fail(in);
     switch (record->code = (enum sample_code)code) {
     case CODE_THREAD:

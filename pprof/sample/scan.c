@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "pprof/sample/records.h"
-#include "pprof/util/statistics.h"
 #include "pprof/trace/tables.h"
+#include "pprof/util/statistics.h"
 
 /* A longer one is the turn of another process, or a mistake. */
 #define LONGEST_DELAY 1000000

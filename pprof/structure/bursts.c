@@ -167,9 +167,10 @@ static void find_stall_costs(struct burst_kinds *kinds)
 
 void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part)
 {
-    *kinds = (struct burst_kinds){.part = part,
-                                  .stall_costs = allocate(part->trace.threads.count, sizeof(double)),
-                                  .counters = known_counters_of(&part->trace.run->catalog)};
+    *kinds =
+        (struct burst_kinds){.part = part,
+                             .stall_costs = allocate(part->trace.threads.count, sizeof(double)),
+                             .counters = known_counters_of(&part->trace.run->catalog)};
     find_stall_costs(kinds);
     kinds->by_instructions =
         kinds->counters.instructions != NO_INDEX && kinds->counters.cycles != NO_INDEX;

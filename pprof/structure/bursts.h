@@ -8,7 +8,7 @@
 
 struct burst {
     struct instance time;
-    double own_ns; /* without the stalls of sampling */
+    double own_ns;          /* without the stalls of sampling */
     uint32_t after, before; /* the nodes whose entry or exit bounds it */
     const double *gained;   /* by each counter of the catalog */
 };

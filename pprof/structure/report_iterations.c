@@ -135,10 +135,10 @@ static void put_loop(struct loop_report *report, const struct loop_facts *facts)
         usual += mode_size(&facts->modes, mode);
     TABLE_PUT(
         table, count_cell(facts->thread->rank), count_cell(facts->thread->number),
-        count_cell(ns->count), real_cell(facts->median_ns / 1e9),
-        real_cell(moments_mean(ns) / 1e9), real_cell(moments_deviation(ns) / 1e9),
-        real_cell(ns->least / 1e9), real_cell(ns->most / 1e9),
-        real_cell(seconds_of(facts->span.start)), real_cell(seconds_of(facts->span.end)),
+        count_cell(ns->count), real_cell(facts->median_ns / 1e9), real_cell(moments_mean(ns) / 1e9),
+        real_cell(moments_deviation(ns) / 1e9), real_cell(ns->least / 1e9),
+        real_cell(ns->most / 1e9), real_cell(seconds_of(facts->span.start)),
+        real_cell(seconds_of(facts->span.end)),
         ratio_cell(ns->sum, (double)(facts->thread->end - facts->thread->start)),
         count_cell(facts->modes.found.count), count_cell(usual < ns->count ? ns->count - usual : 0),
         boundary ? count_cell(loop->calls) : EMPTY_CELL, text_cell(sources[loop->source]),
@@ -154,8 +154,8 @@ static void put_levels(struct loop_report *report, struct table *table,
     for (size_t i = 0; i < facts->loop.level_count; i++) {
         struct loop_level level = facts->loop.levels[i];
         if (level.is_chosen)
-            level = (struct loop_level){facts->median_ns, facts->modes.ns.count,
-                                        facts->loop.node, true};
+            level = (struct loop_level){facts->median_ns, facts->modes.ns.count, facts->loop.node,
+                                        true};
         TABLE_PUT(
             table, count_cell(facts->thread->rank), count_cell(i + 1), count_cell(level.count),
             real_cell(level.period_ns / 1e9), text_cell(level.is_chosen ? "yes" : NULL),

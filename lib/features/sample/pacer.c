@@ -154,5 +154,5 @@ struct elapsed pacer_after_faults(struct pacer *pacer)
     in_run = missed < in_run ? missed : in_run;
     pacer->accounted += missed * pacer->period;
     return (struct elapsed){.seen = in_run * pacer->period,
- .in_kernel = (missed - in_run) * pacer->period};
+                            .in_kernel = (missed - in_run) * pacer->period};
 }
