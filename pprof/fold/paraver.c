@@ -165,7 +165,8 @@ static void write_body(struct writing *writing, struct output_file *output)
         int64_t own = time_at(&set->foldings[task], 1);
         length = own > length ? own : length;
     }
-    qsort(writing->records.items, writing->records.count, sizeof(struct record), by_time);
+    if (writing->records.count)
+        qsort(writing->records.items, writing->records.count, sizeof(struct record), by_time);
     paraver_begin_header(&output->text, &set->study->run, length);
     buffer_printf(&output->text, ":1(%zu):1:%zu", set->count, set->count);
     for (size_t task = 0; task < set->count; task++)

@@ -86,6 +86,25 @@ static void note_block(struct scanning *scanning, const struct sample_record *re
     scanning->samples->follows_heap = true;
 }
 
+/* The decoder lets these through only after a thread's record. */
+static void note_of_thread(struct scanning *scanning, const struct sample_record *record)
+{
+    if (scanning->current == NO_INDEX)
+        return;
+    struct found_thread *found = &scanning->threads.items[scanning->current];
+    if (record->code == CODE_THREAD_ENDS) {
+        found->stack.last = record->tick;
+    } else if (record->code == CODE_CLOCK) {
+        found->thread.clock_samples++;
+    } else if (record->code == CODE_ACCESS) {
+        found->thread.data_samples++;
+        scanning->samples->has_precise_addresses |= record->sample.kind != SAMPLE_FAULT;
+        map_index(&scanning->instructions, &record->instruction, sizeof record->instruction);
+    } else if (record->delay <= LONGEST_DELAY) {
+        series_add(&found->delays, (double)record->delay);
+    }
+}
+
 static void note_record(struct scanning *scanning, const struct sample_decoder *decoder)
 {
     const struct sample_record *record = &decoder->record;
@@ -93,23 +112,14 @@ static void note_record(struct scanning *scanning, const struct sample_decoder *
     case CODE_THREAD:
         note_thread(scanning, decoder);
         break;
-    case CODE_THREAD_ENDS:
-        scanning->threads.items[scanning->current].stack.last = record->tick;
-        break;
     case CODE_MODULE:
         note_module(scanning, record);
         break;
+    case CODE_THREAD_ENDS:
     case CODE_CLOCK:
-        scanning->threads.items[scanning->current].thread.clock_samples++;
-        break;
     case CODE_ACCESS:
-        scanning->threads.items[scanning->current].thread.data_samples++;
-        scanning->samples->has_precise_addresses |= record->sample.kind != SAMPLE_FAULT;
-        map_index(&scanning->instructions, &record->instruction, sizeof record->instruction);
-        break;
     case CODE_DELAY:
-        if (record->delay <= LONGEST_DELAY)
-            series_add(&scanning->threads.items[scanning->current].delays, (double)record->delay);
+        note_of_thread(scanning, record);
         break;
     case CODE_LOSS:
         scanning->findings.losses[record->loss] += record->count;

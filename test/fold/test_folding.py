@@ -38,7 +38,7 @@ def three(tmp_path_factory):
                          ids=["plain", "300-samples", "uneven", "interrupted"])
 def test_boundaries_within_two_percent_and_rates_within_five(tmp_path, options, seed):
     rows = assert_planted(sampled_run(tmp_path, seed=seed, **options))
-    assert [(row["file"], row["line"]) for row in rows] == [("app.c", line) for line in (11, 22, 33)]
+    assert [f"{row['file']}:{row['line']}" for row in rows] == ["app.c:11", "app.c:22", "app.c:33"]
     assert sum(row["duration_s"] for row in rows) == approx(0.002, rel=0.01)
 
 
@@ -119,15 +119,18 @@ def test_modes_are_folded_apart_and_outliers_dropped(tmp_path):
         phases_then_allreduce()(script, number)
 
     run = sampled_run(tmp_path, step, count=1201)
-    assert [(row["instances"], row["duration_s"]) for row in table("fold", "--by", "mode", run)] == [
-        (approx(897, abs=15), approx(0.002, rel=0.01)), (approx(300, abs=8), approx(0.006, rel=0.01))]
+    assert [(row["instances"], row["duration_s"])
+            for row in table("fold", "--by", "mode", run)] == [
+        (approx(897, abs=15), approx(0.002, rel=0.01)),
+        (approx(300, abs=8), approx(0.006, rel=0.01))]
     assert_planted(run)
     assert "--mode N takes another" in pprof("fold", run).stderr
     first = table("fold", "--by", "phase", "--mode", 2, run)[0]
     assert (first["function"], first["to"]) == ("rebuild", approx(4 / 6, abs=0.02))
     assert where(table("samples", run), function="checkpoint")
     for mode in (1, 2):
-        assert not where(table("fold", "--by", "sample", "--mode", mode, run), function="checkpoint")
+        folded = table("fold", "--by", "sample", "--mode", mode, run)
+        assert folded and not where(folded, function="checkpoint")
     assert "no mode 3, only 2" in pprof("fold", "--mode", 3, run, status=2).stderr
 
 
@@ -145,7 +148,7 @@ def test_a_timer_and_a_cluster(tmp_path):
     assert_planted("--region", "kernel", run)
     assert_planted("--region", "k*l", run)
     assert_planted("--cluster", 1, run)
-    assert [row["function"] for row in table("fold", "--by", "phase", "--cluster", 2, run)] == ["pack"]
+    assert only(table("fold", "--by", "phase", "--cluster", 2, run))["function"] == "pack"
     for words, said in ((["--region", "kernal"], "did you mean 'kernel'"),
                         (["--cluster", 9], "there is no cluster 9"),
                         (["--cluster", 1, "--region", "kernel"], "give one of them")):
@@ -169,8 +172,8 @@ def test_a_loop_without_calls_is_found_in_the_samples(tmp_path):
 @pytest.mark.parametrize("count, status", [(30, 2), (300, 0)])
 def test_too_few_samples_are_counted_out(tmp_path, count, status):
     said = pprof("fold", sampled_run(tmp_path, count=count), status=status).stderr
-    have, more, factor = re.search(r"has (\d+) samples.*; (\d+) more are needed.*run ([\d.]+) times",
-                                   said).groups()
+    have, more, factor = re.search(
+        r"has (\d+) samples.*; (\d+) more are needed.*run ([\d.]+) times", said).groups()
     assert (int(have), int(have) + int(more)) == (approx(0.6 * count, rel=0.2), 300)
     assert float(factor) == approx(300 / int(have), abs=0.1)
 
@@ -205,7 +208,8 @@ def test_addresses_by_object_level_and_cost(tmp_path):
         planter.allocate(0, 0, heap, size, [("make_matrix", "app.c", 5)])
 
     def stream(planter, thread, at, progress):
-        planter.access(thread, at, places["grid"] + int(progress * size), LOAD, L1, 5, accesses=1000)
+        address = places["grid"] + int(progress * size)
+        planter.access(thread, at, address, LOAD, L1, 5, accesses=1000)
 
     def gather(planter, thread, at, progress):
         planter.access(thread, at, heap + 64, LOAD, DRAM, 300, accesses=1000)

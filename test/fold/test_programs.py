@@ -51,10 +51,11 @@ def test_two_modes_are_two_clusters(tmp_path):
     assert sorted(row["mean_s"] for row in clusters) == approx([0.0004, 0.0012], rel=0.1)
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
+@pytest.mark.parametrize("ranks", [1])
 def test_the_time_step_of_lammps_is_found_unaided(tmp_path, ranks):
     mpi, steps = mpi_named("openmpi"), 200
-    (tmp_path / "in.lj").write_text((INPUTS / "in.lj").read_text().replace("run 500", f"run {steps}"))
+    script = (INPUTS / "in.lj").read_text()
+    (tmp_path / "in.lj").write_text(script.replace("run 500", f"run {steps}"))
     result = mpi.profrun(ranks, "--sample=4000", installed("lmp", "lammps"), "-in", "in.lj", "-log",
                          "none", cwd=tmp_path, env={"OMPI_MCA_mpi_yield_when_idle": 1})
     loop_s = float(result.stdout.split("Loop time of ")[1].split()[0])

@@ -32,10 +32,10 @@ static uint64_t mean_period(void)
     return SECOND / process_settings()->sample_hz << pacer_halvings();
 }
 
-static uint64_t random_below(struct pacer *pacer, uint64_t limit)
+static uint64_t random_up_to(struct pacer *pacer, uint64_t limit)
 {
     pacer->random += UINT64_C(0x9e3779b97f4a7c15);
-    return hash_mix(hash_mix(0, pacer->random), 0) % limit;
+    return hash_mix(hash_mix(0, pacer->random), 0) % (limit + 1);
 }
 
 /* As pthread_getcpuclockid makes it. */
@@ -79,7 +79,7 @@ bool pacer_start(struct pacer *pacer, int thread)
         (struct pacer){.random = hash_mix(clock_nanoseconds(CLOCK_MONOTONIC), (uint64_t)thread),
                        .accounted = clock_nanoseconds(cpu_clock_of(thread))};
     /* A thread that lives for a part of a period is then sampled with that chance. */
-    pacer->period = SHORTEST_PERIOD + random_below(pacer, mean_period());
+    pacer->period = SHORTEST_PERIOD + random_up_to(pacer, mean_period());
     int error = start_event(pacer, thread);
     if (!error || error == ESRCH)
         return !error;
@@ -136,7 +136,7 @@ struct elapsed pacer_go_on(struct pacer *pacer)
         elapsed.seen = mean;
     pacer->has_rung = true;
     pacer->accounted = pacer->last_look = now;
-    pacer->period = mean / 2 + random_below(pacer, mean);
+    pacer->period = mean / 2 + random_up_to(pacer, mean);
     if (pacer->has_timer)
         set_timer(pacer);
     else

@@ -181,7 +181,8 @@ static struct sampler *make_sampler(void)
     sampler->is_busy = true;
     sampler->next = all_samplers;
     scribe_tend(&sampler->scribe);
-    return all_samplers = sampler;
+    all_samplers = sampler;
+    return sampler;
 }
 
 struct sampler *sampler_reserve(void)
