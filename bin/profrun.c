@@ -69,6 +69,8 @@ static void print_help(void)
         const char *value_name;
         if (setting_companion(setting, &value_name))
             buffer_printf(&flags, "--%s[=%s]", setting->name, value_name);
+        else if (setting->offset == offsetof(struct settings, select))
+            buffer_printf(&flags, "--%s FILE", setting->name);
         else
             buffer_printf(&flags, "--%s%s", setting->name, value_names[setting->kind]);
         printf("  %-26s %s", buffer_text(&flags), setting->help);
@@ -226,6 +228,8 @@ static PRINTF_LIKE(1) void stay_silent(const char *format, ...)
 static void anchor_paths(const struct settings *settings)
 {
     export_path(VARIABLE_PREFIX "DIR", settings->dir);
+    if (settings->select[0])
+        export_path(VARIABLE_PREFIX "SELECT", settings->select);
     const char *config = getenv(CONFIG_VARIABLE);
     if (config && *config)
         export_path(CONFIG_VARIABLE, config);

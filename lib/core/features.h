@@ -19,6 +19,8 @@ extern const struct feature *const all_features[];
 
 bool features_configure(const struct settings *settings, struct thread *thread);
 void features_step(struct thread *thread);
+/* Before a longjmp to this stack pointer, which may leave a step that a signal interrupted. */
+void features_abandon_step(uintptr_t stack_pointer);
 void features_thread_ends(struct thread *thread);
 
 #endif

@@ -29,6 +29,20 @@ static int names_library(struct dl_phdr_info *module, size_t size, void *pattern
                                  &(struct function_facts){.library = module->dlpi_name});
 }
 
+/* Beside one library's name, "libfoo" means another, even if that is not loaded. */
+static void find_libraries(struct function_rules *rules)
+{
+    bool includes_library = false;
+    for (struct function_rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        if (rule->may_be_library && dl_iterate_phdr(names_library, rule->pattern))
+            rule->subject = RULE_LIBRARY;
+        includes_library |= rule->includes && rule->subject == RULE_LIBRARY;
+    }
+    for (struct function_rule *rule = rules->items; rule < rules->items + rules->count; rule++)
+        if (includes_library && rule->includes && rule->may_be_library)
+            rule->subject = RULE_LIBRARY;
+}
+
 /* No lock, as the loader has its own and may be calling us. Threads that race read the same. */
 const struct function_rules *function_rules(void)
 {
@@ -42,10 +56,8 @@ const struct function_rules *function_rules(void)
     struct function_rules *rules = has_rules ? calloc(1, sizeof *rules) : NULL;
     if (rules)
         read_rules(rules, settings);
-    for (size_t i = 0; rules && i < rules->count; i++)
-        if (rules->items[i].may_be_library &&
-            dl_iterate_phdr(names_library, rules->items[i].pattern))
-            rules->items[i].subject = RULE_LIBRARY;
+    if (rules && rules->count)
+        find_libraries(rules);
     const struct function_rules *first = NULL;
     if (!atomic_compare_exchange_strong(&known, &first, rules ? rules : &none) && rules) {
         function_rules_free(rules);

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "lib/core/calls.h"
+#include "lib/core/features.h"
 #include "lib/core/notes.h"
 #include "lib/core/own_stack.h"
 #include "lib/core/paths.h"
@@ -118,9 +119,11 @@ static struct signal_stack signal_stack(void)
     return (struct signal_stack){(uintptr_t)stack.ss_sp, stack.ss_size};
 }
 
+/* As for the kernel, its lowest address is outside: a function that holds it has its frame there.
+ */
 static bool is_on(struct signal_stack stack, uintptr_t address)
 {
-    return address - stack.start < stack.size;
+    return address - stack.start - 1 < stack.size;
 }
 
 /* The innermost function's timer from `node` outwards, or NULL. */
@@ -132,8 +135,8 @@ static struct function_node *function_from(struct node *node)
 }
 
 #define FOR_OPEN_FUNCTIONS(open, thread)                                                           \
-    for (struct function_node *open = function_from(LOAD((thread)->current)); open;                \
-         open = function_from(open->node.parent))
+    for (struct function_node * (open) = function_from(LOAD((thread)->current)); (open);           \
+         (open) = function_from((open)->node.parent))
 
 /* A hook knows only the bottom of its function's frame. The top tells more, and is where the return
  * address lies. */
@@ -189,6 +192,7 @@ static void leave_ended(struct thread *thread, const struct function *function,
 
 void functions_unwind_to(uintptr_t stack_pointer)
 {
+    features_abandon_step(stack_pointer);
     struct thread *thread = thread_with_timers();
     if (!thread || thread->overflow_depth > 0)
         return;

@@ -89,7 +89,7 @@ bool tree_has_room(const struct node *parent)
 {
     if (parent->depth >= DEEPEST_PATH)
         note("timers are nested more than %d deep; deeper ones count as " OVERFLOW_NAME
-             ". Look for a PROF_START without its PROF_STOP.",
+             ". Look for a PROF_START without its PROF_STOP, or exclude a recursive function.",
              DEEPEST_PATH);
     else if (tree_is_full())
         note("there are more than %u call paths; new timers count as " OVERFLOW_NAME

@@ -125,6 +125,10 @@ bool function_rule_matches(const struct function_rule *rule, const struct functi
         return is_given(facts->file) && file_matches(rule->pattern, facts->file);
     if (rule->subject == RULE_LIBRARY)
         return is_given(facts->library) && library_matches(rule->pattern, facts->library);
+    /* A compiler does not know the library yet, and must keep all that may be wanted. */
+    if (rule->library && !(is_given(facts->library) ? library_matches(rule->library, facts->library)
+                                                    : rule->includes))
+        return false;
     /* With wildcards, a mangled symbol would match by accident. */
     return (is_given(facts->name) && name_matches(rule->pattern, facts->name)) ||
            (is_given(facts->symbol) && strcmp(rule->pattern, facts->symbol) == 0) ||
@@ -139,31 +143,39 @@ bool function_rules_narrow(const struct function_rules *rules)
     return false;
 }
 
-static enum verdict judge(const struct function_rules *rules, const struct function_facts *facts,
-                          bool needs_including)
-{
-    enum verdict verdict = VERDICT_UNMENTIONED;
-    for (size_t i = 0; i < rules->count; i++) {
-        const struct function_rule *rule = &rules->items[i];
-        if (!function_rule_matches(rule, facts))
-            continue;
-        if (!rule->includes)
-            return VERDICT_EXCLUDED;
-        verdict = VERDICT_INCLUDED;
-        needs_including &= rule->subject == RULE_LIBRARY;
-    }
-    return needs_including ? VERDICT_EXCLUDED : verdict;
-}
-
 enum verdict function_rules_judge(const struct function_rules *rules,
                                   const struct function_facts *facts)
 {
-    return judge(rules, facts, function_rules_narrow(rules));
+    enum verdict verdict = function_rules_narrow(rules) ? VERDICT_EXCLUDED : VERDICT_UNMENTIONED;
+    for (size_t i = 0; i < rules->count; i++) {
+        if (!function_rule_matches(&rules->items[i], facts))
+            continue;
+        if (!rules->items[i].includes)
+            return VERDICT_EXCLUDED;
+        verdict = VERDICT_INCLUDED;
+    }
+    return verdict;
+}
+
+bool function_rule_names_library(const struct function_rule *rule, const char *path)
+{
+    const char *pattern = rule->subject == RULE_LIBRARY ? rule->pattern : rule->library;
+    return pattern && is_given(path) && library_matches(pattern, path);
 }
 
 enum verdict function_rules_judge_library(const struct function_rules *rules, const char *path)
 {
-    return judge(rules, &(struct function_facts){.library = path}, false);
+    enum verdict verdict = VERDICT_UNMENTIONED;
+    for (size_t i = 0; i < rules->count; i++) {
+        const struct function_rule *rule = &rules->items[i];
+        if (!function_rule_names_library(rule, path))
+            continue;
+        if (rule->includes)
+            verdict = VERDICT_INCLUDED;
+        else if (rule->subject == RULE_LIBRARY)
+            return VERDICT_EXCLUDED;
+    }
+    return verdict;
 }
 
 void function_rules_quote(struct buffer *out, const char *text)
@@ -174,9 +186,9 @@ void function_rules_quote(struct buffer *out, const char *text)
             buffer_append_text(out, "[");
             continue;
         }
-        bool is_unprintable = (unsigned char)*at < ' ';
+        bool is_unwritable = (unsigned char)*at < ' ' || *at == '@';
         if (strchr("*?[\\\"'", *at) || (*at == '#' && (at == text || at[-1] == ' ')))
             buffer_append_text(out, "\\");
-        buffer_append(out, is_unprintable ? "?" : at, 1);
+        buffer_append(out, is_unwritable ? "?" : at, 1);
     }
 }

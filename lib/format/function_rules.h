@@ -15,6 +15,7 @@ struct function_rule {
     bool includes;
     bool may_be_library; /* a bare pattern such as "liblammps*" */
     char *pattern;
+    const char *library; /* what followed an @ in the pattern, or NULL */
 };
 
 /* All zeros is empty. Any number of threads may ask at once. */
@@ -54,7 +55,10 @@ bool function_rule_matches(const struct function_rule *rule, const struct functi
 enum verdict function_rules_judge(const struct function_rules *rules,
                                   const struct function_facts *facts);
 
-/* By the rules for libraries alone. */
+/* Whether it is a rule for this library, or for some names in it. */
+bool function_rule_names_library(const struct function_rule *rule, const char *path);
+
+/* By the rules that name it alone. */
 enum verdict function_rules_judge_library(const struct function_rules *rules, const char *path);
 bool function_rules_narrow(const struct function_rules *rules); /* some name or file is included */
 

@@ -43,6 +43,12 @@ static bool add_rule(struct function_rules *rules, struct function_rule rule,
         complain("memory ran out, so some rules that select functions are ignored");
         return false;
     }
+    char *at = rule.subject == RULE_NAME ? strrchr(rule.pattern, '@') : NULL;
+    if (at && at > rule.pattern && at[1]) {
+        *at = '\0';
+        rule.library = at + 1;
+        rule.may_be_library = false;
+    }
     items[rules->count++] = rule;
     return true;
 }
@@ -143,7 +149,7 @@ static bool add_pattern(struct function_rules *rules, char *text, settings_compl
     const char *after = rule.pattern + length;
     if (*after && after[1] != ':' && subject_named(rule.pattern, length, &rule.subject)) {
         rule.pattern += length + 1;
-    } else {
+    } else if (!strchr(rule.pattern, '@')) {
         const char *suffix = strstr(rule.pattern, ".so");
         if (suffix && strchr(".*", suffix[strlen(".so")]))
             rule.subject = RULE_LIBRARY;

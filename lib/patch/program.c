@@ -16,6 +16,7 @@
 #include "lib/patch/unwinding.h"
 
 #define X87_SSE_AVX_AND_AVX512 0xe7
+#define NAME_A_LIBRARY "name a library that ldd lists, as in --functions=libfoo or =solve@libfoo"
 
 /* The profiler and the loader run on these. */
 static const char *const never_patched[] = {
@@ -184,8 +185,11 @@ static void patch_module(struct job *job, const struct dl_phdr_info *info, bool 
     if (survey_open(&work.survey, &module) && !has_hooks &&
         module_functions_visit(&module, consider, &work) == 0 && is_named)
         advise(job, module.path,
-               " names no functions, so none of them is timed; do not strip it, or install its "
-               "debug file");
+               function_rules_narrow(job->rules)
+                   ? " names no functions, and none in its libraries matches the selection; do "
+                     "not strip it, or " NAME_A_LIBRARY
+                   : " names no functions, so none of them is timed; do not strip it, install its "
+                     "debug file, or " NAME_A_LIBRARY);
     job->selected += work.candidates.size / sizeof(struct candidate);
     if (work.candidates.size && begin(job))
         patch_candidates(job, &work);
@@ -221,14 +225,14 @@ static void check_library_rules(struct job *job, const struct dl_phdr_info *modu
 {
     for (const struct function_rule *rule = job->rules->items;
          rule < job->rules->items + job->rules->count; rule++) {
-        bool is_met = !rule->includes || rule->subject != RULE_LIBRARY;
+        bool is_met = !rule->includes || (rule->subject != RULE_LIBRARY && !rule->library);
         for (size_t i = 0; i < count && !is_met; i++) {
             const char *path = i ? modules[i].dlpi_name : program_invocation_name;
-            is_met = function_rule_matches(rule, &(struct function_facts){.library = path}) &&
+            is_met = function_rule_names_library(rule, path) &&
                      !STARTS_WITH_ANY(base_name(path), never_patched);
         }
         if (!is_met)
-            advise(job, rule->pattern,
+            advise(job, rule->library ? rule->library : rule->pattern,
                    " is no library that can be patched: it must be loaded with the program (see "
                    "ldd, or use LD_PRELOAD), and not be part of the C library");
     }
@@ -264,7 +268,9 @@ void patch_program(struct buffer *advice)
         advise(&job, "",
                "none of the selected functions can be patched; `pprof functions` says why");
     } else if (!job.selected && !job.hooked) {
-        advise(&job, "", "no function matches the selection, so none is timed; `nm -C` lists them");
+        advise(&job, "",
+               "no function matches the selection, so none is timed; take names from `nm -C`, "
+               "or " NAME_A_LIBRARY);
     }
     buffer_free(&job.modules);
     buffer_free(&job.our_calls);

@@ -132,8 +132,9 @@ static void flush(struct thread *thread)
 static void make_space(struct thread *thread)
 {
     struct pen *pen = &thread->pen;
-    struct aside aside = step_aside();
+    /* In this order, since a handler may jump out and so never let us step back. */
     sigset_t signals = block_signals();
+    struct aside aside = step_aside();
     if (!pen->stream &&
         (pen->stream = take_block(thread, FIRST_BLOCK, thread->tracer->next_sequence)))
         begin_frame(thread);
@@ -141,8 +142,8 @@ static void make_space(struct thread *thread)
         pen->limit = TRACE_FRAME_SIZE;
     else if (pen->stream)
         flush(thread);
-    restore_signals(&signals);
     step_back(aside);
+    restore_signals(&signals);
 }
 
 bool page_make_room(struct thread *thread, bool may_flush)

@@ -5,6 +5,7 @@
 #include "pprof/analysis/pass.h"
 
 #define ABOVE_TOP (NO_INDEX - 1)
+#define TIMERS_SEARCHED 16
 
 static uint32_t branch_to(struct call_tree *tree, uint32_t parent, uint32_t name)
 {
@@ -55,11 +56,48 @@ static size_t frames_of_program(struct study *study, const struct mpi_call *call
     return call->frame_count;
 }
 
+/* Without the file of a namesake, or Fortran's underscore. */
+static size_t stem_length(const char *name)
+{
+    const char *origin = strstr(name, " [");
+    size_t length = origin ? (size_t)(origin - name) : strlen(name);
+    return length - (length > 0 && name[length - 1] == '_');
+}
+
+static bool is_open_timer(const struct descent *descent, const char *function)
+{
+    size_t length = stem_length(function), at = descent->node;
+    for (size_t step = 0; step < TIMERS_SEARCHED && at > 0; step++) {
+        at = descent->thread->nodes[at].parent;
+        const struct name *name = study_name(descent->study, descent->thread->nodes[at].name);
+        if (name->is_automatic && stem_length(name->text) == length &&
+            strncmp(name->text, function, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A function with an automatic timer is on the path already, and so are its callers. Gives the
+ * number of frames before it, and of the functions of the last of them. */
+static size_t frames_below_timers(const struct descent *descent, const struct mpi_call *call,
+                                  size_t *in_last)
+{
+    size_t count = frames_of_program(descent->study, call);
+    for (size_t i = 0; i < count; i++) {
+        const struct resolution *resolution = study_resolve(descent->study, call->frames[i]);
+        for (*in_last = 0; *in_last < resolution->frame_count; ++*in_last)
+            if (is_open_timer(descent, resolution->frames[*in_last].function))
+                return i + 1;
+    }
+    return count;
+}
+
 static void descend_through_callers(struct descent *descent, const struct mpi_call *call)
 {
-    for (size_t i = frames_of_program(descent->study, call); i-- > 0;) {
+    size_t in_last = 0, count = frames_below_timers(descent, call, &in_last);
+    for (size_t i = count; i-- > 0;) {
         const struct resolution *resolution = study_resolve(descent->study, call->frames[i]);
-        for (size_t inlined = resolution->frame_count; inlined-- > 0;) {
+        for (size_t inlined = i + 1 == count ? in_last : resolution->frame_count; inlined-- > 0;) {
             const char *function = resolution->frames[inlined].function;
             uint32_t name = catalog_add_name(&descent->study->run.catalog, text_cursor(function),
                                              text_cursor(GROUP_CALLER));

@@ -5,8 +5,6 @@
 
 #include "lib/base/buffer.h"
 
-#define THROTTLED_MARK " [throttled]"
-
 struct cell text_cell(const char *text)
 {
     return text ? (struct cell){.kind = CELL_TEXT, .text = text} : EMPTY_CELL;
@@ -148,22 +146,28 @@ static void mark_if_throttled(struct table *table)
 {
     size_t width = table->columns.count;
     struct cell *row = table->cells.items + table->cells.count - (width - 1);
-    bool is_throttled = throttling_has(table->throttling, last_name_in(&row[timer_column(table)]));
+    size_t timer = timer_column(table);
+    bool is_throttled = throttling_has(table->throttling, last_name_in(&row[timer]));
     for (size_t i = 0; is_throttled && table->sink->for_people && i < width - 1; i++)
-        if (table->columns.items[i].label)
+        if (table->columns.items[timer].title ? i == timer : table->columns.items[i].label)
             mark_label(table, &row[i]);
     LIST_APPEND(table->cells, count_cell(is_throttled));
+}
+
+void table_mark_throttled(struct table *table)
+{
+    if (table->throttling && table->throttling->applies && !table->marks_throttled &&
+        timer_column(table) < table->columns.count) {
+        table->marks_throttled = true;
+        table_add_columns(table, &(struct column)COLUMN("throttled", NULL, UNIT_NUMBER), 1);
+    }
 }
 
 bool table_choose_order(struct table *table, const char *usual, struct messages *messages)
 {
     const char *key = table->query->sort ? table->query->sort : usual;
     table->limit = table->query->limit;
-    if (table->throttling && table->throttling->applies && !table->marks_throttled &&
-        timer_column(table) < table->columns.count) {
-        table->marks_throttled = true;
-        table_add_columns(table, &(struct column)COLUMN("throttled", NULL, UNIT_NUMBER), 1);
-    }
+    table_mark_throttled(table);
     if (!key)
         return true;
     for (size_t i = 0; i < table->columns.count; i++) {

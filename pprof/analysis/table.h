@@ -97,6 +97,8 @@ enum table_style {
     STYLE_TAU
 };
 
+#define THROTTLED_MARK " [throttled]"
+
 struct throttling {
     bool applies;     /* the run has automatic timers */
     struct map names; /* of those that were switched off on some rank */
@@ -162,6 +164,8 @@ void table_add_columns(struct table *table, const struct column *columns, size_t
  * rows as they come. If there is no such column, fails with an error and frees the table. */
 bool table_choose_order(struct table *table, const char *usual, struct messages *messages);
 
+/* After the last column is added. table_choose_order() does this too. */
+void table_mark_throttled(struct table *table);
 bool throttling_has(const struct throttling *throttling, const char *name);
 
 bool table_is_sorted_by(const struct table *table, const char *key);

@@ -25,6 +25,13 @@ void throttling_find(struct study *study)
     }
 }
 
+void throttling_join(struct throttling *all, const struct throttling *added)
+{
+    all->applies |= added->applies;
+    for (size_t i = 0; i < added->names.count; i++)
+        map_index(&all->names, map_key(&added->names, i), strlen(map_key(&added->names, i)));
+}
+
 void throttling_encode(const struct throttling *throttling, struct buffer *out)
 {
     encode_uint(out, throttling->applies);

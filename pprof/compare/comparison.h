@@ -27,6 +27,7 @@ struct comparison {
     struct rows rows;
     LIST(struct change) changes; /* numbered like the rows */
     struct side_facts facts[2];
+    struct throttling throttling;
     struct pool pool;
 };
 

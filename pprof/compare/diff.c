@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/caveats.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/compare/comparison.h"
 #include "pprof/compare/statistics.h"
 #include "pprof/compare/visit.h"
@@ -55,6 +56,7 @@ static bool read_run(struct study *study, void *state)
     bool read = metric_read(&comparison->metric, &figures, study, "routine", &comparison->pool);
     if (read) {
         add_run(comparison, reading->side, &figures);
+        throttling_join(&comparison->throttling, &study->throttling);
         if (!study_is_whole(study))
             facts->unfinished = study->run.folder;
         if (facts->run_count == 1 && comparison->metric.unit == UNIT_SECONDS)
@@ -144,6 +146,7 @@ bool diff_report(const struct side sides[2], const struct query *query, struct s
         made = comparison_report(&comparison, sink);
     }
     rows_free(&comparison.rows);
+    map_clear(&comparison.throttling.names);
     free(comparison.changes.items);
     pool_free(&comparison.pool);
     return made;

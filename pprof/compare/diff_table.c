@@ -26,7 +26,7 @@ static void add_columns(struct table *table, const struct metric *metric, struct
 {
     const char *suffix = metric_suffix(metric);
     const struct column columns[] = {
-        COLUMN("name", "Name", UNIT_TEXT, .label = true),
+        COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
         COLUMN(pool_printf(pool, "a%s", suffix), "A", UNIT_VALUE, .sort_key = "a"),
         COLUMN(pool_printf(pool, "b%s", suffix), "B", UNIT_VALUE, .sort_key = "b"),
         COLUMN(pool_printf(pool, "change%s", suffix), NULL, UNIT_VALUE, .sort_key = "change"),
@@ -143,7 +143,7 @@ bool comparison_report(const struct comparison *comparison, struct sink *sink)
 {
     const struct query *query = comparison->query;
     struct pool pool = {0};
-    struct table table = {.sink = sink, .query = query};
+    struct table table = {.sink = sink, .query = query, .throttling = &comparison->throttling};
     add_columns(&table, &comparison->metric, &pool);
     bool ordered = table_choose_order(&table, "size", comparison->messages);
     if (ordered) {

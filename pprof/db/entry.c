@@ -96,20 +96,23 @@ static struct cell mean_cell(const struct figures *figures, size_t row, size_t q
     return real_cell(figures_mean(figures, row, quantity));
 }
 
-static void store_timer(const struct figures *timers, size_t index, struct connection *connection,
+static void store_timer(const struct entry *entry, size_t index, struct connection *connection,
                         struct cell id)
 {
+    const struct figures *timers = &entry->timers;
     const struct row *row = rows_at(&timers->rows, index);
+    const char *groups = throttling_has(&entry->study->throttling, row->name)
+                             ? pool_printf(&entry->study->pool, "%s|" THROTTLED_GROUP, row->group)
+                             : row->group;
     struct figure exclusive = figures_get(timers, index, QUANTITY_EXCLUSIVE);
-    RUN_SQL(connection, "INSERT INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            VALUES(id, text_cell(row->name), text_cell(row->group),
-                   sum_cell(timers, index, QUANTITY_CALLS),
-                   mean_cell(timers, index, QUANTITY_EXCLUSIVE), real_cell(exclusive.min),
-                   real_cell(exclusive.max), mean_cell(timers, index, QUANTITY_INCLUSIVE),
-                   real_cell(figures_get(timers, index, QUANTITY_INCLUSIVE).max),
-                   sum_cell(timers, index, QUANTITY_SENT),
-                   sum_cell(timers, index, QUANTITY_RECEIVED),
-                   sum_cell(timers, index, QUANTITY_FILE_BYTES)));
+    RUN_SQL(
+        connection, "INSERT INTO timers VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        VALUES(id, text_cell(row->name), text_cell(groups), sum_cell(timers, index, QUANTITY_CALLS),
+               mean_cell(timers, index, QUANTITY_EXCLUSIVE), real_cell(exclusive.min),
+               real_cell(exclusive.max), mean_cell(timers, index, QUANTITY_INCLUSIVE),
+               real_cell(figures_get(timers, index, QUANTITY_INCLUSIVE).max),
+               sum_cell(timers, index, QUANTITY_SENT), sum_cell(timers, index, QUANTITY_RECEIVED),
+               sum_cell(timers, index, QUANTITY_FILE_BYTES)));
 }
 
 static void store_counter(const struct entry *entry, size_t counter, struct connection *connection,
@@ -174,7 +177,7 @@ bool entry_store(const struct entry *entry, struct connection *connection, struc
                 VALUES(id, text_cell(fact->key), text_cell(fact->value)));
     }
     for (size_t row = FIRST_ROW; row < entry->timers.rows.map.count; row++)
-        store_timer(&entry->timers, row, connection, id);
+        store_timer(entry, row, connection, id);
     for (size_t counter = 0; counter < COUNTER_LIMIT; counter++)
         if (entry->study->survey.counter_measured[counter])
             store_counter(entry, counter, connection, id);

@@ -7,6 +7,9 @@
 
 #define STATUS_TEXT_COMPLETE "complete"
 
+/* The last of the groups of a timer that was switched off during the run. */
+#define THROTTLED_GROUP "THROTTLED"
+
 struct entry {
     struct study *study;
     const char *path; /* absolute */

@@ -183,6 +183,27 @@ static bool explain_lack_of_values(const struct stored_runs *runs, struct db_tas
                         : "`pprof db query 'SELECT DISTINCT name FROM timers'` lists the timers");
 }
 
+static void warn_if_throttled(const struct stored_runs *runs, struct db_task *task,
+                              const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < runs->list.count; i++) {
+        struct first_row row = {&task->pool, NULL};
+        RUN_SQL(
+            &task->connection,
+            "SELECT 1 FROM timers WHERE run = ? AND name = ? AND groups GLOB '*|" THROTTLED_GROUP
+            "'",
+            VALUES(runs->list.items[i].cells[RUN_ID], text_cell(name)), .read = keep_first_row,
+            .state = &row);
+        count += row.cells != NULL;
+    }
+    if (count)
+        messages_add(task->messages, SEVERITY_WARNING,
+                     "%s was throttled in %zu run%s, where its later calls count as time of the "
+                     "caller",
+                     name, count, plural(count));
+}
+
 bool stored_runs_evaluate(struct stored_runs *runs, struct db_task *task, bool of_slowest_rank)
 {
     const struct comparison_query *query = &task->query->comparison;
@@ -212,6 +233,8 @@ bool stored_runs_evaluate(struct stored_runs *runs, struct db_task *task, bool o
             run->value = metric_cell(&runs->metric, cell_number(&value));
         any |= run->value.kind != CELL_EMPTY;
     }
+    if (name)
+        warn_if_throttled(runs, task, name);
     bool found = !task->connection.failed && (any || explain_lack_of_values(runs, task, name));
     connection_close(&task->connection);
     return found;

@@ -15,6 +15,8 @@ uint32_t label_of(struct labels *labels, uint32_t name)
         labels->spell(&text, study_name(labels->study, name));
     else
         label_append(&text, study_name(labels->study, name)->text);
+    if (throttling_has(&labels->study->throttling, study_name(labels->study, name)->text))
+        buffer_append_text(&text, labels->throttled_mark ? labels->throttled_mark : THROTTLED_MARK);
     if (text.failed)
         out_of_memory();
     uint32_t label = map_index(&labels->texts, text.bytes, text.size);

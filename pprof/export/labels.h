@@ -8,6 +8,7 @@
 struct labels {
     struct study *study;
     void (*spell)(struct buffer *out, const struct name *name);
+    const char *throttled_mark; /* if the format has one of its own */
     struct map texts;
     LIST(uint32_t) of_name; /* a label plus 1 */
     LIST(uint32_t) names;   /* the first that had each label */

@@ -254,7 +254,7 @@ static void write_rank(struct tau *tau, const struct profile *profile)
 bool export_tau(struct study *study)
 {
     struct tau tau = {.study = study,
-                      .labels = {.study = study, .spell = spell},
+                      .labels = {.study = study, .spell = spell, .throttled_mark = " [THROTTLED]"},
                       .paths.value_size = sizeof(size_t)};
     if (!output_folder_open(&tau.output, study, is_tau_entry))
         return false;

@@ -6,6 +6,7 @@
 #include "lib/base/clock.h"
 #include "lib/format/monitor.h"
 #include "pprof/analysis/sites.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/live/sighting.h"
 #include "pprof/model/status.h"
 
@@ -148,6 +149,7 @@ void frame_take(struct frame *frame, struct study *study, const struct frame *be
         qsort(frame->ranks.items, frame->ranks.count, sizeof(struct rank_state), by_rank);
     measure_stillness(frame, before);
     keep_timers(frame, &taking);
+    throttling_find(study);
     free(taking.timers.items);
 }
 

@@ -146,7 +146,7 @@ static const struct column timer_columns[] = {
     COLUMN("calls_per_s", "Calls/s", UNIT_VALUE),
     COLUMN("sent_per_s", "Sent", UNIT_BANDWIDTH, .spare = SPARE_USEFUL),
     COLUMN("received_per_s", "Received", UNIT_BANDWIDTH, .spare = SPARE_DETAIL),
-    COLUMN("name", "Name", UNIT_TEXT, .label = true),
+    COLUMN("name", "Name", UNIT_TEXT, .label = true, .names_timer = true),
 };
 
 static void show_timers(struct study *study, const struct frame *frame, struct frame *before,

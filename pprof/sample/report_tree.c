@@ -9,7 +9,7 @@
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
     COLUMN("thread", NULL, UNIT_NUMBER, .ascending = true),
-    COLUMN("path", "Call path", UNIT_TEXT, .label = true),
+    COLUMN("path", "Call path", UNIT_TEXT, .label = true, .names_timer = true),
     COLUMN("samples", "Samples", UNIT_COUNT, .spare = SPARE_USEFUL),
     COLUMN("excl_s", "Exclusive", UNIT_SECONDS),
     COLUMN("incl_s", "Inclusive", UNIT_SECONDS),
@@ -216,6 +216,7 @@ bool report_sampled_tree(struct sampled *sampled)
     struct tree tree = {.sampled = sampled,
                         .table = study_table(study, columns, COUNT_OF(columns)),
                         .boughs.value_size = sizeof(struct bough)};
+    table_mark_throttled(&tree.table);
     sampled_gather(sampled, &(struct sample_gatherer){.add_thread = add_thread, .emit = emit},
                    &tree);
     spots_finish(sampled, &tree.table);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "pprof/analysis/caveats.h"
+#include "pprof/analysis/throttling.h"
 #include "pprof/compare/statistics.h"
 #include "pprof/compare/visit.h"
 #include "pprof/util/statistics.h"
@@ -38,6 +39,7 @@ static bool measure(struct experiment *experiment, struct study *study, struct t
         messages_add(study->messages, SEVERITY_WARNING, "%s is not complete, and is left out",
                      trial->folder);
     figures_free(&figures);
+    throttling_join(&experiment->throttling, &study->throttling);
     /* The threads of a rank spend more time than its clock shows. */
     if (trial->readings && experiment->metric.quantity == QUANTITY_EXCLUSIVE &&
         study->survey.thread_count > study->survey.rank_count)
@@ -97,6 +99,7 @@ void experiment_free(struct experiment *experiment)
     free(experiment->trials.items);
     free(experiment->points.items);
     rows_free(&experiment->rows);
+    map_clear(&experiment->throttling.names);
     pool_free(&experiment->pool);
 }
 

@@ -26,6 +26,7 @@ struct experiment {
     struct rows rows;
     LIST(struct trial) trials;
     bool rows_add_up;
+    struct throttling throttling;
 
     /* Set by experiment_design(). */
     struct variables variables;

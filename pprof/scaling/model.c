@@ -136,7 +136,7 @@ static bool write_table(struct model_report *report)
     const struct experiment *experiment = report->experiment;
     enum unit unit = experiment->metric.unit;
     const struct column columns[] = {
-        COLUMN("name", "Name", UNIT_TEXT),
+        COLUMN("name", "Name", UNIT_TEXT, .names_timer = true),
         COLUMN("formula", "Formula", UNIT_PROSE, .label = true),
         COLUMN("predicted", "Predicted", unit),
         COLUMN("low", "Low", unit),
@@ -145,7 +145,8 @@ static bool write_table(struct model_report *report)
         COLUMN("dominant", NULL, UNIT_TEXT),
         COLUMN("error", "Fit's\nerror", UNIT_SHARE, .spare = SPARE_EXTRA),
     };
-    struct table table = {.sink = report->sink, .query = experiment->query};
+    struct table table = {
+        .sink = report->sink, .query = experiment->query, .throttling = &experiment->throttling};
     table_add_columns(&table, columns, COUNT_OF(columns));
     if (!table_choose_order(&table, "predicted", experiment->messages))
         return false;

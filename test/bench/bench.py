@@ -9,6 +9,7 @@ from operator import truediv
 from pathlib import Path
 
 import comparisons
+import function_costs
 import heap_costs
 import java_costs
 import prediction
@@ -146,7 +147,7 @@ SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECT
             *sample_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
             *viewer.SECTIONS,
-            *java_costs.SECTIONS, *prediction.SECTIONS,
+            *function_costs.SECTIONS, *java_costs.SECTIONS, *prediction.SECTIONS,
             *comparisons.SECTIONS, build]
 
 if __name__ == "__main__":

@@ -99,7 +99,8 @@ def read_profile(payload):
               5: ("counters", "name:text flags"),
               10: ("communicators", "identity name:text creator:text size remote_size"),
               11: ("io", "file:text routine calls ticks bytes"),
-              12: ("notes", "text:text")}
+              12: ("notes", "text:text"),
+              15: ("functions", "name:text state file:text line library:text reason:text")}
     process = SimpleNamespace(threads={}, **{name: [] for name, _ in tables.values()})
     for section in Values(payload).records("kind content:bytes"):
         values = Values(section.content)

@@ -13,6 +13,7 @@ enum {
     LINE_ADVANCE_PC,
     LINE_ADVANCE_LINE,
     LINE_SET_FILE,
+    LINE_NEGATE_STMT = 6,
     LINE_CONST_ADD_PC = 8,
     LINE_FIXED_ADVANCE_PC,
 };
@@ -51,6 +52,7 @@ struct reader {
 
     unsigned version, offset_size, instruction_size, line_range, opcode_base;
     int line_base;
+    bool starts_as_statement;
     struct cursor operand_counts;
 };
 
@@ -58,6 +60,9 @@ struct position {
     uint64_t address, file;
     unsigned line;
     struct symbol *next; /* the first function not yet passed; NULL in code that was discarded */
+    bool is_statement;
+    const struct symbol *placed; /* the latest that this sequence gave a line */
+    bool is_placed_for_good;
 };
 
 static uint64_t read_field(struct reader *reader, struct cursor *in, uint64_t form,
@@ -129,7 +134,8 @@ static bool read_header(struct reader *reader, struct cursor *unit)
     take_bytes(unit, reader->version >= 5 ? 2 : 0);
     struct cursor in = take_bytes(unit, take_number(unit, reader->offset_size));
     reader->instruction_size = (unsigned)take_number(&in, 1);
-    take_bytes(&in, reader->version >= 4 ? 2 : 1);
+    take_bytes(&in, reader->version >= 4);
+    reader->starts_as_statement = take_number(&in, 1);
     reader->line_base = (int)(take_number(&in, 1) ^ 0x80) - 0x80;
     reader->line_range = (unsigned)take_number(&in, 1);
     reader->opcode_base = (unsigned)take_number(&in, 1);
@@ -190,14 +196,26 @@ static size_t path_of(struct reader *reader, uint64_t index)
     return file->joined = paths->failed ? 0 : start;
 }
 
+static struct position start_of_sequence(const struct reader *reader)
+{
+    return (struct position){.file = 1, .line = 1, .is_statement = reader->starts_as_statement};
+}
+
+/* Without padding, the last row of the function before can lie at this one's start. That row is no
+ * statement, so the first that is one counts. */
 static void add_row(struct reader *reader, struct position *at)
 {
     const struct symbol *end = reader->list->items + reader->list->count;
     while (at->next && at->next < end && at->next->address < at->address)
         at->next++;
-    if (at->next && at->next < end && at->next->address == at->address && !at->next->line) {
+    if (!at->next || at->next == end || at->next->address != at->address)
+        return;
+    if (!at->next->line ||
+        (at->placed == at->next && !at->is_placed_for_good && at->is_statement)) {
         at->next->file = path_of(reader, at->file);
         at->next->line = at->line;
+        at->placed = at->next;
+        at->is_placed_for_good = at->is_statement;
     }
 }
 
@@ -212,7 +230,10 @@ static void run_extended(struct reader *reader, struct cursor in, struct positio
 {
     uint64_t opcode = take_number(&in, 1);
     if (opcode == EXTENDED_END_SEQUENCE) {
-        *at = (struct position){.file = 1, .line = 1};
+        /* What starts here belongs to another sequence. */
+        if (at->next && at->placed == at->next && at->next->address == at->address)
+            at->next->file = at->next->line = 0;
+        *at = start_of_sequence(reader);
     } else if (opcode == EXTENDED_SET_ADDRESS) {
         at->address = take_number(&in, cursor_left(&in));
         at->next = at->address > 1 ? symbol_list_from(reader->list, at->address) : NULL;
@@ -221,7 +242,7 @@ static void run_extended(struct reader *reader, struct cursor in, struct positio
 
 static void run_program(struct reader *reader, struct cursor in)
 {
-    for (struct position at = {.file = 1, .line = 1}; cursor_left(&in);) {
+    for (struct position at = start_of_sequence(reader); cursor_left(&in);) {
         unsigned opcode = *in.at++, special = opcode - reader->opcode_base;
         uint64_t step = reader->instruction_size;
         if (opcode >= reader->opcode_base) {
@@ -238,6 +259,8 @@ static void run_program(struct reader *reader, struct cursor in)
             at.line += take_signed(&in);
         } else if (opcode == LINE_SET_FILE) {
             at.file = decode_uint(&in);
+        } else if (opcode == LINE_NEGATE_STMT) {
+            at.is_statement = !at.is_statement;
         } else if (opcode == LINE_CONST_ADD_PC) {
             at.address += (255 - reader->opcode_base) / reader->line_range * step;
         } else if (opcode == LINE_FIXED_ADVANCE_PC) {

@@ -69,9 +69,22 @@ static void overlap(void)
     sizeable();
 }
 
+KEPT void wait_for_the_end(void)
+{
+    puts("ready");
+    fflush(stdout);
+    sink += getchar();
+}
+
+static void waits(void)
+{
+    calls_tiny(NULL);
+    wait_for_the_end();
+}
+
 int main(int argc, char **argv)
 {
-    const struct test_case cases[] = {CASE(hot), CASE(threads), CASE(overlap)};
+    const struct test_case cases[] = {CASE(hot), CASE(threads), CASE(overlap), CASE(waits)};
     RUN_CASE(cases, argc > 1 ? argv[1] : NULL);
     return 0;
 }

@@ -158,6 +158,11 @@ KEPT double mix(double a, long b)
     return a * 2 + (double)b;
 }
 
+KEPT void after_storm(void)
+{
+    sink += 3;
+}
+
 /* Signals land on every instruction of the profiler's, walk the stack there, and jump out. */
 static void storm(void)
 {
@@ -168,6 +173,7 @@ static void storm(void)
     for (long i = 0; ticks < 2000; i++)
         CHECK(mix((double)i, i) == 3.0 * (double)i);
     signal(SIGALRM, SIG_IGN);
+    after_storm();
 }
 
 KEPT pid_t split(void)
