@@ -11,6 +11,8 @@
 /* profcc links the text of its selection file into the program. */
 extern __attribute__((weak)) const char prof_auto_selection[];
 
+static _Atomic bool has_left_out_any, has_kept_any;
+
 static void read_rules(struct function_rules *rules, const struct settings *settings)
 {
     if (!settings->select[0] && prof_auto_selection) {
@@ -29,7 +31,7 @@ static int names_library(struct dl_phdr_info *module, size_t size, void *pattern
                                  &(struct function_facts){.library = module->dlpi_name});
 }
 
-/* Beside one library's name, "libfoo" means another, even if that is not loaded. */
+/* Beside one library's name, "libfoo" may mean another that is not loaded. */
 static void find_libraries(struct function_rules *rules)
 {
     bool includes_library = false;
@@ -39,8 +41,7 @@ static void find_libraries(struct function_rules *rules)
         includes_library |= rule->includes && rule->subject == RULE_LIBRARY;
     }
     for (struct function_rule *rule = rules->items; rule < rules->items + rules->count; rule++)
-        if (includes_library && rule->includes && rule->may_be_library)
-            rule->subject = RULE_LIBRARY;
+        rule->only_adds = includes_library && rule->may_be_library && rule->subject == RULE_NAME;
 }
 
 /* No lock, as the loader has its own and may be calling us. Threads that race read the same. */
@@ -75,11 +76,31 @@ bool functions_are_filtered(void)
            settings->trace_mark[0];
 }
 
-enum verdict function_judge(const struct function_facts *facts)
+static enum verdict judge(const struct function_facts *facts)
 {
     const struct settings *settings = process_settings();
     if (selection_matches_any(settings->exclude, facts->name) ||
         (settings->include[0] && !selection_matches_any(settings->include, facts->name)))
         return VERDICT_EXCLUDED;
     return function_rules_judge(function_rules(), facts);
+}
+
+enum verdict function_judge(const struct function_facts *facts)
+{
+    const struct function_rules *rules = function_rules();
+    for (size_t i = 0; i < rules->count; i++) {
+        struct function_rule *rule = &rules->items[i];
+        if (rule->includes && !rule->has_matched && function_rule_matches(rule, facts))
+            rule->has_matched = true;
+    }
+    enum verdict verdict = judge(facts);
+    STORE(*(verdict == VERDICT_EXCLUDED ? &has_left_out_any : &has_kept_any), true);
+    return verdict;
+}
+
+enum choice_outcome function_choice_outcome(void)
+{
+    if (has_kept_any || database()->functions)
+        return CHOICE_KEPT_SOME;
+    return has_left_out_any ? CHOICE_KEPT_NONE : CHOICE_NEVER_MADE;
 }

@@ -46,6 +46,14 @@ const struct function_rules *function_rules(void) SHARED(function_rules);
 bool functions_are_filtered(void);
 enum verdict function_judge(const struct function_facts *facts);
 
+enum choice_outcome {
+    CHOICE_NEVER_MADE,
+    CHOICE_KEPT_NONE,
+    CHOICE_KEPT_SOME,
+};
+
+enum choice_outcome function_choice_outcome(void);
+
 /* Copies the texts, and does not ask the selection. NULL without memory. */
 struct function *function_define(const struct function_source *source) SHARED(function_define);
 

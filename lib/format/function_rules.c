@@ -138,7 +138,8 @@ bool function_rule_matches(const struct function_rule *rule, const struct functi
 bool function_rules_narrow(const struct function_rules *rules)
 {
     for (size_t i = 0; i < rules->count; i++)
-        if (rules->items[i].includes && rules->items[i].subject != RULE_LIBRARY)
+        if (rules->items[i].includes && rules->items[i].subject != RULE_LIBRARY &&
+            !rules->items[i].only_adds)
             return true;
     return false;
 }

@@ -13,7 +13,9 @@ enum rule_subject {
 struct function_rule {
     enum rule_subject subject;
     bool includes;
-    bool may_be_library; /* a bare pattern such as "liblammps*" */
+    bool may_be_library;      /* a bare pattern such as "liblammps*" */
+    bool only_adds;           /* it may be meant as a library, so it leaves out no other name */
+    _Atomic bool has_matched; /* in the running program, if it includes */
     char *pattern;
     const char *library; /* what followed an @ in the pattern, or NULL */
 };

@@ -123,8 +123,12 @@ bool function_rules_read(struct function_rules *rules, const char *path,
     if (valid)
         valid = function_rules_parse(rules, path, &content, complain);
     else
-        complain("the selection file %s is ignored: %s", path,
-                 errno == EFBIG ? "it is larger than the limit of 1 MiB" : strerror(errno));
+        complain("the selection file %s is ignored: %s; name a text file of rules such as "
+                 "'exclude name tiny_*', which `pprof select > FILE` writes",
+                 path,
+                 errno == EFBIG    ? "it is larger than the limit of 1 MiB"
+                 : errno == EISDIR ? "it is a folder"
+                                   : strerror(errno));
     buffer_free(&content);
     return valid;
 }
@@ -149,7 +153,7 @@ static bool add_pattern(struct function_rules *rules, char *text, settings_compl
     const char *after = rule.pattern + length;
     if (*after && after[1] != ':' && subject_named(rule.pattern, length, &rule.subject)) {
         rule.pattern += length + 1;
-    } else if (!strchr(rule.pattern, '@')) {
+    } else if (!strpbrk(rule.pattern, "@:(")) {
         const char *suffix = strstr(rule.pattern, ".so");
         if (suffix && strchr(".*", suffix[strlen(".so")]))
             rule.subject = RULE_LIBRARY;

@@ -16,6 +16,7 @@
 #include "lib/patch/unwinding.h"
 
 #define X87_SSE_AVX_AND_AVX512 0xe7
+#define PATTERNS_NAMED 4
 #define NAME_A_LIBRARY "name a library that ldd lists, as in --functions=libfoo or =solve@libfoo"
 
 /* The profiler and the loader run on these. */
@@ -238,6 +239,30 @@ static void check_library_rules(struct job *job, const struct dl_phdr_info *modu
     }
 }
 
+/* A slip in one pattern of several would go unnoticed. */
+static void check_other_rules(struct job *job)
+{
+    struct buffer text = {0};
+    size_t unmatched = 0;
+    bool names_file = false;
+    for (size_t i = 0; i < job->rules->count; i++) {
+        const struct function_rule *rule = &job->rules->items[i];
+        if (!rule->includes || rule->subject == RULE_LIBRARY || rule->has_matched)
+            continue;
+        names_file |= rule->subject == RULE_FILE;
+        if (++unmatched <= PATTERNS_NAMED)
+            buffer_printf(&text, "%s'%.100s'", unmatched > 1 ? ", " : "", rule->pattern);
+    }
+    if (unmatched > PATTERNS_NAMED)
+        buffer_printf(&text, " or %zu more", unmatched - PATTERNS_NAMED);
+    buffer_printf(&text, "%s%s; %s, or " NAME_A_LIBRARY, unmatched ? "" : "the selection",
+                  job->selected ? "" : ", so none is timed",
+                  names_file ? "compile with -g to select by file" : "take names from `nm -C`");
+    if (unmatched || !job->selected)
+        advise(job, "no function matches ", buffer_text(&text));
+    buffer_free(&text);
+}
+
 void patch_program(struct buffer *advice)
 {
     struct job job = {function_rules(), PAGED_BUFFER, PAGED_BUFFER, .advice = advice};
@@ -267,10 +292,8 @@ void patch_program(struct buffer *advice)
     } else if (job.selected && !job.patched) {
         advise(&job, "",
                "none of the selected functions can be patched; `pprof functions` says why");
-    } else if (!job.selected && !job.hooked) {
-        advise(&job, "",
-               "no function matches the selection, so none is timed; take names from `nm -C`, "
-               "or " NAME_A_LIBRARY);
+    } else if (!job.hooked) {
+        check_other_rules(&job);
     }
     buffer_free(&job.modules);
     buffer_free(&job.our_calls);

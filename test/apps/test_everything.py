@@ -31,7 +31,7 @@ def hpc_challenge(folder):
         path.unlink()
         return re.findall(r"(?m)^(?:Success=1|HPL_RnormI=.*|MPIFFT_maxErr=.*|\w+_Errors=.*)", text)
 
-    return "openmpi", "libblas*", [installed("hpcc", "hpcc")], checks
+    return "openmpi", "libblas*,libopenblas*", [installed("hpcc", "hpcc")], checks
 
 
 def scalapack(folder):

@@ -30,9 +30,25 @@ def test_patterns(language, pattern, names, tmp_path):
     assert_timed(tmp_path, names, language)
 
 
-def test_a_pattern_that_matches_nothing_says_so(tmp_path):
-    [message] = messages(profile("patches", C_SOURCES, tmp_path, options=["--functions=relaxx"]))
-    assert "no function matches" in message
+@each_way
+def test_a_pattern_that_matches_nothing_says_so(way, tmp_path):
+    [message] = messages(profile(way, C_SOURCES, tmp_path, options=["--functions=relaxx"]))
+    assert "no function matches" in message and "none is timed" in message
+
+
+@pytest.mark.parametrize("pattern, advice", [("relaxx", "nm -C"), ("file:counts.f", "-g")])
+def test_a_slip_among_several_patterns_is_named(pattern, advice, tmp_path):
+    [message] = messages(profile("patches", C_SOURCES, tmp_path,
+                                 options=[f"--functions=main,{pattern}"]))
+    assert f"no function matches '{pattern.removeprefix('file:')}';" in message
+    assert advice in message
+    assert_timed(tmp_path, {"main"})
+
+
+def test_a_selection_without_automatic_timers_says_what_is_missing(tmp_path):
+    (tmp_path / "rules").write_text("include name relax\n")
+    [message] = messages(run(PROFRUN, "--select=rules", build(C_SOURCES), cwd=tmp_path))
+    assert "add --functions" in message
 
 
 @each_way
@@ -59,9 +75,10 @@ def test_a_wrong_line_is_named_and_the_others_hold(line, complaint, tmp_path):
     assert_timed(tmp_path, {"main", "relax"})
 
 
-def test_a_missing_file_loses_no_run(tmp_path):
-    [message] = messages(profile("hooks", C_SOURCES, tmp_path, env={"PROFMPI_SELECT": "rules"}))
-    assert "rules is ignored: No such file" in message
+@pytest.mark.parametrize("path, cause", [("rules", "No such file"), ("/", "it is a folder")])
+def test_a_missing_file_loses_no_run(path, cause, tmp_path):
+    [message] = messages(profile("hooks", C_SOURCES, tmp_path, env={"PROFMPI_SELECT": path}))
+    assert f"{path} is ignored: {cause}" in message and "pprof select" in message
     assert_timed(tmp_path, C_CALLS)
 
 
@@ -95,6 +112,7 @@ def user(tmp_path_factory):
     ("--functions=fir*", "first"),
     ("--functions=*@libfirst.so", "library_work => first"),
     ("--functions=libfirst,-*@user,-first@libother", "library_work => first"),
+    ("--functions=libfirst,library_*", "main => library_work => first"),
     ("--functions=libfirst,main", "main => library_work => first")])
 def test_a_library_is_patched_on_request(user, flag, path, tmp_path):
     assert run(PROFRUN, flag, user, cwd=tmp_path).stderr == ""
@@ -105,7 +123,7 @@ def test_a_library_is_patched_on_request(user, flag, path, tmp_path):
 @pytest.mark.parametrize("name", ["libc.so.6", "libmissing.so", "libmissing*"])
 def test_a_library_that_cannot_be_patched_is_named(user, name, tmp_path):
     [message] = messages(run(PROFRUN, f"--functions=libfirst,{name}", user, cwd=tmp_path))
-    assert f"{name} is no library that can be patched" in message
+    assert name in message and "ldd" in message
     assert calls_in(tmp_path) == {"main": 1, "library_work": 1, "first": 1}
 
 

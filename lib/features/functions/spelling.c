@@ -73,6 +73,7 @@ bool is_scaffolding(const char *symbol)
                                         "deregister_tm_clones",
                                         "atexit",
                                         "call_gmon_start",
+                                        "__gmon_start__",
                                         "call_weak_fn"};
     static const char *const prefixes[] = {"__do_global_",
                                            "__libc_csu_",

@@ -18,6 +18,7 @@
 #define USE_HOOKS "build the program with profcc --functions instead"
 
 static struct buffer advice;
+static bool has_advised;
 
 static PRINTF_LIKE(1) void stay_silent(const char *format, ...)
 {
@@ -91,8 +92,10 @@ static void patch(void)
 
 static void give_advice(void)
 {
-    if (advice.size)
+    if (advice.size) {
         note("%s", advice.bytes);
+        has_advised = true;
+    }
     buffer_free(&advice);
 }
 
@@ -112,10 +115,41 @@ __attribute__((constructor(102))) static void at_load(void)
     errno = saved_errno;
 }
 
+static bool has_selection(void)
+{
+    const struct settings *settings = process_settings();
+    return settings->select[0] || settings->functions_pattern[0];
+}
+
+/* Hooks and rewritten source show their functions only as they run. */
+static void explain_idle_selection(bool has_run)
+{
+    if ((!threads_first() && !has_run) || !process_start() || !process_is_enabled() ||
+        !has_selection())
+        return;
+    const struct settings *settings = process_settings();
+    enum choice_outcome outcome = function_choice_outcome();
+    if (outcome == CHOICE_KEPT_NONE && !functions_are_incidental)
+        note("no function matches the selection, so none is timed; take names from `nm -C`, or "
+             "from `pprof functions` after a run without a selection");
+    else if (outcome == CHOICE_NEVER_MADE && has_run && !settings->functions &&
+             !settings->functions_pattern[0] && !is_system_tool())
+        note("the selection file had no functions to choose from; add --functions, or build the "
+             "program with profcc --functions");
+}
+
 /* Only now is it known whether a tool was the program that the user meant. */
 __attribute__((destructor)) static void at_exit(void)
 {
-    if (advice.size && !process_is_forked_child() &&
-        (process_has_measurements() || (lineage() == LINEAGE_STARTED && !lineage_has_run())))
+    if (!(advice.size || has_selection() || getenv(VARIABLE_PREFIX "SELECT")) ||
+        process_is_forked_child())
+        return;
+    struct aside aside = step_aside();
+    bool has_run =
+        process_has_measurements() || (lineage() == LINEAGE_STARTED && !lineage_has_run());
+    if (has_run)
         give_advice();
+    if (!has_advised)
+        explain_idle_selection(has_run);
+    step_back(aside);
 }
