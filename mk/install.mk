@@ -22,7 +22,7 @@ $(call ship,share/doc/profmpi,LICENSE README.md)
 $(call ship,share/doc/profmpi/docs,$(wildcard docs/*.* docs/*/*.*))
 $(call ship,share/zsh/site-functions,share/completion/_profmpi)
 $(eval $(call ship_file,share/modulefiles/profmpi/$(VERSION),share/modulefile.in))
-$(foreach name,pprof profmpi profrun,\
+$(foreach name,pprof profmpi profrun profcc profcxx proffc,\
 	$(eval $(call ship_file,share/bash-completion/completions/$(name),share/completion/profmpi.bash)))
 all: $(SHIPPED)
 

@@ -131,6 +131,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         case CXCursor_FieldDecl:
         case CXCursor_ParmDecl:
         case CXCursor_CXXNewExpr:
+        case CXCursor_CXXFunctionalCastExpr:
             if (walk->unit->wishes->is_cxx)
                 record_type(walk->records, clang_getCursorType(cursor));
             break;

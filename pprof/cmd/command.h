@@ -94,7 +94,7 @@ struct family {
 
 extern const struct family profile_family, functions_family, advice_family, export_family,
     heap_family, sample_family, live_family, timeline_family, fold_family, communication_family,
-    predict_family, comparison_family, view_family;
+    predict_family, comparison_family, source_family, view_family;
 
 /* The rows of all families, ended in the same way. The first report is the default one. */
 extern const struct report *reports;

@@ -4,7 +4,7 @@
 static const struct family *const families[] = {
     &profile_family,  &functions_family,     &heap_family,    &sample_family, &live_family,
     &timeline_family, &communication_family, &predict_family, &fold_family,   &comparison_family,
-    &advice_family,   &export_family,        &view_family};
+    &advice_family,   &source_family,        &export_family,  &view_family};
 
 const struct report *reports;
 const struct option *options;

@@ -6,6 +6,7 @@
 #include "pprof/analysis/pass.h"
 #include "pprof/heap/places.h"
 #include "pprof/sample/reports.h"
+#include "pprof/source/subject.h"
 #include "pprof/util/folder.h"
 
 static const struct column columns[] = {
@@ -47,7 +48,8 @@ bool report_pack(struct study *study)
     study_survey(study);
     resolve_every_site(study, study->messages);
     struct pack_totals totals = {0};
-    if (!symbols_pack(study_symbols(study), study->query->sources, &totals))
+    if (!symbols_pack(study_symbols(study), study->query->sources, &totals) ||
+        !source_pack(study, study->query->sources, &totals))
         return FAIL(study->messages, "cannot write to %s: %s; pack a copy of the run instead",
                     study->run.folder, strerror(errno));
     struct table table = study_table(study, columns, COUNT_OF(columns));

@@ -8,9 +8,13 @@
 #define SOURCE_MAGIC "\177profmpi source "
 #define SOURCE_VERSION 1
 
+/* A run keeps the blocks in a file, there with blocks that hold the texts of source files. */
+#define SOURCE_FILE_SUFFIX ".source"
+#define SOURCE_RUN_FILE "program" SOURCE_FILE_SUFFIX
+#define SOURCE_TEXT_MAGIC "\177profmpi text "
+
 /* Follows the magic: the version, and the size and XXH64 of the records. */
 #define SOURCE_HEAD_FORMAT "%02x %08zx %016" PRIx64 "\n"
-#define SOURCE_HEAD_SIZE 29
 
 /* A record is a line of fields with tabs between them. Its first letter is one of these. */
 enum source_record {

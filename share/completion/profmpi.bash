@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completes pprof and profrun in bash. The words come from their --help.
+# Completes pprof, profrun and the compiler wrappers in bash. The words come from their --help.
 
 _profmpi_offer() {
     mapfile -t COMPREPLY < <(compgen -W "$1" -- "${COMP_WORDS[COMP_CWORD]}")
@@ -34,5 +34,13 @@ _profmpi_profrun() {
     fi
 }
 
+# Words with one dash are the compiler's.
+_profmpi_profcc() {
+    if [[ $2 == --* ]]; then
+        _profmpi_profrun "$@"
+    fi
+}
+
 complete -o default -F _profmpi_pprof pprof profmpi
 complete -o default -F _profmpi_profrun profrun
+complete -o default -F _profmpi_profcc profcc profcxx proffc

@@ -69,26 +69,29 @@ def test_the_module_file(prefix):
                ).stdout == f"{prefix}/bin/profrun\n"
 
 
-@pytest.mark.parametrize("program", ["pprof", "profrun"])
+@pytest.mark.parametrize("program", ["pprof", "profrun", "profcc", "profcxx", "proffc"])
 def test_a_manual_page_has_every_option(prefix, program):
     need("groff")
     page = run("groff", "-man", "-Tascii", "-P-cbou", "-ww", prefix / f"share/man/man1/{program}.1")
     assert page.stderr == ""
     options = set(re.findall(r"--[a-z-]+", run(prefix / "bin" / program, "--help").stdout))
-    assert len(options) > 20 and options <= set(re.findall(r"--[a-z-]+", page.stdout))
+    assert len(options) > 10 and options <= set(re.findall(r"--[a-z-]+", page.stdout))
 
 
 COMPLETIONS = [("pprof callp", "callpath"), ("pprof heap --over", "--over-time"),
                ("pprof heap --by ho", "host"), ("pprof export --to pe", "perfetto"),
-               ("profrun --stack", "--stack-depth")]
+               ("profrun --stack", "--stack-depth"), ("profcc --fun", "--functions"),
+               ("proffc -O2 --sel", "--select")]
 
 
 @pytest.mark.parametrize("typed, completed", COMPLETIONS)
 def test_completion_in_bash(prefix, typed, completed):
     script = """. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
-                "_profmpi_$1" "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
-    assert run("bash", "-c", script, prefix / "share/bash-completion/completions/pprof",
-               *typed.split(), env={"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
+                function=$(complete -p "$1" | sed 's/.*-F //; s/ .*//')
+                "$function" "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}" """
+    words = typed.split()
+    assert run("bash", "-c", script, prefix / "share/bash-completion/completions" / words[0],
+               *words, env={"PATH": f"{prefix}/bin:{os.environ['PATH']}"}
                ).stdout == f"{completed}\n"
 
 

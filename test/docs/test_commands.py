@@ -114,6 +114,8 @@ def test_the_commands_work(page, workspace, environment, tmp_path):
                                        cwd=folder, env={**environment, "APP_STAYS": 1}))
         if page.name == "java.md":
             add_java_program(folder)
+        if page.name == "compiling.md" and not (LIB / "profmpi/rewrite").exists():
+            pytest.skip("configure found no libclang")
         follow(page, folder, environment)
 
 

@@ -5,6 +5,7 @@
 #include "api/prof_auto.h"
 #include "lib/core/function_steps.h"
 #include "lib/core/handover.h"
+#include "lib/core/modules.h"
 #include "lib/core/own_stack.h"
 #include "lib/core/threads.h"
 #include "lib/features/functions/directory.h"
@@ -35,6 +36,8 @@ static void define(void *context)
     struct loaded_module module;
     if (loaded_module_at(&module, (uintptr_t)(keys->place ? keys->place : keys->name))) {
         directory_watch(&module);
+        /* Lists it in the run, for `pprof source` to find its database. */
+        modules_locate(keys->place ? keys->place : keys->name);
         source.library = module.path;
     }
     const char *colon = keys->place ? strrchr(keys->place, ':') : NULL;
