@@ -212,12 +212,20 @@ static void record_instance(struct records *records, CXCursor pattern, const cha
                                field(name)));
 }
 
+/* Without pointers, references and arrays. */
+static CXType innermost_type(CXType type)
+{
+    CXType inner = clang_getPointeeType(type);
+    if (inner.kind == CXType_Invalid)
+        inner = clang_getElementType(type);
+    /* To libclang, a type that is yet to be deduced points to itself. */
+    return inner.kind == CXType_Invalid || clang_equalTypes(inner, type) ? type
+                                                                         : innermost_type(inner);
+}
+
 void record_type(struct records *records, CXType type)
 {
-    type = clang_getCanonicalType(type);
-    for (CXType inner; (inner = clang_getPointeeType(type)).kind != CXType_Invalid ||
-                       (inner = clang_getElementType(type)).kind != CXType_Invalid;)
-        type = inner;
+    type = innermost_type(clang_getCanonicalType(type));
     CXCursor declaration = clang_getTypeDeclaration(type), pattern = pattern_of(declaration);
     if (type.kind == CXType_Record && !clang_equalCursors(pattern, declaration))
         record_instance(records, pattern,

@@ -90,6 +90,24 @@ int main() { return twice(0) + static_cast<int>(twice(0L)); }
 
 
 @needs_libclang
+def test_types_that_a_template_leaves_open(tmp_path):
+    write(tmp_path, {"a.cpp": """template <class T> struct Box { Box(T v) : value(v) {} T value; };
+template <class T> T open(T n)
+{
+    auto copy = n, *pointer = &copy;
+    decltype(auto) same = *pointer;
+    Box box(same);
+    const auto &[value] = box;
+    return value;
+}
+int main() { return open(0); }
+"""})
+    build("g++", tmp_path, "--source", "-std=c++17", "a.cpp")
+    assert run_and_count(tmp_path) == dict.fromkeys(
+        ["main", "int open<int>(int)", "Box<int>::Box(int)"], 1)
+
+
+@needs_libclang
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_c89_as_windows_saves_it(compiler, tmp_path):
     old = """\ufeff#include \\
@@ -146,8 +164,9 @@ int main(void)
     return sum - 6;
 }
 """})
-    result = wrap("gcc", "--loops=cho*", *(f"--statement=a.c:{line}" for line in (5, 8, 10, 11, 12)),
-                  "--statement", "other.c:3", "a.c", "-o", "program", cwd=tmp_path)
+    chosen = [f"--statement=a.c:{line}" for line in (5, 8, 10, 11, 12)]
+    result = wrap("gcc", "--loops=cho*", *chosen, "--statement", "other.c:3", "a.c", "-o",
+                  "program", cwd=tmp_path)
     assert run_and_count(tmp_path) == {
         "main": 1, "chosen": 2, "loop at a.c:2": 2, "statement at a.c:8": 2,
         "statement at a.c:10": 1, "statement at a.c:12": 1}
