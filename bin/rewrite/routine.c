@@ -199,7 +199,12 @@ struct routine *routine_describe(struct unit *unit, CXCursor cursor, struct rout
         .end = file_place(unit, end_of(cursor)),
         .is_dependent = in_template || (outer && outer->is_dependent) || is_templated(cursor),
     };
-    if (!routine->start.file || !routine->name_place.file || clang_CXXMethod_isDefaulted(cursor))
+    /* In `auto twice(auto n)`, a template starts at a keyword that is not there. */
+    if (!routine->start.file) {
+        routine->start = routine->name_place;
+        routine->end = file_place(unit, end_of(body));
+    }
+    if (!routine->name_place.file || clang_CXXMethod_isDefaulted(cursor))
         return NULL;
     name_routine(unit, routine);
     routine->hazard = is_coroutine ? "it is a coroutine" : hazard_in_head(unit, routine);

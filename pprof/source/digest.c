@@ -83,6 +83,9 @@ struct template_use *source_template_uses(const struct source_subject *subject, 
             LIST_APPEND(uses, (struct template_use){.routine = i, .class = NO_INDEX});
     for (size_t i = 0; i < program->instances.count; i++) {
         const struct source_instance *instance = program_instance(program, i);
+        /* libclang calls a lambda $_0, so the run has this instance under another name. */
+        if (strstr(instance->name, "$_") && source_time_of(subject, instance->routine)->is_known)
+            continue;
         if (instance->routine != NO_INDEX || instance->class != NO_INDEX)
             LIST_APPEND(uses, (struct template_use){.routine = instance->routine,
                                                     .class = instance->class,

@@ -100,11 +100,12 @@ template <class T> T open(T n)
     const auto &[value] = box;
     return value;
 }
-int main() { return open(0); }
+auto brief(auto n) { return n; }
+int main() { return open(0) + brief(0); }
 """})
-    build("g++", tmp_path, "--source", "-std=c++17", "a.cpp")
+    build("g++", tmp_path, "--source", "-std=c++20", "a.cpp")
     assert run_and_count(tmp_path) == dict.fromkeys(
-        ["main", "int open<int>(int)", "Box<int>::Box(int)"], 1)
+        ["main", "int open<int>(int)", "auto brief<int>(int)", "Box<int>::Box(int)"], 1)
 
 
 @needs_libclang
