@@ -11,7 +11,6 @@
 #include "bin/rewrite/contract.h"
 #include "lib/base/files.h"
 
-#define NESTING_VARIABLE "PROFCC_INSIDE"
 #define SELECTION_SYMBOL "prof_auto_selection"
 
 static void refuse_nesting(void)

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bin/profcc/child.h"
@@ -50,26 +51,6 @@ static const char *find_prefix(void)
     return TEXT("%s", path);
 }
 
-void toolchain_choose(struct toolchain *toolchain, const struct request *request)
-{
-    *toolchain = (struct toolchain){.prefix = find_prefix(), .is_named = request->compiler};
-    const struct mpi *mpi = request->mpi ? find_mpi(request->mpi) : mpis;
-    if (mpi != NO_MPI && (request->mpi || !request->compiler))
-        toolchain->mpi = mpi->name;
-    if (!request->compiler && !*mpi->compilers[request->language])
-        give_up("configure found no wrapper of %s for this language; name one with "
-                "--compiler=COMMAND",
-                mpi->name);
-    if (!request->compiler)
-        words_add(&toolchain->command, mpi->compilers[request->language]);
-    else if (strchr(request->compiler, '/') && access(request->compiler, X_OK) == 0)
-        words_add(&toolchain->command, request->compiler);
-    else
-        words_split(&toolchain->command, request->compiler);
-    if (!toolchain->command.count)
-        give_up("--compiler needs a value: --compiler=COMMAND");
-}
-
 /* Runs the compiler on an empty file. False if it fails. */
 static bool ask(const struct toolchain *toolchain, const struct word_list *options,
                 const char *question, struct buffer *answer)
@@ -81,6 +62,87 @@ static bool ask(const struct toolchain *toolchain, const struct word_list *optio
     int status = child_run(&command, CAPTURE_BOTH, answer);
     free(command.items);
     return status == 0;
+}
+
+/* The first set that suits the mpi.h which a compiler finds, or NULL. */
+static const struct mpi *set_for_header(const struct toolchain *toolchain,
+                                        const struct word_list *options)
+{
+    struct buffer macros = {0};
+    bool answered = ask(toolchain, options, "-E -dM -include mpi.h -x c", &macros);
+    const char *abi = strstr(buffer_text(&macros), "#define OPEN_MPI ") ? "openmpi" : "mpich";
+    buffer_free(&macros);
+    for (const struct mpi *mpi = mpis; answered && mpi != NO_MPI; mpi++)
+        if (same(mpi->abi, abi))
+            return mpi;
+    return NULL;
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* The first folder of PATH with an mpicc that is not this program, or NULL. */
+static const char *folder_of_mpicc(void)
+{
+    const char *search = getenv("PATH");
+    char *rest = search ? pool_copy(&texts, search, strlen(search)) : NULL;
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        const char *path = TEXT("%s/mpicc", folder);
+        if (*folder && access(path, X_OK) == 0 && !is_same_file(path, "/proc/self/exe"))
+            return folder;
+    }
+    return NULL;
+}
+
+/* That of the mpicc on PATH: under another MPI's mpiexec, each rank would run as a job of one. */
+static struct mpi usual_mpi(enum language language)
+{
+    static const char *const names[] = {"mpicc", "mpicxx", "mpif90"};
+    const char *folder = mpis == NO_MPI ? NULL : folder_of_mpicc();
+    if (!folder)
+        return mpis[0];
+    const char *mpicc = TEXT("%s/mpicc", folder);
+    for (const struct mpi *mpi = mpis; mpi != NO_MPI; mpi++)
+        if (is_same_file(mpi->compilers[LANGUAGE_C], mpicc))
+            return *mpi;
+
+    /* One that configure did not see, as after `module load`. It may be a script that calls us. */
+    struct toolchain unknown = {0};
+    words_add(&unknown.command, mpicc);
+    setenv(NESTING_VARIABLE, mpicc, 1);
+    const struct mpi *set = set_for_header(&unknown, &(struct word_list){0});
+    free(unknown.command.items);
+    struct mpi mpi = set ? *set : mpis[0];
+    const char *wrapper = TEXT("%s/%s", folder, names[language]);
+    if (set && access(wrapper, X_OK) == 0)
+        mpi.compilers[language] = wrapper;
+    return mpi;
+}
+
+void toolchain_choose(struct toolchain *toolchain, const struct request *request)
+{
+    *toolchain = (struct toolchain){.prefix = find_prefix(), .is_named = request->compiler};
+    struct mpi mpi = request->mpi        ? *find_mpi(request->mpi)
+                     : request->compiler ? *NO_MPI
+                                         : usual_mpi(request->language);
+    if (*mpi.abi)
+        toolchain->mpi = mpi.name;
+    if (!request->compiler && !*mpi.compilers[request->language])
+        give_up("configure found no wrapper of %s for this language; name one with "
+                "--compiler=COMMAND",
+                mpi.name);
+    if (!request->compiler)
+        words_add(&toolchain->command, mpi.compilers[request->language]);
+    else if (strchr(request->compiler, '/') && access(request->compiler, X_OK) == 0)
+        words_add(&toolchain->command, request->compiler);
+    else
+        words_split(&toolchain->command, request->compiler);
+    if (!toolchain->command.count)
+        give_up("--compiler needs a value: --compiler=COMMAND");
 }
 
 /* The MPI library that a named compiler would link by itself, or NULL. */
@@ -110,16 +172,12 @@ static const char *set_for_static_link(const struct toolchain *toolchain, const 
 {
     if (toolchain->mpi)
         return toolchain->mpi;
-    struct buffer macros = {0};
     struct word_list options = {0};
     line_pick(line, "-I -isystem", &options);
-    bool answered = ask(toolchain, &options, "-E -dM -include mpi.h -x c", &macros);
-    const char *abi = strstr(buffer_text(&macros), "#define OPEN_MPI ") ? "openmpi" : "mpich";
-    buffer_free(&macros);
+    const struct mpi *set = set_for_header(toolchain, &options);
     free(options.items);
-    for (const struct mpi *mpi = mpis; answered && mpi != NO_MPI; mpi++)
-        if (same(mpi->abi, abi))
-            return mpi->name;
+    if (set)
+        return set->name;
     give_up("a static link must know its MPI; add --mpi=NAME, with a name from configure");
 }
 

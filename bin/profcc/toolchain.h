@@ -4,6 +4,9 @@
 
 #include "bin/profcc/line.h"
 
+/* Names the compiler while it runs. */
+#define NESTING_VARIABLE "PROFCC_INSIDE"
+
 struct toolchain {
     const char *prefix;       /* holds bin, include and lib */
     struct word_list command; /* the compiler */

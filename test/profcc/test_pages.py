@@ -109,7 +109,7 @@ int main(void)
     return MPI_Finalize();
 }
 """})
-    run(PROFCC, "--source", "-g", "a.c", cwd=tmp_path)
+    run(PROFCC, "--mpi", mpi.name, "--source", "-g", "a.c", cwd=tmp_path)
     mpi.run(2, "./a.out", cwd=tmp_path,
             env={"PROFMPI_THROTTLE_CALLS": 100, "PROFMPI_THROTTLE_BELOW": "1s"})
     page = pages_of(folder=tmp_path)[0]["file-1-a.c.html"]

@@ -114,6 +114,24 @@ def test_each_mpi_by_flag_or_variable(mpi, tmp_path):
     assert libraries[0] == "-lprofmpi" and len(libraries) > 1 and INCLUDE in shown
 
 
+@pytest.mark.parametrize("mpi", MPIS, ids=lambda mpi: mpi.name)
+def test_the_default_is_the_mpicc_on_the_path(mpi, tmp_path):
+    def shown(*folders):
+        path = ":".join([*(str(tmp_path / name) for name in folders), os.environ["PATH"]])
+        return run(PROFCC, "-show", "a.c", env={"PATH": path}).stdout
+
+    write(tmp_path, {"module/mpicc": f'#!/bin/sh\nexec {mpi.config("CC")} "$@" -DMODULE\n',
+                     "script/mpicc": f'#!/bin/sh\nexec {PROFCC} "$@"\n'})
+    for name in ("module", "script"):
+        (tmp_path / name / "mpicc").chmod(0o755)
+    for name, target in {"known": mpi.config("CC"), "ours": PROFCC}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "mpicc").symlink_to(target)
+    assert shown("ours", "known") == run(PROFCC, "--mpi", mpi.name, "-show", "a.c").stdout
+    assert {"-DMODULE", "-lprofmpi", *shown("known").split()} == set(shown("module").split())
+    assert shown("script") == run(PROFCC, "--mpi", MPIS[0].name, "-show", "a.c").stdout
+
+
 def test_a_wrapper_of_any_name_is_known_to_have_mpi(tmp_path):
     mpi = first_mpi()
     write(tmp_path, {"cc": f'#!/bin/sh\nexec {mpi.config("CC")} "$@"\n', "a.c": HELLO + GREET})
@@ -150,7 +168,7 @@ program demo
   call MPI_Finalize(i)
 end program
 """})
-    run(PROFFC, "-g", "a.f90", env={"PROFCC_OPTIONS": "--source"}, cwd=tmp_path)
+    run(PROFFC, "-g", "a.f90", env={"PROFCC_OPTIONS": f"--source --mpi={mpi.name}"}, cwd=tmp_path)
     mpi.run(1, "./a.out", cwd=tmp_path)
     paths = [row["path"] for row in table("callpath", tmp_path)]
     assert any(path.endswith("physics::step => manual => MPI_Barrier") for path in paths)
@@ -169,7 +187,7 @@ libgreet.so: greet.o
 \t$(CC) -shared $< -o $@
 -include *.d
 """})
-    env = {"PATH": f"{tree}/bin:{os.environ['PATH']}"}
+    env = {"PATH": f"{tree}/bin:{os.environ['PATH']}", "PROFCC_MPI": mpi.name}
     assert run("make", "-j2", f"CC=profcc {WAY}", env=env, cwd=tmp_path).stderr == ""
     run("make", "-q", cwd=tmp_path)
     assert f"{tree}/lib/libprofmpi.so" in run("ldd", tmp_path / "hello").stdout
@@ -208,7 +226,7 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 """, "Makefile.in": "CC = @CC@\nCFLAGS = @CFLAGS@ @DEFS@\nhello: hello.o greet.o\n"})
     run("autoconf", cwd=tmp_path)
-    answers = run("./configure", f"CC={PROFCC} {WAY}", cwd=tmp_path,
+    answers = run("./configure", f"CC={PROFCC} {WAY} --mpi={mpi.name}", cwd=tmp_path,
                   env={"PROFMPI_ENABLE": 0}).stdout
     for answer in ("cross compiling... no", "MPI_Init... yes", "absent_function... no",
                    "absent.h... no", "accepts -g... yes"):
