@@ -19,7 +19,8 @@ def seconds(*arguments, **options):
 
 def comparisons():
     with scratch() as folder:
-        run = generate(f"{folder}/large", 4096, 500)
+        run = f"{folder}/large"
+        generate(run, 4096, 500)
         commands = {"diff of two, for each": lambda i: seconds("diff", run, run) / 2}
         if has("SQLITE"):
             commands["db add"] = lambda i: seconds("db", "add", run, "--db", f"{folder}/{i}.db")
