@@ -9,6 +9,7 @@
 #define DIGITS_FOR_PEOPLE 3
 #define DIGITS_FOR_PROGRAMS 9
 #define POOR_FIT_ERROR 0.25
+#define WIDE_RANGE 4 /* of its two ends */
 #define STEPS_FOR_TRUST 7.5
 #define LARGE_SHARE 0.1
 
@@ -203,6 +204,10 @@ static bool check_total(const struct model_report *report)
                      "no formula fits the total well: a point that is left out is missed by %s; "
                      "repeat the runs, or leave out those that are too small to be typical",
                      readable_share(total->error).text);
+    else if (total->high > WIDE_RANGE * total->low)
+        messages_add(messages, SEVERITY_WARNING,
+                     "the runs hardly decide the formula, so go by the range; repeat them, or add "
+                     "some nearer to --at");
     return true;
 }
 

@@ -67,6 +67,13 @@ def test_under_noise_formulas_stay_simple_and_ranges_hold_the_truth(tmp_path):
         assert sum(row["high"] < 1.5 * truth for row in own) >= 45
 
 
+def test_a_wide_range_comes_with_a_warning(tmp_path):
+    for n, seconds in (2, 1.18), (4, 1.16), (7, 1.14), (11, 1.29), (16, 1.7):
+        plant(tmp_path, {"solve": seconds}, params={"n": n})
+    assert "go by the range" in pprof("model", tmp_path, "--at", "n=500").stderr
+    assert "warning" not in pprof("model", tmp_path, "--at", "n=16").stderr
+
+
 def test_each_timer_has_its_largest_rank_and_the_total_counts_no_wait_twice(tmp_path):
     for ranks in 2, 4, 8, 16:
         waiting = rank_of({"MPI_Barrier": ranks, "solve": 32 / ranks})
