@@ -5,7 +5,6 @@
 #include "pprof/advice/findings.h"
 #include "pprof/advice/sampled.h"
 #include "pprof/advice/traced.h"
-#include "pprof/model/functions.h"
 
 #define UNEVEN_RATIO 1.1 /* of the highest to the mean */
 #define SOLO_SHARE 0.1   /* that the others do, beside the one */
@@ -63,19 +62,6 @@ static void sharpen_with_samples(struct advice *advice, struct finding *finding,
         command_for(advice, PHRASE(advice, "samples --lines --ranks %u", slow->rank));
 }
 
-/* An automatic timer knows its function's line. */
-static void place_at_function(struct advice *advice, struct finding *finding, uint32_t name)
-{
-    const struct function_info *function =
-        catalog_function(&advice->evidence.study->run.catalog, name);
-    if (!function || !function->line)
-        return;
-    struct source_frame *place = pool_allocate(&advice->evidence.pool, 1, sizeof *place);
-    *place = (struct source_frame){name_text(advice, name), function->file, function->line};
-    finding->place = place;
-    finding->is_place_of_wait = false;
-}
-
 /* The receive in which ranks that have none of this work wait for those that have it; or NULL. */
 static struct call_evidence *starved_receive(const struct advice *advice, uint32_t name,
                                              double cost_s)
@@ -85,8 +71,12 @@ static struct call_evidence *starved_receive(const struct advice *advice, uint32
     struct call_evidence *call = call_that_waits_for(advice, highest_of(evidence, work), cost_s);
     if (!call || call->kind != CALL_RECEIVE)
         return NULL;
-    bool has_two_roles = 2 * work->count <= evidence->ranks.count &&
-                         work->count + call->calls.count <= evidence->ranks.count;
+    /* A timer around both roles is on every rank, but the receivers only pass through it. */
+    double senders = (double)(evidence->ranks.count - call->calls.count);
+    bool has_two_roles = 2 * senders <= (double)evidence->ranks.count &&
+                         least_of(evidence, work) <= SOLO_SHARE * work->max &&
+                         work->sum <= (1 + SOLO_SHARE) * senders * work->max;
+    has_two_roles |= 2 * work->count <= evidence->ranks.count && (double)work->count <= senders;
     return has_two_roles || is_solo(evidence, work, SOLO_SHARE) ? call : NULL;
 }
 

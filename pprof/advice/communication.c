@@ -6,8 +6,8 @@
 
 #define SMALL_BYTES 1024
 #define FEWEST_IN_A_FLOOD 1000
-#define LONGEST_GAP_IN_A_FLOOD_S 100e-6
-#define MOST_COST_OF_A_CALL_S 10e-6
+#define MOST_WORK_BETWEEN_CALLS_S 100e-6
+#define USUAL_COST_OF_A_CALL_S 10e-6
 
 static double size_of(const struct call_evidence *call)
 {
@@ -28,7 +28,7 @@ static bool is_flood(const struct evidence *evidence, const struct call_evidence
     bool sends_empty_messages =
         is_sending(call) && (double)highest_of(evidence, &call->calls)->messages >= call->calls.max;
     return (call->bytes || sends_empty_messages) && size_of(call) <= SMALL_BYTES &&
-           evidence->run_s / call->calls.max <= LONGEST_GAP_IN_A_FLOOD_S;
+           evidence->outside_mpi_s.max / call->calls.max <= MOST_WORK_BETWEEN_CALLS_S;
 }
 
 static void add_flood(struct advice *advice, struct call_evidence *call, double cost_s)
@@ -55,6 +55,28 @@ static void add_flood(struct advice *advice, struct call_evidence *call, double 
     claim_waits(advice, call, cost_s);
 }
 
+/* The most that a rank's messages can have waited for work, large transfers and other calls. */
+static double other_causes_s(const struct evidence *evidence, const struct rank_evidence *rank)
+{
+    double sum =
+        evidence->outside_mpi_s.sum + (double)rank->point_to_point_bytes / SLOW_BYTES_PER_S;
+    for (size_t i = 0; i < evidence->calls.count; i++) {
+        const struct call_evidence *call = evidence_call(evidence, i);
+        if (!is_point_to_point(call->kind) && !call->ends_mpi)
+            sum += call->time_s.max;
+    }
+    return sum;
+}
+
+/* On a slow network or on shared cores, a message costs more than is usual. */
+static double cost_of_sending(const struct evidence *evidence, const struct call_evidence *call)
+{
+    const struct rank_evidence *sender = highest_of(evidence, &call->calls);
+    double usual_s = USUAL_COST_OF_A_CALL_S * (double)sender->point_to_point_calls;
+    return fmax(fmin(sender->point_to_point_s, usual_s),
+                sender->point_to_point_s - other_causes_s(evidence, sender));
+}
+
 void check_small_messages(struct advice *advice)
 {
     const struct evidence *evidence = &advice->evidence;
@@ -71,12 +93,8 @@ void check_small_messages(struct advice *advice)
         else if (is_sending(call) && (!busiest || call->calls.max > busiest->calls.max))
             busiest = call;
     }
-    if (!busiest)
-        return;
-    const struct rank_evidence *sender = highest_of(evidence, &busiest->calls);
-    add_flood(advice, busiest,
-              fmin(sender->point_to_point_s,
-                   MOST_COST_OF_A_CALL_S * (double)sender->point_to_point_calls));
+    if (busiest)
+        add_flood(advice, busiest, cost_of_sending(evidence, busiest));
 }
 
 void check_barriers(struct advice *advice)

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Without a trace, a call has waited if it took longer than a slow network would explain. */
-#define SLOW_LATENCY_S 10e-6
-#define SLOW_BYTES_PER_S 100e6
-
 /* Loading and leaving a process take this long on a busy host, and differ from rank to rank. */
 #define LONGEST_START_AND_EXIT_S 0.25
 
@@ -121,11 +117,6 @@ static uint32_t call_of(struct evidence *evidence, const struct node *node)
     return *number - 1;
 }
 
-static bool is_point_to_point(enum call_kind kind)
-{
-    return kind == CALL_SEND || kind == CALL_EXCHANGE || kind == CALL_RECEIVE;
-}
-
 /* At least the length of the call that is still open. */
 static double unfinished_s(const struct profile *profile, const struct node *node)
 {
@@ -203,6 +194,7 @@ static void add_main_thread(struct gathering *gathering, const struct thread *th
     struct evidence *evidence = gathering->evidence;
     const struct profile *profile = gathering->profile;
     double run_s = profile_seconds(profile, profile_measured_ticks(profile));
+    double outside_mpi_s = 0;
     bool *in_region = LIST_RESERVE(gathering->in_region, thread->node_count);
     for (size_t i = 0; i < thread->node_count; i++) {
         const struct node *node = &thread->nodes[i];
@@ -211,6 +203,7 @@ static void add_main_thread(struct gathering *gathering, const struct thread *th
         struct use own = {profile_seconds(profile, node->own_ticks) - ignored_s, node->calls, 0};
         in_region[i] = i > 0 && (name->is_openmp || in_region[node->parent]);
         run_s -= ignored_s;
+        outside_mpi_s += node->visible && !node->in_mpi ? own.time_s : 0;
         note_io_caller(evidence, thread, node, own.time_s);
         if (name->starts_or_ends_mpi) {
             run_s -= thread->paths ? own.time_s : profile_seconds(profile, node->ticks);
@@ -227,6 +220,7 @@ static void add_main_thread(struct gathering *gathering, const struct thread *th
         }
     }
     evidence->run_s = fmax(evidence->run_s, run_s);
+    spread_add(&evidence->outside_mpi_s, outside_mpi_s, evidence->ranks.count);
 }
 
 /* Returns whether the thread is one of OpenMP's. */

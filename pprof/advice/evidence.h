@@ -6,6 +6,10 @@
 #include "pprof/analysis/study.h"
 #include "pprof/replay/findings.h"
 
+/* Without a trace, a call has waited if it took longer than a slow network would explain. */
+#define SLOW_LATENCY_S 10e-6
+#define SLOW_BYTES_PER_S 100e6
+
 struct rank_evidence {
     uint32_t rank, host;
     size_t position; /* for study_next() */
@@ -34,6 +38,11 @@ enum call_kind {
     CALL_FROM_ROOT,
     CALL_COLLECTIVE,
 };
+
+static inline bool is_point_to_point(enum call_kind kind)
+{
+    return kind == CALL_SEND || kind == CALL_EXCHANGE || kind == CALL_RECEIVE;
+}
 
 /* An MPI routine at one source line. */
 struct call_evidence {
@@ -65,8 +74,9 @@ struct blame {
 
 struct evidence {
     struct study *study;
-    double run_s;         /* of the longest rank, without MPI's start and end */
-    double first_death_s; /* after MPI_Init; infinite if no rank was cut off */
+    double run_s;                /* of the longest rank, without MPI's start and end */
+    struct spread outside_mpi_s; /* of each rank's main thread */
+    double first_death_s;        /* after MPI_Init; infinite if no rank was cut off */
     LIST(struct rank_evidence) ranks;
     LIST(struct timer_evidence) timers; /* for each name */
     struct map calls;                   /* to struct call_evidence */

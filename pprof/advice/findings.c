@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "pprof/analysis/sites.h"
+#include "pprof/model/functions.h"
 
 #define PLAIN_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-+,:=@"
 
@@ -55,6 +56,18 @@ const struct source_frame *call_place(struct advice *advice, const struct call_e
     return call && call->frames
                ? place_of_call(advice->evidence.study, call->frames, call->frame_count).frame
                : NULL;
+}
+
+void place_at_function(struct advice *advice, struct finding *finding, uint32_t name)
+{
+    const struct function_info *function =
+        catalog_function(&advice->evidence.study->run.catalog, name);
+    if (!function || !function->line)
+        return;
+    struct source_frame *place = pool_allocate(&advice->evidence.pool, 1, sizeof *place);
+    *place = (struct source_frame){name_text(advice, name), function->file, function->line};
+    finding->place = place;
+    finding->is_place_of_wait = false;
 }
 
 const char *call_text(struct advice *advice, const struct call_evidence *call)

@@ -58,6 +58,9 @@ const char *timer_text(const struct advice *advice, uint32_t name);
 /* NULL for NULL, and for a call with no site. */
 const struct source_frame *call_place(struct advice *advice, const struct call_evidence *call);
 
+/* An automatic timer knows its function's line; any other leaves the finding as it is. */
+void place_at_function(struct advice *advice, struct finding *finding, uint32_t name);
+
 /* "MPI_Recv at halo.c:12". */
 const char *call_text(struct advice *advice, const struct call_evidence *call);
 

@@ -56,6 +56,16 @@ static const char *caller_text(struct advice *advice, const struct io_evidence *
                : "";
 }
 
+/* Calls of the C library have no site of their own. */
+static void place_near(struct advice *advice, struct finding *finding, const struct io_evidence *io,
+                       const struct call_evidence *waiting)
+{
+    finding->place = call_place(advice, waiting);
+    finding->is_place_of_wait = true;
+    if (io->slowest_caller_s > 0)
+        place_at_function(advice, finding, io->slowest_caller);
+}
+
 void check_io(struct advice *advice)
 {
     const struct evidence *evidence = &advice->evidence;
@@ -86,6 +96,10 @@ void check_io(struct advice *advice)
                                      .advice = remedy_for(name_text(advice, name), io, evidence),
                                      .command = command_for(advice, "io")});
         double late_s = io->time_s.max - waited_s - mean_of(evidence, &io->time_s);
-        claim_waits(advice, call_that_waits_for(advice, slow, late_s), late_s);
+        struct call_evidence *waiting = call_that_waits_for(advice, slow, late_s);
+        struct finding *added = &advice->findings.items[advice->findings.count - 1];
+        if (!added->place)
+            place_near(advice, added, io, late_s >= cost_s / 4 ? waiting : NULL);
+        claim_waits(advice, waiting, late_s);
     }
 }

@@ -1,4 +1,5 @@
 /* A job with the one fault that its argument names, or none. */
+#include <fcntl.h>
 #include <mpi.h>
 #include <prof.h>
 #include <stdlib.h>
@@ -6,7 +7,6 @@
 #include <unistd.h>
 
 #define STEPS 10
-#define FLOOD 300000
 
 static int rank;
 static double value;
@@ -69,9 +69,9 @@ static void late(void)
     }
 }
 
-static void flood(void)
+static void send_many(int count)
 {
-    for (int i = 0; i < FLOOD; i++) {
+    for (int i = 0; i < count; i++) {
         if (rank == 0)
             MPI_Send(&value, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD); /* flood */
         else
@@ -79,11 +79,16 @@ static void flood(void)
     }
 }
 
+static void flood(void)
+{
+    send_many(300000);
+}
+
 static void backlog(void)
 {
     if (rank == 1)
         MPI_Recv(&value, 1, MPI_DOUBLE, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* backlog */
-    flood();
+    send_many(50000);
     if (rank == 0)
         MPI_Send(&value, 1, MPI_DOUBLE, 1, 1, MPI_COMM_WORLD);
 }
@@ -107,6 +112,17 @@ static void files(void)
     MPI_File_close(&file);
 }
 
+static void log_bytes(void)
+{
+    int file = open("log.txt", O_CREAT | O_WRONLY, 0600);
+    for (double end = MPI_Wtime() + 0.3; rank == 0 && MPI_Wtime() < end;)
+        for (int i = 0; i < 100; i++)
+            if (write(file, ".", 1) != 1)
+                abort();
+    close(file);
+    sum();
+}
+
 static void leak(void)
 {
     static void *volatile lost;
@@ -120,9 +136,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } faults[] = {{"healthy", healthy}, {"imbalance", imbalance}, {"moving", moving},
-                  {"serial", serial},   {"late", late},           {"flood", flood},
-                  {"backlog", backlog}, {"barriers", barriers},   {"files", files},
+    } faults[] = {{"healthy", healthy}, {"imbalance", imbalance},
+                  {"moving", moving},   {"serial", serial},
+                  {"late", late},       {"flood", flood},
+                  {"backlog", backlog}, {"barriers", barriers},
+                  {"files", files},     {"log", log_bytes},
                   {"leak", leak}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

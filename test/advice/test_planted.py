@@ -75,6 +75,18 @@ def test_a_flood(tmp_path):
     assert findings(tmp_path, ranks) == [("small_messages", "MPI_Send", 3)]
 
 
+def test_a_flood_on_a_slow_network(tmp_path):
+    def exchanging(work, seconds, *more):
+        return rank_of(Timer("pack", work), *more,
+                       Mpi("MPI_Sendrecv", seconds, calls=5000, sent=40_000, received=40_000))
+    assert findings(tmp_path / "slow", [exchanging(0.01, 5)] * 2) == [
+        ("small_messages", "MPI_Sendrecv", 4.98)]
+    assert findings(tmp_path / "waits", [exchanging(0.01, 5), exchanging(5, 0.01)]) == [
+        ("serial_section", "pack", 2.5)]
+    large = Mpi("MPI_Send", 5, calls=10, sent=10**10)
+    assert findings(tmp_path / "large", [exchanging(0.01, 0.01, large)] * 2) == []
+
+
 def test_floods_of_empty_messages_and_of_puts(tmp_path):
     def sending(routine, sent=0, **fields):
         return [rank_of(Timer("pack", 1), Mpi(routine, 3, calls=10**6, sent=sent), **fields)] * 2
@@ -91,6 +103,12 @@ def test_consumers_that_wait_for_their_producers(tmp_path, pairs):
              rank_of(Timer("consume", 5, calls=9), Mpi("MPI_Recv", 5, calls=9),
                      Mpi("MPI_Barrier", 0.001, calls=9))]
     assert findings(tmp_path, ranks * pairs) == [("late_sender", "MPI_Recv", 5)]
+
+
+def test_senders_that_are_late_in_a_timer_that_all_ranks_have(tmp_path):
+    ranks = [rank_of(Timer("step", 5, calls=9), Mpi("MPI_Send", 0.001, calls=9)),
+             rank_of(Timer("step", 0.01, calls=9), Mpi("MPI_Recv", 5, calls=9))]
+    assert findings(tmp_path, ranks * 2) == [("late_sender", "MPI_Recv", 2.5)]
 
 
 def test_a_timer_that_the_others_only_pass_through(tmp_path):

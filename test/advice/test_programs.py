@@ -18,6 +18,8 @@ def advice_on(mpi, folder, fault, *flags):
     ("serial", [], "serial_section", "read input", "broadcast"),
     ("late", [], "late_sender", "MPI_Recv", "late"),
     ("late", ["--trace"], "late_sender", "MPI_Recv", "late"),
+    ("flood", [], "small_messages", "MPI_Send", "flood"),
+    ("log", ["--files"], "slow_io", "write", "sum"),
     ("barriers", [], "needless_barrier", "MPI_Barrier", "barrier"),
     ("files", [], "slow_io", "MPI_File_write_at", "write")])
 def test_the_fault_is_the_first_finding(tmp_path, fault, flags, finding, name, marker):
@@ -27,6 +29,12 @@ def test_the_fault_is_the_first_finding(tmp_path, fault, flags, finding, name, m
     assert first["line"] == line_of("advice/faults.c", f"/* {marker} */")
     if first["command"].startswith("pprof"):
         assert run("sh", "-c", first["command"].replace("pprof", str(PPROF), 1)).stdout
+
+
+def test_a_healthy_job(tmp_path):
+    """The threshold allows for a machine so busy that it delays one rank."""
+    advice_on(first_mpi(), tmp_path, "healthy", "--trace", "--heap")
+    assert table("advise", tmp_path, "--threshold", 25) == []
 
 
 def test_samples_name_untimed_code(tmp_path):

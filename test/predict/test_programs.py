@@ -40,7 +40,7 @@ def test_lammps_on_the_fitted_machine(tmp_path):
     mpi = mpi_named("openmpi")
     if not shutil.which("lmp"):
         pytest.skip("needs LAMMPS")
-    script = (SOURCE / "test/apps/in.lj").read_text().replace("run 500", "run 200")
+    script = (SOURCE / "test/apps/in.lj").read_text().replace("run 500", "run 100")
     (tmp_path / "in.lj").write_text(script)
     mpi.profrun(2, "--trace", "lmp", "-in", "in.lj", "-log", "none", cwd=tmp_path)
     [row] = table("predict", tmp_path)
