@@ -61,18 +61,31 @@ static void add_process(struct survey *survey, const struct profile *profile,
         add_period(&survey->span, profile, process->span_ticks, process->span_mpi_ticks);
 }
 
+static bool is_openmp_worker(const struct thread *thread, const struct catalog *catalog)
+{
+    for (size_t i = 1; thread->number != 0 && i < thread->node_count; i++)
+        if (catalog_name(catalog, thread->nodes[i].name)->is_openmp)
+            return true;
+    return false;
+}
+
 static uint64_t useful_ticks(const struct thread *thread, const struct catalog *catalog)
 {
-    uint64_t ticks = 0;
-    bool has_openmp = false;
+    uint64_t ticks = is_openmp_worker(thread, catalog) ? 0 : thread->nodes[0].own_ticks;
     for (size_t i = 1; i < thread->node_count; i++) {
         const struct node *node = &thread->nodes[i];
-        const struct name *name = catalog_name(catalog, node->name);
-        has_openmp |= name->is_openmp;
-        ticks += node->in_mpi || name->is_wait ? 0 : node->own_ticks;
+        ticks += node->in_mpi || catalog_name(catalog, node->name)->is_wait ? 0 : node->own_ticks;
     }
-    bool idles_between_regions = has_openmp && thread->number != 0;
-    return ticks + (idles_between_regions ? 0 : thread->nodes[0].own_ticks);
+    return ticks;
+}
+
+/* An OpenMP worker's core is set aside from the start. Other threads come and go, and many of them
+ * may have used one core in turn. */
+static uint64_t available_ticks(const struct thread *thread, uint64_t outside_mpi,
+                                const struct catalog *catalog)
+{
+    uint64_t life = thread->nodes[0].ticks;
+    return life < outside_mpi && !is_openmp_worker(thread, catalog) ? life : outside_mpi;
 }
 
 static void add_thread_use(struct thread_use *use, const struct profile *profile,
@@ -80,9 +93,10 @@ static void add_thread_use(struct thread_use *use, const struct profile *profile
 {
     const struct thread *threads = profile->threads.items;
     uint64_t outside_mpi = ticks_outside(profile_measured_ticks(profile), threads[0].mpi_ticks);
-    use->available_s += (double)profile->threads.count * profile_seconds(profile, outside_mpi);
     use->several |= profile->threads.count > 1;
     for (size_t i = 0; i < profile->threads.count; i++) {
+        use->available_s +=
+            profile_seconds(profile, available_ticks(&threads[i], outside_mpi, catalog));
         use->useful_s += profile_seconds(profile, useful_ticks(&threads[i], catalog));
         for (size_t node = 0; node < threads[i].node_count && !use->has_waits; node++)
             use->has_waits = catalog_name(catalog, threads[i].nodes[node].name)->is_wait;

@@ -19,7 +19,7 @@ struct period {
 /* Over the whole life of each rank that has a span, since a call tree cannot be cut to that. */
 struct thread_use {
     double useful_s;
-    double available_s; /* each rank's time outside MPI, once for each of its threads */
+    double available_s; /* each rank's time outside MPI, for each thread while it lived */
     bool several;       /* some rank has more than one thread */
     bool has_waits;     /* without any, waiting would pass for work */
 };

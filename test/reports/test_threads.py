@@ -53,9 +53,22 @@ def test_thread_efficiency(tmp_path):
     pthread = root(6, Timer("lock", 1, group="THREADS|WAIT"), Mpi("MPI_Send", 1))  # 4 s
     hybrid = Rank(main, [openmp_worker, pthread], span=10, span_mpi=2)
     plain = Rank(root(10, Mpi("MPI_Recv", 4)), span=10, span_mpi=4)
-    assert metrics(tmp_path / "a", hybrid, plain)["thread"] == approx((14 + 6) / (3 * 8 + 6))
-    assert "of threads 66.7%" in pprof(tmp_path / "a").stdout
+    assert metrics(tmp_path / "a", hybrid, plain)["thread"] == approx((14 + 6) / (8 + 8 + 6 + 6))
+    assert "of threads 71.4%" in pprof(tmp_path / "a").stdout
     assert "thread" not in metrics(tmp_path / "b", plain, plain)
+
+
+def test_a_short_lived_thread_counts_only_while_it_lives(tmp_path):
+    main = root(10, Timer("pthread_join", 4, group="THREADS|WAIT"))
+    rank = Rank(main, [root(0.25) for _ in range(16)], span=10)
+    assert metrics(tmp_path, rank)["thread"] == approx((6 + 4) / (10 + 4))
+
+
+def test_an_openmp_worker_counts_from_the_start(tmp_path):
+    region = Timer("omp parallel", 2, [Timer("omp barrier", 1, group="OPENMP|WAIT")],
+                   group="OPENMP")
+    rank = Rank(root(10, region), [root(2, region)], span=10)
+    assert metrics(tmp_path, rank)["thread"] == approx((9 + 1) / (10 + 10))
 
 
 def test_thread_efficiency_is_at_most_one(tmp_path):
