@@ -8,12 +8,15 @@ import subprocess
 import tempfile
 import urllib.parse
 
+import pytest
+
 from support.build import CONFIG, PPROF, SOURCE, has
 from support.commands import environment_with
 
 HAS_VIEWER = has("MICROHTTPD") and bool(
     CONFIG.get("NODE") or (SOURCE / "viewer/dist/viewer.html").exists())
 HAS_BROWSER = HAS_VIEWER and bool(CONFIG.get("NODE") and shutil.which("chromium"))
+needs_viewer = pytest.mark.skipif(not HAS_VIEWER, reason="this build lacks Node or libmicrohttpd")
 
 # Answers bring further requests, so it takes several calm frames in a row.
 SETTLE = """(async () => {
@@ -22,6 +25,15 @@ SETTLE = """(async () => {
     calm = document.body.getAttribute("aria-busy") === "false" ? calm + 1 : 0;
   }
 })()"""
+
+DETAILS = "section[aria-label=Details]"
+
+PIXEL = """((x, y) => {
+  const canvas = document.elementsFromPoint(x, y).find((each) => each.matches("canvas"));
+  const box = canvas.getBoundingClientRect();
+  const [r, g, b] = canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data;
+  return `rgb(${r}, ${g}, ${b})`;
+})(%r, %r)"""
 
 CELLS = """[...element.cells].map(({dataset: {value}, classList}) =>
   value && (classList.contains("number") ? Number(value) : value))"""
@@ -117,6 +129,8 @@ class Page:
     def table(self, title):
         """The rows of a card, with the unrounded value behind each cell."""
         card = f"section[aria-label={json.dumps(title)}]"
+        while any(self.each(f"{card} .more", "(element.click(), true)")):
+            self.call("evaluate", SETTLE)
         titles = self.each(f"{card} th", "element.textContent")
         rows = self.each(f"{card} tbody tr", CELLS)
         return [dict(zip(titles, row)) for row in rows]
@@ -135,10 +149,32 @@ class Page:
 
     def spot(self, row, time, down=0.5):
         """Where a moment of a row is on the timeline."""
-        start, end = self.window()
+        start, end = map(float, self.each(".strips", "element.dataset.axis")[0].split())
         label = self.box(f".row-labels li[data-row={json.dumps(str(row))}]")
         return (self.point("Timeline", (time - start) / (end - start), 0)[0],
                 label["y"] + down * label["height"])
+
+    def hover(self, x, y):
+        """The tooltip's title, and its values."""
+        self.do("mouse.move", x, y)
+        return self.text(".tooltip strong"), self.pairs(".tooltip")
+
+    def details(self):
+        return self.text(f"{DETAILS} strong"), self.pairs(DETAILS)
+
+    def colour_at(self, x, y):
+        return self.call("evaluate", PIXEL % (x, y))
+
+    def legend(self):
+        return dict(self.each("main .legend li",
+                              "[element.textContent, element.firstChild.style.background]"))
+
+    def views(self):
+        return self.each("nav a", "new URLSearchParams(element.hash.slice(1)).get('view')")
+
+    def go(self, **state):
+        """Changes the address without loading the page again."""
+        self.do("evaluate", f"location.hash = {json.dumps(urllib.parse.urlencode(state))}")
 
     def click_line(self, start, end, share=0.5):
         self.do("mouse.click", *(a + share * (b - a) for a, b in zip(start, end)))
@@ -148,6 +184,10 @@ class Page:
         self.call("mouse.down")
         self.call("mouse.move", *self.point(canvas, end, down))
         self.do("mouse.up")
+
+    def values(self, title, key, column):
+        """One column of a card's table, by another."""
+        return {row[key]: row[column] for row in self.table(title)}
 
 
 @contextlib.contextmanager

@@ -102,7 +102,11 @@ export function Strips(props: Props): VNode {
   };
 
   return (
-    <div class="strips" data-drawn={`${picture.scene[0].from_s} ${picture.scene[0].to_s}`}>
+    <div
+      class="strips"
+      data-axis={`${period.from} ${period.to}`}
+      data-drawn={`${picture.scene[0].from_s} ${picture.scene[0].to_s}`}
+    >
       <RowLabels rows={rows} height={rowHeight} />
       <Canvas
         label="Timeline"
