@@ -4,18 +4,25 @@
 #include "pprof/analysis/traced.h"
 #include "pprof/view/routes.h"
 
+static struct cell trace_length(const struct served_run *run)
+{
+    return run && run->has_trace ? real_cell(seconds_of(run->trace.end)) : EMPTY_CELL;
+}
+
 static void put_facts(struct exchange *exchange)
 {
     const struct served_run *run = exchange->run;
     const struct served *served = exchange->served;
+    const struct served_run *other = served->run_count > 1 ? &served->runs[1] : NULL;
     const struct request *request = exchange->request;
     struct table table = exchange_table(
-        exchange, "facts", "name,size,trace_s,events,has_heap,is_running,other_run,from,to,ranks");
+        exchange, "facts",
+        "name,size,trace_s,events,has_heap,is_running,other_run,other_trace_s,from,to,ranks");
     TABLE_PUT(&table, text_cell(run->study.run.name), count_cell(run->study.run.size),
-              run->has_trace ? real_cell(seconds_of(run->trace.end)) : EMPTY_CELL,
+              trace_length(run),
               count_cell(run->has_trace ? trace_events_before(&run->trace, run->trace.end + 1) : 0),
               count_cell(run->has_heap), count_cell(run->is_running),
-              text_cell(served->run_count > 1 ? served->runs[1].study.run.name : NULL),
+              text_cell(other ? other->study.run.name : NULL), trace_length(other),
               text_cell(request_value(request, "from")), text_cell(request_value(request, "to")),
               text_cell(request_value(request, "ranks")));
     table_finish(&table);

@@ -166,10 +166,12 @@ def test_two_ranks_two_runs_and_a_prediction(page, ring, tmp_path):
         page.do("keyboard.press", "Enter")
         predicted = only(table("predict", "--cpu-speed", 2, ring))["predicted_s"]
         assert page.values("Prediction", "Run", "Time") == {"Measured": 30, "Predicted": predicted}
-    pprof("predict", "--cpu-speed", 2, "-o", tmp_path / "predicted", ring)
+    pprof("predict", "--cpu-speed", 0.5, "-o", tmp_path / "predicted", ring)
     with serving(ring, tmp_path / "predicted") as server:
         page.open(server.address, view="compare")
-        assert page.values("Changes", "Routine", "Relative")["work"] == pytest.approx(-0.5)
+        assert page.values("Changes", "Routine", "Relative")["work"] == pytest.approx(1)
+        page.drag("Timeline", 0.8, 0.9)
+        assert page.window()[0] > 33, "the longer run can be zoomed past the end of the other"
 
 
 def test_a_view_without_data_names_the_flag(page, tmp_path):

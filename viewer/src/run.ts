@@ -13,6 +13,7 @@ export interface Facts {
   has_heap: number;
   is_running: number;
   other_run: string | null;
+  other_trace_s: number | null;
   /** What an export was narrowed to. */
   from: string | null;
   to: string | null;
@@ -39,7 +40,8 @@ export const hasTrace = (): boolean => facts().trace_s !== null;
 const SHORTEST_WINDOW_S = 1e-8;
 
 export function wholePeriod(): Period {
-  const end = facts().trace_s ?? 0;
+  const showsBoth = get("view") === "compare" && get("compare", "runs") === "runs";
+  const end = Math.max(facts().trace_s ?? 0, (showsBoth && facts().other_trace_s) || 0);
   return { from: Number(facts().from ?? 0), to: Math.min(Number(facts().to ?? end), end) };
 }
 

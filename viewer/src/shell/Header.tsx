@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { cancelAll, isExport, pending } from "../api";
 import { seconds } from "../format";
 import { facts, hasTrace, isZoomed, period, wholePeriod, zoomTo } from "../run";
+import { get } from "../state";
 import { isDark, switchTheme } from "../theme";
 import { Field, NUMBER } from "../ui/controls";
 import { edition } from "../useAnswer";
@@ -24,11 +25,13 @@ function Window(): VNode {
 
 export function Header(): VNode {
   const { name, size, is_running } = facts();
+  // The live view asks all the time, and the button would blink.
+  const isLoading = pending.value.length > 0 && get("view") !== "live";
   return (
     <header class="top">
       <span class="brand">profmpi</span>
       <h1 title={name}>{name}</h1>
-      {pending.value.length > 0 && (
+      {isLoading && (
         <button class="busy" onClick={cancelAll} title="Stop loading (Esc)">
           Cancel
         </button>

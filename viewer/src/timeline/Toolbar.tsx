@@ -6,7 +6,7 @@ import { get, set, toggled } from "../state";
 import { Choice, ColourChoice, Field, RoutineFilter, Select } from "../ui/controls";
 import { INTERESTS } from "./interesting";
 import { LAYERS, type Layer } from "./links";
-import { STYLES } from "./overlay";
+import { OUTLINE, STYLES } from "./overlay";
 import { LEVELS, type Level } from "./rows";
 import { AddTrack } from "./Tracks";
 import { layers } from "./usePicture";
@@ -32,7 +32,7 @@ function LayerSwitch({ layer }: { layer: Layer }): VNode {
       onClick={() => set({ show: toggled(layers(), layer).join(",") || "none" })}
     >
       <svg width="18" height="10" aria-hidden="true">
-        {colour && !dashes && <line {...line} stroke-width={width + 2} />}
+        {colour && !dashes && <line {...line} stroke={OUTLINE} stroke-width={width + 2} />}
         <line {...line} {...pattern} stroke={(!dashes && colour) || "currentColor"} />
       </svg>
       {TITLES[layer]}

@@ -21,7 +21,7 @@ interface Placed {
 }
 
 /** Around lines that have a colour of their own. */
-const OUTLINE = "#10151c";
+export const OUTLINE = "#10151c";
 const REACH = 4;
 
 interface Style {

@@ -65,10 +65,8 @@ function thin(layer: Layer, figures: Figure[], total?: number): { kept: Figure[]
   const kept = own
     .filter((figure) => lengthOf(figure).to - lengthOf(figure).from >= least)
     .slice(0, MOST_LINKS);
-  return {
-    kept,
-    remark: kept.length < known ? `${count(kept.length)} of ${count(known)} ${layer}` : "",
-  };
+  const shown = kept.length ? ` (but for the longest ${count(kept.length)})` : "";
+  return { kept, remark: kept.length < known ? `${count(known)} ${layer}${shown}` : "" };
 }
 
 export function useOverlay(scene: Changes | null, picture: Asked<Picture>): Overlay {
@@ -99,7 +97,7 @@ export function useOverlay(scene: Changes | null, picture: Asked<Picture>): Over
   const cut = thinned.map(({ remark }) => remark).filter(Boolean);
   const stored = links.data?.messages.length ?? 0;
   const remarks = [
-    cut.length ? `the longest are drawn: ${cut.join(", ")}. Zoom in for the rest` : "",
+    cut.length ? `too many to draw: ${cut.join(", ")}. Zoom in to see them` : "",
     isExport && stored < (totals.messages ?? 0)
       ? `this file holds the ${count(stored)} longest messages`
       : "",

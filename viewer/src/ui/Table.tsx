@@ -16,6 +16,8 @@ export interface Column<Row> {
   most?: number;
   /** Gives a column of text more room. */
   isLong?: boolean;
+  /** Leaves it out if no row has a value. */
+  isOptional?: boolean;
 }
 
 interface Props<Row> {
@@ -65,7 +67,10 @@ function Cell<Row>({ row, column, most }: { row: Row; column: Column<Row>; most:
 }
 
 export function Table<Row>(props: Props<Row>): VNode {
-  const { rows, columns, first = 25, onPick, isPicked, fixed } = props;
+  const { rows, first = 25, onPick, isPicked, fixed } = props;
+  const columns = props.columns.filter(
+    ({ isOptional, value }) => !isOptional || rows.some((row) => value(row)),
+  );
   const [order, setOrder] = useState({ title: "", sign: 1 });
   const [added, setAdded] = useState(0);
   // A button for the last row or two would take their room.

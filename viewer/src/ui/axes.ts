@@ -1,6 +1,6 @@
 // Scales and axes for canvases.
 import { range, tickStep, ticks } from "d3-array";
-import { bytes, moment, type Format } from "../format";
+import { bytes, count as wholeNumber, moment, type Format } from "../format";
 import { hasTrace, panBy, zoomBy, zoomTo, type Period } from "../run";
 import { inks } from "../theme";
 import type { Gestures, Pen } from "./Canvas";
@@ -42,7 +42,8 @@ export function roundValues(
 ): number[] {
   if (isLogarithmic) return roundPowers({ from, to }, count);
   const unit = format === bytes ? 1024 ** Math.max(0, Math.floor(Math.log2(to) / 10)) : 1;
-  return ticks(from / unit, to / unit, count).map((value) => value * unit);
+  const values = ticks(from / unit, to / unit, count).map((value) => value * unit);
+  return format === wholeNumber || format === bytes ? values.filter(Number.isInteger) : values;
 }
 
 /** Without a format, the values are moments. */

@@ -1,14 +1,14 @@
 // The call tree, as a table that folds.
 import { sum } from "d3-array";
 import type { VNode } from "preact";
-import { swatchOf } from "../colours";
+import { mainGroup, ranking, swatchOf } from "../colours";
 import { count, percent, seconds } from "../format";
 import { metric, metrics, valueOf, type Metric } from "../metrics";
 import { MOST_PATHS } from "../requests";
 import { overRanks, shownRanks } from "../run";
 import { get, getList, getNumber, SEPARATOR, set, toggled } from "../state";
 import { heaviestFirst, useTree, type Branch } from "../tree";
-import { Card, Loaded } from "../ui/Card";
+import { Card, Empty, Loaded } from "../ui/Card";
 import { Dot, MetricSelect } from "../ui/controls";
 import { Table, type Column } from "../ui/Table";
 import { Crumbs, restrictTo } from "./Crumbs";
@@ -52,6 +52,14 @@ function Name({ line, flip }: { line: Line; flip: () => void }): VNode {
         </button>
       )}
     </div>
+  );
+}
+
+export function WithoutTimers(): VNode | null {
+  const own = ranking.value.filter(({ group }) => mainGroup(group) !== "MPI");
+  if (own.length !== 1 || own[0].name !== ".application") return null;
+  return (
+    <Empty text="Only MPI was timed. `profrun --functions` times the program's functions, and `profrun --sample` fills Samples." />
   );
 }
 
@@ -104,6 +112,7 @@ export function CallTree(): VNode {
       <Loaded asked={asked}>
         {() => <Table rows={linesOf(roots, flipped)} columns={columns} first={300} fixed />}
       </Loaded>
+      <WithoutTimers />
     </Card>
   );
 }

@@ -3,7 +3,7 @@ import { sum } from "d3-array";
 import type { VNode } from "preact";
 import { isExport } from "../api";
 import { BLUE, ORANGE } from "../colours";
-import { percent, signed } from "../format";
+import { amount, percent, signed, type Format } from "../format";
 import { metric, scope, SCOPES, valueOf } from "../metrics";
 import { facts, hasTrace, useReport } from "../run";
 import { get, getChoice, type Changes } from "../state";
@@ -14,6 +14,9 @@ import { Prediction } from "./Prediction";
 import { TwoTimelines } from "./TwoTimelines";
 
 type Change = { name: string; ratio: number | null };
+
+const relative: Format = (change) =>
+  change < 9 ? signed(percent)(change) : `${amount(1 + change)}×`;
 
 function Differences({ names, subjects }: { names: string[]; subjects: Changes }): VNode {
   const { name, format } = metric();
@@ -36,7 +39,7 @@ function Differences({ names, subjects }: { names: string[]; subjects: Changes }
   return (
     <Card
       title="Changes"
-      hint="mean over ranks, largest first"
+      hint={subjects.pair ? "largest first" : "mean over ranks, largest first"}
       tools={<Legend swatches={swatches} />}
       wide
     >
@@ -53,7 +56,7 @@ function Differences({ names, subjects }: { names: string[]; subjects: Changes }
               {
                 title: "Relative",
                 value: (row) => (row.ratio === null ? null : row.ratio - 1),
-                format: signed(percent),
+                format: relative,
               },
             ]}
           />

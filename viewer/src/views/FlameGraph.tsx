@@ -6,7 +6,7 @@ import { overRanks } from "../run";
 import { useTree } from "../tree";
 import { Card, Loaded } from "../ui/Card";
 import { ColourChoice, MetricSelect, RoutineFilter } from "../ui/controls";
-import { treeMetric } from "./CallTree";
+import { treeMetric, WithoutTimers } from "./CallTree";
 import { Crumbs } from "./Crumbs";
 import { Flames } from "./Flames";
 
@@ -35,6 +35,7 @@ export function FlameGraph(): VNode {
           />
         )}
       </Loaded>
+      <WithoutTimers />
     </Card>
   );
 }

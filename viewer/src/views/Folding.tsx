@@ -209,11 +209,14 @@ function Durations(): VNode {
           <Steps
             label="Durations"
             height={130}
-            xRange={{ from: rows[0].iteration, to: 1 + (max(rows, (row) => row.iteration) ?? 0) }}
+            xRange={{
+              from: rows[0].iteration - 0.5,
+              to: 0.5 + (max(rows, (row) => row.iteration) ?? 0),
+            }}
             xFormat={count}
             steps={rows.map(({ iteration, duration_s }) => ({
-              from: iteration,
-              to: iteration + 1,
+              from: iteration - 0.5,
+              to: iteration + 0.5,
               values: [duration_s],
             }))}
             layers={[{ label: "Duration", colour: BLUE }]}

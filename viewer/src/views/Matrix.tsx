@@ -28,7 +28,7 @@ interface Party {
 }
 
 export const SHADES = ["bytes", "messages", "mean_length"] as const;
-export const NO_MESSAGES = "No point-to-point message was sent here.";
+export const NO_MESSAGES = "No point-to-point message was recorded here.";
 const SIDES = ["rank", "host"] as const;
 const TOP = 34;
 

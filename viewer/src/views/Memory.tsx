@@ -144,6 +144,7 @@ function Holders(): VNode {
               },
               {
                 title: "Source",
+                isOptional: true,
                 value: (row) => row.file,
                 render: (row) => row.file && <SourceLink place={row} />,
               },

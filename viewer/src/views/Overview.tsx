@@ -30,7 +30,7 @@ function Advice(): VNode {
     cost_s ? `up to ${seconds(cost_s)}` : size ? bytes(size) : "";
   return (
     <Card title="Advice" hint="costliest first">
-      <Loaded asked={asked} empty="Nothing here costs enough to be worth mending.">
+      <Loaded asked={asked} empty="None of the faults that `pprof advise` knows costs much here.">
         {({ rows }) =>
           rows.map((row) => (
             <article class="finding">
@@ -43,8 +43,13 @@ function Advice(): VNode {
                 <Prose text={row.evidence} />
               </p>
               <p class="hint">
-                <Prose text={row.advice} /> {row.command && <code>{row.command}</code>}
+                <Prose text={row.advice} />
               </p>
+              {row.command && (
+                <p class="hint">
+                  <code>{row.command}</code>
+                </p>
+              )}
             </article>
           ))
         }

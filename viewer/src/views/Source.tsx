@@ -15,6 +15,8 @@ import { useAnswer } from "../useAnswer";
 
 interface Cost extends Place {
   time: number;
+  /** For a place without a source line. */
+  label: string;
   what: string;
   colour: string;
 }
@@ -75,20 +77,26 @@ export function Source(): VNode {
       return {
         ...row,
         time: row.time_s,
+        label: `${row.name} in ${row.function}`,
         what: `${row.name} in ${row.function}, ${plural(row.calls, "call")}`,
         colour: VERMILION,
       };
     }),
     ...(samples.data?.rows ?? []).map((row) => {
-      return { ...row, time: row.excl_s, what: `samples in ${row.function}`, colour: BLUE };
+      return {
+        ...row,
+        time: row.excl_s,
+        label: row.function ?? "",
+        what: `samples in ${row.function}`,
+        colour: BLUE,
+      };
     }),
   ]
     .filter((cost) => cost.time > 0)
     .sort((a, b) => b.time - a.time);
   // System libraries name their files by relative paths, which lead nowhere.
   const file = get("file") || costs.find((cost) => cost.file?.startsWith("/"))?.file;
-  const placeOf = (cost: Cost) =>
-    cost.file ? `${baseName(cost.file)}:${cost.line}` : (cost.function ?? "");
+  const placeOf = (cost: Cost) => (cost.file ? `${baseName(cost.file)}:${cost.line}` : cost.label);
   return (
     <div class={file || sites.isLoading ? "split roomy wide" : "pile wide"}>
       <Card

@@ -49,7 +49,6 @@ const legendOf = (rows: Share[]) => (
 function Clusters(): VNode {
   const asked = useReport<Cluster>(requests.clusters);
   const colourOf = (row: Cluster) => swatchOf(row.cluster).colour;
-  const ipc = { title: "IPC", value: (row: Cluster) => row.ipc, format: amount };
   return (
     <Card title="Clusters" hint="of bursts, the computation between two MPI calls" wide>
       <Loaded asked={asked} empty={NO_BURSTS}>
@@ -73,7 +72,7 @@ function Clusters(): VNode {
               { title: "Bursts", value: (row) => row.bursts, format: count },
               { title: "Mean", value: (row) => row.mean_s, format: seconds },
               { title: "Std. dev.", value: (row) => row.stddev_s, format: seconds },
-              ...(rows.some((row) => row.ipc) ? [ipc] : []),
+              { title: "IPC", value: (row) => row.ipc, format: amount, isOptional: true },
             ]}
           />
         )}

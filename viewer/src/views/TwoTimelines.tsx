@@ -1,6 +1,6 @@
 // Two timelines on one axis.
 import type { VNode } from "preact";
-import { isZoomed, period } from "../run";
+import { period } from "../run";
 import type { Changes } from "../state";
 import { GUTTER } from "../timeline/RowLabels";
 import { Strips } from "../timeline/Strips";
@@ -15,16 +15,13 @@ export function TwoTimelines({ sides }: { sides: Changes[] }): VNode {
   const [frame, width] = useWidth();
   const common = {
     fit: 8,
-    ...(isZoomed() ? period() : {}),
+    ...period(),
     columns: Math.max(100, width - GUTTER),
   };
   const pictures = [
     usePicture(width ? { ...common, ...sides[0] } : null, 12),
     usePicture(width ? { ...common, ...sides[1] } : null, 12),
   ];
-  // The second run may be the longer one.
-  const ends = pictures.map(({ data }) => data?.scene[0].to_s ?? 0);
-  const shown = isZoomed() ? period() : { from: 0, to: Math.max(period().to, ...ends) };
   return (
     <Card title="Timelines" wide>
       <div ref={frame}>
@@ -37,7 +34,7 @@ export function TwoTimelines({ sides }: { sides: Changes[] }): VNode {
                   picture={picture}
                   rows={picture.rows.map(({ row }) => ({ name: row, label: row }))}
                   rowHeight={Math.min(36, heightOfRows(picture.rows.length, ROOM))}
-                  period={shown}
+                  period={period()}
                 />
                 {at === 1 && <PictureLegend picture={picture} />}
               </>

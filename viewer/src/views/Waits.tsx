@@ -82,6 +82,7 @@ export function Waits(): VNode {
           path,
           {
             title: "Source",
+            isOptional: true,
             isLong: true,
             value: (row) => row.function ?? "",
             render: (row) => <SourceLink place={row} />,
