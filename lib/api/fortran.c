@@ -32,33 +32,45 @@ void prof_stop_(const char *name, unsigned length)
     prof_stop(copy, PLACE);
 }
 
-void prof_start_with_(const char *name, const char *key, const int *value, unsigned name_length,
-                      unsigned key_length)
-{
-    C_STRING(name_copy, name, name_length);
-    C_STRING(key_copy, key, key_length);
-    prof_start_with(name_copy, key_copy, *value, PLACE);
-}
+/* Those that take a number come in each kind that the module's generic interfaces name. */
+#define WITH_VALUE(symbol, function, type)                                                         \
+    void symbol(const char *name, const char *key, const type *value, unsigned name_length,        \
+                unsigned key_length)                                                               \
+    {                                                                                              \
+        C_STRING(name_copy, name, name_length);                                                    \
+        C_STRING(key_copy, key, key_length);                                                       \
+        function(name_copy, key_copy, *value, PLACE);                                              \
+    }
 
-void prof_stop_with_(const char *name, const char *key, const int *value, unsigned name_length,
-                     unsigned key_length)
-{
-    C_STRING(name_copy, name, name_length);
-    C_STRING(key_copy, key, key_length);
-    prof_stop_with(name_copy, key_copy, *value, PLACE);
-}
+#define WITH_NUMBER(symbol, function, type)                                                        \
+    void symbol(const char *name, const type *number, unsigned length)                             \
+    {                                                                                              \
+        C_STRING(copy, name, length);                                                              \
+        function(copy, *number);                                                                   \
+    }
 
-void prof_phase_start_(const char *name, const int *step, unsigned length)
-{
-    C_STRING(copy, name, length);
-    prof_phase_start(copy, *step);
-}
+#define STOP_PHASE(name, step) prof_phase_stop(name, step, PLACE)
+#define EVENT(name, value) prof_event(name, (double)(value))
+#define EVENT_HERE(name, value) prof_event_here(name, (double)(value))
 
-void prof_phase_stop_(const char *name, const int *step, unsigned length)
-{
-    C_STRING(copy, name, length);
-    prof_phase_stop(copy, *step, PLACE);
-}
+WITH_VALUE(prof_start_with_, prof_start_with, int32_t)
+WITH_VALUE(prof_start_with_int64_, prof_start_with, int64_t)
+WITH_VALUE(prof_stop_with_, prof_stop_with, int32_t)
+WITH_VALUE(prof_stop_with_int64_, prof_stop_with, int64_t)
+WITH_NUMBER(prof_phase_start_, prof_phase_start, int32_t)
+WITH_NUMBER(prof_phase_start_int64_, prof_phase_start, int64_t)
+WITH_NUMBER(prof_phase_stop_, STOP_PHASE, int32_t)
+WITH_NUMBER(prof_phase_stop_int64_, STOP_PHASE, int64_t)
+WITH_NUMBER(prof_count_, prof_count, int64_t)
+WITH_NUMBER(prof_count_int32_, prof_count, int32_t)
+WITH_NUMBER(prof_event_, EVENT, double)
+WITH_NUMBER(prof_event_real32_, EVENT, float)
+WITH_NUMBER(prof_event_int32_, EVENT, int32_t)
+WITH_NUMBER(prof_event_int64_, EVENT, int64_t)
+WITH_NUMBER(prof_event_here_, EVENT_HERE, double)
+WITH_NUMBER(prof_event_here_real32_, EVENT_HERE, float)
+WITH_NUMBER(prof_event_here_int32_, EVENT_HERE, int32_t)
+WITH_NUMBER(prof_event_here_int64_, EVENT_HERE, int64_t)
 
 void prof_group_(const char *pattern, const char *groups, unsigned pattern_length,
                  unsigned groups_length)
@@ -80,12 +92,6 @@ void prof_group_off_(const char *group, unsigned length)
     prof_group_switch(copy, 0);
 }
 
-void prof_count_(const char *name, const int64_t *amount, unsigned length)
-{
-    C_STRING(copy, name, length);
-    prof_count(copy, *amount);
-}
-
 /* A path travels in an 8-byte integer. */
 void prof_capture_(prof_path *path)
 {
@@ -95,18 +101,6 @@ void prof_capture_(prof_path *path)
 void prof_run_under_(const prof_path *path, prof_path *before)
 {
     *before = prof_run_under(*path);
-}
-
-void prof_event_(const char *name, const double *value, unsigned length)
-{
-    C_STRING(copy, name, length);
-    prof_event(copy, *value);
-}
-
-void prof_event_here_(const char *name, const double *value, unsigned length)
-{
-    C_STRING(copy, name, length);
-    prof_event_here(copy, *value);
 }
 
 void prof_metadata_(const char *key, const char *text, unsigned key_length, unsigned text_length)

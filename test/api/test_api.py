@@ -187,7 +187,7 @@ def test_fortran(tmp_path):
         "step [2] => padded => level [n=3]": 1, "OLD CODE": 1}
     assert only(table("flat", tmp_path), name="padded")["excl_cells"] == 20
     assert {row["name"]: row["mean"] for row in table("events", tmp_path)} == {
-        "residual": 0.75, "X": 2}
+        "residual": 0.75, "kinds": pytest.approx(2.5), "X": 2}
     assert only(table("info", tmp_path), key="metadata.solver")["value"] == "cg"
 
 
