@@ -92,11 +92,29 @@ static const char *merged_method(const char *name, size_t suffix, struct pool *p
     return pool_printf(pool, "%s%s", qualified_name(head, false, pool), name + suffix);
 }
 
+/* The length of the enclosing function, as gcc or clang spell it, in a lambda's name; or 0. */
+static size_t before_lambda(const char *name)
+{
+    static const char *const marks[] = {"::<lambda(", "::(anonymous class)::operator()("};
+    int depth = 0;
+    for (const char *at = name; *at && depth >= 0; at++) {
+        for (size_t i = 0; depth == 0 && i < COUNT_OF(marks); i++)
+            if (strncmp(at, marks[i], strlen(marks[i])) == 0)
+                return (size_t)(at - name);
+        depth += (strchr("<([", *at) != NULL) - (strchr(">)]", *at) != NULL);
+    }
+    return 0;
+}
+
 const char *timer_name_shown(const char *name, enum name_style style, struct pool *pool)
 {
     name = demangled(name, pool);
     if (style == NAMES_FULL)
         return name;
+    size_t enclosing = style == NAMES_MERGED ? before_lambda(name) : 0;
+    if (enclosing)
+        return pool_printf(pool, "%s::<lambda>",
+                           timer_name_shown(pool_copy(pool, name, enclosing), style, pool));
 
     /* A signature may end in the template's arguments: "void f(T) const [with T = int]". */
     size_t arguments = opening_of(name, strlen(name), '[', ']');

@@ -25,8 +25,13 @@ CHANGED = [  # in full, short and merged
     ("A::operator unsigned int() const", "A::operator unsigned int", "A::operator unsigned int"),
     ("operators::Sum add<int>(int)", "add<int>", "add"),
     ("Ring<int>::area [3]", "Ring<int>::area [3]", "Ring::area [3]"),
+    ("f<int>(int)::<lambda(auto:1)> [with auto:1 = int]",
+     "f<int>(int)::<lambda(auto:1)> [with auto:1 = int]", "f::<lambda>"),
+    ("auto f(int)::(anonymous class)::operator()(int) const",
+     "f(int)::(anonymous class)::operator()", "f::<lambda>"),
+    ("void each(F) [with F = main()::<lambda(int)>]", "each [F = main()::<lambda(int)>]", "each"),
 ]
-UNCHANGED = ["step [3]", "solve (coarse)", "a < b", "copy A<int>::x to y", "main()::<lambda(int)>",
+UNCHANGED = ["step [3]", "solve (coarse)", "a < b", "copy A<int>::x to y",
              "_Znonsense", "_ZTS::x", "()", "[]", ""]
 MANGLED = [
     ("_ZTS4Ring::area", "Ring::area", "Ring::area"),
