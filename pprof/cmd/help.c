@@ -9,8 +9,8 @@ static const char introduction[] =
     "Usage: pprof [REPORT] [options] [RUN...] [RANK...]\n"
     "\n"
     "Reports on a run that profmpi measured. RUN is a run's folder, a folder of runs,\n"
-    "of which the newest is read (default: .), or a folder of TAU's profiles. A bare\n"
-    "number selects a rank.\n";
+    "of which the newest is read (default: .), a folder of TAU's profiles, or an\n"
+    "OTF2 or Paraver trace. A bare number selects a rank.\n";
 
 static const char conclusion[] =
     "\n"

@@ -42,7 +42,7 @@ def test_every_exported_function_is_wrapped(mpi):
     wrapped = symbols(LIB / f"libprofmpi-{mpi.name}.a")
     assert {name for name in wrapped if name.startswith("MPI_")} == functions
     assert wrapped - symbols(LIB / "libprofmpi.so.1") == {
-        name for name in wrapped if name.startswith(("prof", "ompt_"))}
+        name for name in wrapped if name.startswith(("prof", "ompt_", "__cyg_"))}
     assert len(functions) > 400
     if mpi.config("LIBRARY").endswith("libmpich.so.12.2.2"):
         assert len(functions) == 619
