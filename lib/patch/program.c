@@ -28,26 +28,15 @@ static const char *const never_patched[] = {
 static const char *const runtimes[] = {
     "libstdc++", "libc++", "libm.so", "libm-2", "libmvec",  "libgfortran", "libquadmath",
     "libgomp",   "libomp", "libiomp", "libmpi", "libopen-", "libatomic"};
-/* Runtimes that look up the return addresses on their stacks in tables of their own. */
-static const char *const stack_walkers[] = {"__morestack", "_ZN2v88internal", "runtime.gogo",
-                                            "caml_start_program", "mono_jit_init"};
-static const char *const foreign_parts[] = {"_Unwind_",
-                                            "uw_",
-                                            "__asan",
-                                            "__tsan",
-                                            "__msan",
-                                            "__lsan",
-                                            "__ubsan",
-                                            "__sanitizer",
-                                            "__interceptor",
-                                            "_ZN6__asan",
-                                            "_ZN6__tsan",
-                                            "_ZN6__msan",
-                                            "_ZN6__lsan",
-                                            "_ZN7__ubsan",
-                                            "_ZN11__sanitizer",
-                                            "_ZNK11__sanitizer",
-                                            "_ZN14__interception"};
+/* Runtimes that look up the return addresses on their stacks in tables of their own. A
+ * sanitizer also has threads on which nothing may call the C library. */
+static const char *const stack_walkers[] = {"__morestack",        "_ZN2v88internal", "runtime.gogo",
+                                            "caml_start_program", "mono_jit_init",   "__asan_init",
+                                            "__tsan_init",        "__msan_init",     "__lsan_init"};
+/* The unwinder and the sanitizers, where they are linked into the program. */
+static const char *const foreign_symbols[] = {"_Unwind_", "uw_", "__interceptor", "___interceptor"};
+static const char *const foreign_namespaces[] = {
+    "__asan", "__tsan", "__msan", "__lsan", "__ubsan", "__sanitizer", "__sancov", "__interception"};
 
 struct job {
     const struct function_rules *rules;
@@ -70,13 +59,20 @@ struct work {
     bool walks_stacks;
 };
 
+static bool is_foreign(const char *symbol)
+{
+    for (const char *at = symbol; (at = strstr(at, "__")); at++)
+        if (STARTS_WITH_ANY(at, foreign_namespaces))
+            return true;
+    return STARTS_WITH_ANY(symbol, foreign_symbols);
+}
+
 static void consider(void *context, const struct module_function *found)
 {
     struct work *work = context;
     survey_mark_target(&work->survey, found->address);
     work->walks_stacks |= found->size > 0 && STARTS_WITH_ANY(found->symbol, stack_walkers);
-    if (found->size > 0 && found->function != &unselected_function &&
-        !STARTS_WITH_ANY(found->symbol, foreign_parts))
+    if (found->size > 0 && found->function != &unselected_function && !is_foreign(found->symbol))
         buffer_append(&work->candidates, &(struct candidate){found->address, found->function},
                       sizeof(struct candidate));
 }

@@ -10,8 +10,11 @@ uint32_t gate_state_mask;
 static void remove_patch(void *patch)
 {
     /* A thread of a forked child learns here that it must take no lock. */
-    if (measured_thread())
-        patch_remove(patch);
+    if (!measured_thread())
+        return;
+    struct aside aside = step_aside();
+    patch_remove(patch);
+    step_back(aside);
 }
 
 void enter_slowly(struct gate *gate)

@@ -61,6 +61,8 @@ static void add_stub(void *address)
 {
     if (!measured_thread())
         return;
+    /* The program may stand in for what we call here, with patched functions. */
+    struct aside aside = step_aside();
     pthread_mutex_lock(&lock);
     if (!stub_find((uintptr_t)address) && !(is_full = used == written && !write_page())) {
         const struct stub_record *_Atomic *bucket = &stub_buckets[stub_bucket((uintptr_t)address)];
@@ -71,6 +73,7 @@ static void add_stub(void *address)
         used += STUB_SIZE;
     }
     pthread_mutex_unlock(&lock);
+    step_back(aside);
     if (is_full)
         note("patched functions are called from more than %zu places; calls from further ones are "
              "not timed. Select fewer functions.",

@@ -45,6 +45,13 @@ def test_clangs_hooks_miss_the_exits_of_an_exception(tmp_path):
 
 
 @each_way
+def test_a_virtual_destructor_counts_once_for_each_object(way, tmp_path):
+    profile(way, "deleting.cpp", tmp_path)
+    assert calls_in(tmp_path) == {"main": 1, "Shape::~Shape()": 2, "Shape::~Shape().deleting": 1,
+                                  "Shape::fillD0()": 1}
+
+
+@each_way
 def test_fortran(way, tmp_path):
     profile(way, "solver.f90", tmp_path, flags=["-O0"], compiler="gfortran")
     assert paths_in(tmp_path)["main => MAIN__ => sweep_ => solver::relax"] == 6

@@ -8,7 +8,7 @@ import pytest
 
 from support.build import SOURCE
 from support.commands import only, pprof, run, table
-from support.functions import build, calls_in, each_way, paths_in, profile
+from support.functions import COUNTED, build, calls_in, each_way, paths_in, profile
 from support.jobs import assert_consistent
 from support.mpi import messages
 
@@ -155,3 +155,21 @@ def test_instructions_are_as_long_as_objdump_says():
     program = build("lengths.c", SOURCE / "lib/patch/instruction.c")
     assert subprocess.run([program], input="\n".join(codes), text=True, capture_output=True,
                           check=True).stdout == ""
+
+
+@each_way
+def test_a_program_that_stands_in_for_the_c_library(way, tmp_path):
+    result = profile(way, "interposer.c", tmp_path, flags=["-rdynamic"],
+                     options=["--throttle-calls=100", "--throttle-below=1s"])
+    assert (result.stdout, result.stderr) == ("done\n", "")
+    assert paths_in(tmp_path, 1)["work => tiny"] < 2000
+    assert "count_protection" not in calls_in(tmp_path)
+
+
+def test_a_module_that_holds_a_sanitizer_is_left_alone(tmp_path):
+    result = profile("patches", COUNTED["c"][0], tmp_path, compiler="gcc",
+                     flags=["-fsanitize=address", "-static-libasan"],
+                     env={"ASAN_OPTIONS": "detect_leaks=0"})
+    [message] = messages(result)
+    assert result.stdout == "done\n" and "none of the selected functions" in message
+    assert "runtime" in only(table("functions", tmp_path), name="relax")["reason"]

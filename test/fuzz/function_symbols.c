@@ -21,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             REQUIRE(list.items[i].file < list.paths.size);
             spell_symbol(&name, list.items[i].name);
             REQUIRE(name.size <= strlen(list.items[i].name));
+            spell_deleting_destructor(&name);
         }
         buffer_free(&name);
         symbol_list_free(&list);

@@ -128,6 +128,7 @@ size_t module_functions_visit(const struct loaded_module *module, function_visit
         if (!is_scaffolding(symbol->name)) {
             written += symbol->size > 0;
             spell_symbol(&name, symbol->name);
+            spell_deleting_destructor(&name);
             struct function_source source = {
                 .file = file_of(&list, symbol), .line = symbol->line, .library = module->path};
             found.function = function_if_selected(&name, source, symbol->name);

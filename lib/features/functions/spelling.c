@@ -7,6 +7,7 @@
 #include "lib/base/prefixes.h"
 
 #define FORTRAN_MODULE_MARK "_MOD_"
+#define DELETING_END "D0Ev"
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *size, int *status);
 
@@ -29,6 +30,28 @@ void spell_symbol(struct buffer *name, const char *symbol)
         else if (symbol[length] == '.')
             length += 1 + strspn(symbol + length + 1, "0123456789");
     }
+}
+
+/* Whether an identifier, behind its length as in "5Shape", ends here. */
+static bool identifier_ends_at(const char *symbol, const char *end)
+{
+    for (const char *at = symbol; at < end; at++) {
+        char *identifier = NULL;
+        if (*at >= '1' && *at <= '9' && strtol(at, &identifier, 10) == end - identifier)
+            return true;
+    }
+    return false;
+}
+
+void spell_deleting_destructor(struct buffer *name)
+{
+    const char *symbol = buffer_text(name);
+    if (strncmp(symbol, "_Z", 2) != 0 || name->size < strlen("_Z" DELETING_END))
+        return;
+    const char *kind = symbol + name->size - strlen(DELETING_END);
+    if (strcmp(kind, DELETING_END) == 0 &&
+        (identifier_ends_at(symbol, kind) || !identifier_ends_at(symbol, kind + strlen("D0"))))
+        buffer_append_text(name, ".deleting");
 }
 
 static demangler *find_demangler(void)

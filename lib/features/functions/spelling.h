@@ -7,6 +7,9 @@
 /* Without the suffix of a copy that the compiler made, such as ".isra.0". C++ stays mangled. */
 void spell_symbol(struct buffer *name, const char *symbol);
 
+/* What `delete` calls for a virtual destructor reads like it and calls it, so it gets a suffix. */
+void spell_deleting_destructor(struct buffer *name);
+
 /* Demangles in place, as pprof would. This may call malloc. */
 void spell_readably(struct buffer *name);
 
