@@ -64,7 +64,10 @@ static void add_stub(void *address)
     /* The program may stand in for what we call here, with patched functions. */
     struct aside aside = step_aside();
     pthread_mutex_lock(&lock);
-    if (!stub_find((uintptr_t)address) && !(is_full = used == written && !write_page())) {
+    bool is_new = !stub_find((uintptr_t)address);
+    if (is_new)
+        is_full = used == written && !write_page();
+    if (is_new && !is_full) {
         const struct stub_record *_Atomic *bucket = &stub_buckets[stub_bucket((uintptr_t)address)];
         struct stub_record *record = (struct stub_record *)(stub_pool + STUB_POOL_SIZE + used);
         record->return_address = (uintptr_t)address;

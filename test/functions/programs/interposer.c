@@ -32,22 +32,22 @@ KEPT void *malloc(size_t size)
     return block;
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     void *(*volatile allocate)(size_t) = malloc;
-    return allocate(count * size);
+    return allocate(nmemb * size);
 }
 
-void *realloc(void *old, size_t size)
+void *realloc(void *ptr, size_t size)
 {
     void *block = malloc(size);
-    size_t old_size = old ? ((size_t *)old)[-2] : 0;
-    return old ? memcpy(block, old, size < old_size ? size : old_size) : block;
+    size_t old_size = ptr ? ((size_t *)ptr)[-2] : 0;
+    return ptr ? memcpy(block, ptr, size < old_size ? size : old_size) : block;
 }
 
-void free(void *block)
+void free(void *ptr)
 {
-    (void)block;
+    (void)ptr;
 }
 
 KEPT void count_protection(void)
@@ -55,10 +55,10 @@ KEPT void count_protection(void)
     sink += 3;
 }
 
-int mprotect(void *start, size_t size, int access)
+int mprotect(void *addr, size_t len, int prot)
 {
     count_protection();
-    return (int)syscall(SYS_mprotect, start, size, access);
+    return (int)syscall(SYS_mprotect, addr, len, prot);
 }
 
 KEPT void tiny(void)
