@@ -142,7 +142,7 @@ static void put_call(struct writer *out, const struct instruction *instruction, 
     } else {
         out->failed |= instruction->uses_stack_pointer || instruction_extension(instruction) != 2;
         put_copy(out, instruction, code);
-        jump[instruction->modrm_at] ^= (2 ^ 4) << 3;
+        jump[instruction->modrm_at] ^= (0x2 ^ 0x4) << 3; /* from call to jmp */
     }
     jump[-4] = (uint8_t)(out->at - jump);
     put(out, &(uintptr_t){(uintptr_t)code + instruction->length}, sizeof(uintptr_t));
