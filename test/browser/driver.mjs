@@ -8,7 +8,10 @@ const browser = await require("playwright-core").chromium.launch({
   executablePath: process.argv[2],
   args: ["--disable-gpu", "--disable-quic", "--no-proxy-server"],
 });
-const page = await browser.newPage({ viewport: { width: 1400, height: 860 } });
+const page = await browser.newPage({
+  viewport: { width: 1400, height: 860 },
+  reducedMotion: "reduce",
+});
 page.setDefaultTimeout(60000);
 
 const seen = { problems: [], requests: [] };

@@ -15,7 +15,9 @@ from support.commands import environment_with
 
 HAS_VIEWER = has("MICROHTTPD") and bool(
     CONFIG.get("NODE") or (SOURCE / "viewer/dist/viewer.html").exists())
-HAS_BROWSER = HAS_VIEWER and bool(CONFIG.get("NODE") and shutil.which("chromium"))
+# The shell is Chromium without its windows, which take much time even when nobody sees them.
+CHROMIUM = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+HAS_BROWSER = HAS_VIEWER and bool(CONFIG.get("NODE") and CHROMIUM)
 needs_viewer = pytest.mark.skipif(not HAS_VIEWER, reason="this build lacks Node or libmicrohttpd")
 
 # Answers bring further requests, so it takes several calm frames in a row.
@@ -105,8 +107,13 @@ class Page:
         assert self.call("problems") == []
 
     def open(self, address, **state):
-        self.call("goto", "about:blank")
-        self.do("goto", f"{address}#{urllib.parse.urlencode(state)}" if state else address)
+        target = f"{address}#{urllib.parse.urlencode(state)}" if state else address
+        if self.call("evaluate", "location.href").split("#")[0] != address:
+            self.do("goto", target)
+        else:
+            # Going there would keep the page, as only the part after the # differs.
+            self.call("evaluate", f"history.replaceState(null, '', {json.dumps(target)})")
+            self.do("reload")
 
     def each(self, selector, expression):
         """The expression's value for each `element` that the selector finds."""
@@ -192,7 +199,7 @@ class Page:
 
 @contextlib.contextmanager
 def browsing():
-    command = [CONFIG["NODE"], SOURCE / "test/browser/driver.mjs", shutil.which("chromium")]
+    command = [CONFIG["NODE"], SOURCE / "test/browser/driver.mjs", CHROMIUM]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
                           text=True) as driver:
         yield Page(driver)

@@ -89,7 +89,7 @@ export function Loaded<T>({ asked, empty, quiet, children }: LoadedProps<T>): VN
   return (
     <div class={isLoading ? "stale" : ""}>
       {isEmpty ? <Empty text={empty} /> : children(data)}
-      {!quiet && !isEmpty && <Notes notes={data.notes.filter((n) => n.severity !== "hint")} />}
+      {!quiet && <Notes notes={data.notes.filter((n) => n.severity !== "hint")} />}
     </div>
   );
 }
