@@ -14,7 +14,8 @@ $(BUILD)/bin/profcxx $(BUILD)/bin/proffc: $(BUILD)/bin/profcc
 	ln -sf profcc $@
 
 ifneq ($(LIBCLANG_LIBS),)
-profcc: $(LIB)/profmpi/rewrite $(LIB)/profmpi/source_timers.h $(BUILD)/include/prof_auto.h
+profcc: $(LIB)/profmpi/rewrite $(LIB)/profmpi/source_timers.h $(BUILD)/include/prof_auto.h \
+	$(LIB)/profmpi/libclang/stdatomic.h
 
 $(OBJ)/bin/rewrite/%.o: OBJECT_FLAGS := $(LIBCLANG_CPPFLAGS)
 $(BUILD)/tidy/bin/rewrite/%: PROJECT_FLAGS += $(LIBCLANG_CPPFLAGS)
@@ -24,6 +25,10 @@ $(LIB)/profmpi/rewrite: $(call objects,$(wildcard bin/rewrite/*.c)) $(PROFCC_SHA
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBCLANG_LIBS) $(RUNTIME_LIBS) -o $@
 
 $(LIB)/profmpi/source_timers.h: bin/rewrite/source_timers.h
+	mkdir -p $(@D)
+	cp $< $@
+
+$(LIB)/profmpi/libclang/stdatomic.h: bin/rewrite/libclang_stdatomic.h
 	mkdir -p $(@D)
 	cp $< $@
 endif

@@ -105,7 +105,8 @@ int main(int argc, char **argv)
     if (question)
         return show_answer(&job, question);
 
-    if (job.rules.count && makes_code && job.line.stage == STAGE_LINK && !job.line.is_partial)
+    bool links = makes_code && job.line.stage == STAGE_LINK && !job.line.is_partial;
+    if (request->selection && job.rules.count && links)
         link_selection_in(&job);
     if (through_ir)
         return hooks_compile_through_ir(&job);

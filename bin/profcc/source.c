@@ -36,7 +36,8 @@ static void add_pair(struct word_list *list, const char *first, const char *seco
 }
 
 /* gcc's headers of intrinsics use builtins that clang lacks, so clang's own go before them. */
-static void add_system_folders(const struct dialect *dialect, struct word_list *out)
+static void add_system_folders(const char *prefix, const struct dialect *dialect,
+                               struct word_list *out)
 {
 #ifdef LIBCLANG_HEADERS
     bool has_own = false;
@@ -44,8 +45,10 @@ static void add_system_folders(const struct dialect *dialect, struct word_list *
         const char *folder =
             i < dialect->system_folders.count ? dialect->system_folders.items[i] : NULL;
         bool is_compilers = folder && access(TEXT("%s/stdarg.h", folder), F_OK) == 0;
-        if (!has_own && (is_compilers || !folder))
+        if (!has_own && (is_compilers || !folder)) {
+            add_pair(out, "-isystem", TEXT("%s/" PARSING_HEADERS, prefix));
             add_pair(out, "-isystem", LIBCLANG_HEADERS);
+        }
         has_own |= is_compilers;
         /* clang's headers go on to the next of their name, which must be the C library's. */
         if (folder)
@@ -54,7 +57,7 @@ static void add_system_folders(const struct dialect *dialect, struct word_list *
     if (dialect->system_folders.count)
         words_add(out, "-nostdinc");
 #else
-    (void)dialect, (void)out;
+    (void)prefix, (void)dialect, (void)out;
 #endif
 }
 
@@ -83,7 +86,7 @@ static void add_clang_options(const struct job *job, const struct argument *sour
         }
     }
     add_pair(out, "-I", TEXT("%s/include", job->toolchain.prefix));
-    add_system_folders(dialect, out);
+    add_system_folders(job->toolchain.prefix, dialect, out);
 }
 
 static void add_each(struct word_list *out, const char *option, const struct word_list *values)

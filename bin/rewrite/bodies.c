@@ -118,6 +118,21 @@ void bodies_forbid(struct bodies *bodies, struct unit *unit, CXCursor cursor)
         brace_at(bodies, place)->hazard = "its macro is also used for other blocks";
 }
 
+/* gcc lets no type be defined there, not even inside a lambda. */
+static bool is_in_unevaluated_operand(const struct file *file, size_t token)
+{
+    for (int depth = 0; token-- > 1;) {
+        depth += token_is(file, token, ")");
+        if (!token_is(file, token, "("))
+            continue;
+        if (depth > 0)
+            depth--;
+        else if (is_among(token_text(file, token - 1), "decltype sizeof noexcept typeid"))
+            return true;
+    }
+    return false;
+}
+
 static const char *timer_for(const struct brace *brace)
 {
     const struct routine *first = brace->routines.items[0];
@@ -129,10 +144,13 @@ static const char *timer_for(const struct brace *brace)
     }
     /* Other files, and branches that libclang skipped, may use a macro for other functions. */
     const struct file *file = brace->place.file;
-    bool in_macro = file->tokens.items[token_from(file, brace->place.offset)].in_directive;
+    size_t token = token_from(file, brace->place.offset);
+    bool in_macro = file->tokens.items[token].in_directive;
     const char *place = one_place && !in_macro ? place_literal(first->name_place) : "PROFMPI_HERE_";
     if (one_name && !in_macro)
         return TEXT("PROFMPI_TIMER_(%s, %s)", string_literal(first->symbol), place);
+    if (is_lambda(first) && is_in_unevaluated_operand(file, token))
+        return TEXT("PROFMPI_TIMER_(__PRETTY_FUNCTION__, %s)", place);
     return TEXT("PROFMPI_OWN_TIMER_(%s)", place);
 }
 

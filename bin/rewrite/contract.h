@@ -10,6 +10,7 @@
 #define REWRITE_CONTRACT_H
 
 #define REWRITER "lib/profmpi/rewrite"
+#define PARSING_HEADERS "lib/profmpi/libclang"
 #define TIMERS_HEADER "lib/profmpi/source_timers.h"
 #define SOURCE_FOLDER "source"
 

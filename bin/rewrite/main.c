@@ -1,8 +1,11 @@
 /* Writes copies of a source and of the user's headers, with timers. See contract.h. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "bin/rewrite/choice.h"
 #include "bin/rewrite/contract.h"
@@ -13,11 +16,30 @@
 #include "pprof/util/folder.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define MOST_CPU_SECONDS 300
 
 static _Noreturn void fail(const char *reason)
 {
     fputs(reason, stdout);
     exit(1);
+}
+
+static void fail_for_time(int signal)
+{
+    static const char reason[] = "rewriting it takes too long";
+    (void)signal;
+    _exit(write(STDOUT_FILENO, reason, sizeof reason - 1) > 0 ? 1 : 2);
+}
+
+/* A file on which libclang never ends must not stop the build. */
+static void limit_time(void)
+{
+    struct rlimit limit;
+    signal(SIGXCPU, fail_for_time);
+    if (getrlimit(RLIMIT_CPU, &limit) == 0 && limit.rlim_cur > MOST_CPU_SECONDS) {
+        limit.rlim_cur = MOST_CPU_SECONDS;
+        setrlimit(RLIMIT_CPU, &limit);
+    }
 }
 
 static void take_option(struct wishes *wishes, const char *word)
@@ -153,6 +175,7 @@ int main(int argc, char **argv)
     static struct unit unit = {.wishes = &wishes};
     static struct records records = {.unit = &unit};
     read_wishes(&wishes, argc - 1, argv + 1);
+    limit_time();
     choice_load(wishes.selection);
     parse(&unit);
     includes_redirect(&unit);

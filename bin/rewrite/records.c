@@ -272,6 +272,10 @@ static void add_known_call(struct records *records, const struct routine *caller
     else if (!caller->is_dependent && !callee.is_of_library && !clang_equalCursors(pattern, cursor))
         record_instance(records, pattern,
                         readable_name(take_text(clang_Cursor_getMangling(cursor)), &texts));
+    else if (records->unit->wishes->is_cxx && !caller->is_dependent && !callee.is_of_library &&
+             cursor.kind == CXCursor_FunctionDecl && !is_templated(cursor))
+        /* As its timer is called, in case it is compiled some other way. */
+        callee.name = readable_name(take_text(clang_Cursor_getMangling(cursor)), &texts);
     if (!caller->is_dependent && is_class(clang_getCursorSemanticParent(cursor)))
         record_type(records, clang_getCursorType(clang_getCursorSemanticParent(cursor)));
     /* The parameters of a library's routine would be most of the database. */

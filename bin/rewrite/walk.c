@@ -96,6 +96,15 @@ static bool is_body(const struct context *context, CXCursor cursor, CXCursor par
             clang_equalLocations(clang_getCursorLocation(parent), body));
 }
 
+/* Of the inner lambda in `[f = [] {}] {}`, libclang visits only the children. */
+static void visit_capture(struct context context, CXCursor capture)
+{
+    CXCursor variable = clang_getCursorReferenced(capture), value = last_child(variable);
+    if (value.kind == CXCursor_LambdaExpr &&
+        clang_equalLocations(clang_getCursorLocation(variable), clang_getCursorLocation(capture)))
+        visit_routine(context, value);
+}
+
 static bool is_own(struct unit *unit, CXCursor cursor)
 {
     const struct file *file = expanded_place(unit, clang_getCursorLocation(cursor)).file;
@@ -142,6 +151,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         case CXCursor_DeclRefExpr:
             if (context.routine)
                 record_mention(walk->records, context.routine, cursor);
+            break;
+        case CXCursor_VariableRef:
+            visit_capture(context, cursor);
             break;
         case CXCursor_CompoundStmt:
         case CXCursor_InitListExpr:

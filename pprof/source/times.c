@@ -108,14 +108,19 @@ static uint32_t best_of(struct matcher *matcher, struct candidates candidates, c
     return best;
 }
 
+/* One that the database knows only by its calls. */
+static uint32_t undefined_routine(const struct matcher *matcher, const char *timer)
+{
+    struct candidates declared = candidates_for(&matcher->by_name, ~hash_text(timer));
+    return declared.list.count ? declared.list.items[0] : NO_INDEX;
+}
+
 static uint32_t routine_of(struct matcher *matcher, uint32_t name)
 {
     const struct catalog *catalog = &matcher->subject->study->run.catalog;
     const char *timer = catalog_name(catalog, name)->text;
-    if (catalog_name(catalog, name)->is_mpi) {
-        struct candidates declared = candidates_for(&matcher->by_name, ~hash_text(timer));
-        return declared.list.count ? declared.list.items[0] : NO_INDEX;
-    }
+    if (catalog_name(catalog, name)->is_mpi)
+        return undefined_routine(matcher, timer);
     const struct function_info *info = catalog_function(catalog, name);
     if (!info)
         return NO_INDEX;
@@ -130,6 +135,8 @@ static uint32_t routine_of(struct matcher *matcher, uint32_t name)
         routine =
             best_of(matcher, candidates_for(&matcher->by_line, line_key(info->file, info->line)),
                     timer, info);
+    if (routine == NO_INDEX)
+        routine = undefined_routine(matcher, catalog_name(catalog, name)->text);
     matcher->ambiguous += routine == SEVERAL;
     return routine == SEVERAL ? NO_INDEX : routine;
 }
@@ -139,7 +146,7 @@ static void index_routines(struct matcher *matcher)
     const struct program *program = &matcher->subject->program;
     for (uint32_t i = 0; i < program->routines.count; i++) {
         const struct source_routine *routine = program_routine(program, i);
-        if (routine->is_of_library)
+        if (routine->is_of_library || strcmp(routine->kind, "declared") == 0)
             add_candidate(&matcher->by_name, ~hash_text(routine->name), i);
         if (routine->place.file == NO_INDEX)
             continue;

@@ -22,6 +22,7 @@ def test_endings_after_the_jvm_has_used_sigsegv(java, how, status, hook, expecte
     result = profile(tmp_path, "Endings", how, java=java, status=status)
     assert "profmpi:" not in result.stderr
     assert how == "crash" or result.stdout == "100\n" + "hook\n" * hook
+    assert [path.name.split(".")[0] for path in tmp_path.glob("*.prof")] == ["java"]
     assert only(table("nodes", tmp_path))["status"] == expected
     rows = table("flat", tmp_path)
     assert only(rows, name="Endings.end(String)")["thread"] == 0

@@ -81,6 +81,21 @@ def test_what_cannot_be_rewritten_is_compiled_as_it_is(text, reason, tmp_path):
     assert run_and_count(tmp_path) == {"main": 1}
 
 
+def test_a_file_that_libclang_never_finishes(tmp_path):
+    write(tmp_path, {"a.c": """#if defined __clang__ && __INCLUDE_LEVEL__ < 60
+#include "a.c"
+#include "a.c"
+#endif
+#if __INCLUDE_LEVEL__ == 0
+int main(void) { return 0; }
+#endif
+"""})
+    result = run("sh", "-c", 'ulimit -S -t 1; "$0" --compiler=gcc --source a.c && ./a.out', PROFCC,
+                 cwd=tmp_path)
+    assert "compiled without timers, since rewriting it takes too long" in result.stderr
+
+
+@needs_libclang
 def test_standard_input_is_compiled_as_it_is(tmp_path):
     result = wrap("gcc", "--source", "-c", "-xc", "-", "-o", "a.o", cwd=tmp_path)
     assert "compiled without timers" in result.stderr and (tmp_path / "a.o").exists()

@@ -94,7 +94,7 @@ def test_each_way_to_name_the_program_gives_the_same(built, tmp_path):
     for words in ([], ["app", "libshapes.so"], ["main.o", "shapes.o", "app"], [tmp_path / "all.a"],
                   [tmp_path / "lean"]):
         assert column("path", *words, "--strict", cwd=built) == CALLS
-    assert only(table("source", "app", cwd=built), name="measure(const Shape &)")["kind"] == \
+    assert only(table("source", "app", cwd=built), name="measure(Shape const&)")["kind"] == \
         "declared"
 
 
@@ -152,6 +152,21 @@ def test_a_rebuilt_program_gives_no_wrong_lines(tmp_path):
         assert column("line", *words, cwd=tmp_path) == [2, 1]
         assert column("text", "files", *words, cwd=tmp_path) == ["same"]
     assert column("text", "files", "plain", cwd=tmp_path) == ["changed"]
+
+
+@needs_libclang
+def test_a_callee_with_hooks_has_its_times(tmp_path):
+    write(tmp_path, {"a.cpp": """extern "C" int plain(int);
+int hooked(const char *);
+int main() { return plain(0) + plain(0) + hooked(""); }
+""", "b.cpp": """extern "C" int plain(int n) { return n; }
+int hooked(const char *text) { return *text; }
+"""})
+    wrap("g++", "--functions", "-c", "b.cpp", cwd=tmp_path)
+    wrap("g++", "--source", "a.cpp", "b.o", cwd=tmp_path)
+    run("./a.out", cwd=tmp_path)
+    assert [(row["name"], row["calls"]) for row in table("source", tmp_path)] == [
+        ("main", 1), ("plain", 2), ("hooked(char const*)", 1)]
 
 
 def test_namesakes_of_two_libraries_stay_apart(tmp_path):

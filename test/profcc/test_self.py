@@ -21,7 +21,7 @@ def test_pprof_with_timers_passes_its_tests(tmp_path):
                     ignore=shutil.ignore_patterns("obj", "tidy", "fuzz", "mpi5", "pprof", "unit"))
     made = run("make", f"-j{os.cpu_count()}", f"BUILD={build}", f"CC={PROFCC} --mpi=none --loops",
                build / "bin/pprof", cwd=SOURCE, timeout=1800)
-    assert made.stderr == ""
+    assert not made.stderr, made.stderr
 
     # The tests clear the settings, and must not meet pprof's own runs among theirs.
     timed = (build / "bin/pprof").rename(build / "bin/timed-pprof")

@@ -109,6 +109,40 @@ int main() { return open(0) + brief(0); }
 
 
 @needs_libclang
+def test_lambdas_in_a_type_and_in_a_capture(tmp_path):
+    write(tmp_path, {"a.cpp": """using Same = decltype([](int n) { return n; });
+int main()
+{
+    auto named = [](short n) { return n; };
+    auto outer = [named, inner = [](char n) { return n; }] { return inner(0) + inner(named(0)); };
+    return Same()(0) + outer();
+}
+"""})
+    build("g++", tmp_path, "--source", "-std=c++20", "a.cpp")
+    assert run_and_count(tmp_path) == {
+        "main": 1, "<lambda(int)>": 1, "main::{lambda(short)#1}::operator()(short) const": 1,
+        "main::{lambda(char)#2}::operator()(char) const": 2,
+        "main::{lambda()#3}::operator()() const": 1}
+
+
+@needs_libclang
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_headers_that_each_compiler_has_its_own_of(compiler, tmp_path):
+    headers = "float iso646 limits stdalign stdatomic stdbool stdnoreturn tgmath unwind".split()
+    write(tmp_path, {"a.c": "".join(f"#include <{name}.h>\n" for name in headers) + """
+_Static_assert(__STDC_HOSTED__, "");
+int main(void)
+{
+    static atomic_size_t count;
+    atomic_fetch_add(&count, 1);
+    return (int)fabs((double)atomic_load(&count)) - 1;
+}
+"""})
+    build(compiler, tmp_path, "--source", "a.c")
+    assert run_and_count(tmp_path) == {"main": 1}
+
+
+@needs_libclang
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_c89_as_windows_saves_it(compiler, tmp_path):
     old = """\ufeff#include \\
