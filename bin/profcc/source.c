@@ -69,6 +69,8 @@ static void add_clang_options(const struct job *job, const struct argument *sour
     bool is_cxx = source->language == LANGUAGE_CXX;
     words_split(out, is_cxx ? "-xc++ -fsized-deallocation -fconstexpr-steps=100000000" : "-xc");
     words_split(out, "-Wno-everything -fbracket-depth=2048");
+    /* gcc's omp.h gives this attribute an argument, and libclang may have no omp.h of its own. */
+    words_add(out, "-D__malloc__(...)=__malloc__");
     if (dialect->standard)
         words_add(out, TEXT("-std=%s", dialect->standard));
     /* With -fopenmp, libclang would hide all that stands under a pragma. */

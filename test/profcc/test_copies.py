@@ -77,7 +77,8 @@ def test_what_cannot_be_rewritten_is_compiled_as_it_is(text, reason, tmp_path):
     write(tmp_path, {"odd.c": text, "a.c": "int odd(void);\nint main(void) { return odd(); }\n"})
     [warning] = wrap("gcc", "--source", "-Werror", "-MD", "a.c", "odd.c", "-o", "program",
                      cwd=tmp_path).stderr.splitlines()
-    assert warning.startswith("profcc: warning: odd.c: compiled without timers") and reason in warning
+    assert warning.startswith("profcc: warning: odd.c: compiled without timers")
+    assert reason in warning
     assert run_and_count(tmp_path) == {"main": 1}
 
 
@@ -134,7 +135,8 @@ def test_link_time_optimisation_and_kept_copies(tmp_path):
 
 
 def test_an_interrupted_build_leaves_no_copy(tmp_path):
-    write(tmp_path, {"a.c": "int main(void) { return 0; }\n", "scratch/keep": "", "slow": """#!/bin/sh
+    write(tmp_path, {"a.c": "int main(void) { return 0; }\n", "scratch/keep": "",
+                     "slow": """#!/bin/sh
 case "$*" in *profcc-*) touch started; exec sleep 60 ;; esac
 exec cc "$@"
 """})

@@ -129,6 +129,8 @@ int main()
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_headers_that_each_compiler_has_its_own_of(compiler, tmp_path):
     headers = "float iso646 limits stdalign stdatomic stdbool stdnoreturn tgmath unwind".split()
+    if compiler == "gcc":
+        headers.append(run("gcc", "-print-file-name=include").stdout.strip() + "/omp")
     write(tmp_path, {"a.c": "".join(f"#include <{name}.h>\n" for name in headers) + """
 _Static_assert(__STDC_HOSTED__, "");
 int main(void)
