@@ -45,7 +45,7 @@ static double add_segment(struct spectrum *spectrum, const struct note *notes, s
         double complex *own = sums + notes[i].tone * spectrum->end;
         double real = 1, imaginary = 0, cosine = creal(rotation), sine = cimag(rotation);
         for (size_t step = 0; step < spectrum->end; step++) {
-            own[step] += CMPLX(real, imaginary);
+            own[step] += real + imaginary * I;
             double next = real * cosine - imaginary * sine;
             imaginary = real * sine + imaginary * cosine;
             real = next;
