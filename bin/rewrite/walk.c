@@ -100,6 +100,8 @@ static bool is_body(const struct context *context, CXCursor cursor, CXCursor par
 static void visit_capture(struct context context, CXCursor capture)
 {
     CXCursor variable = clang_getCursorReferenced(capture), value = last_child(variable);
+    /* It belongs to the function around both. */
+    context.routine = context.routine ? context.routine->outer : NULL;
     if (value.kind == CXCursor_LambdaExpr &&
         clang_equalLocations(clang_getCursorLocation(variable), clang_getCursorLocation(capture)))
         visit_routine(context, value);

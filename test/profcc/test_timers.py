@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from support.commands import run
+from support.commands import run, table
 from support.functions import COUNTED, bare, calls_in, paths_in, sources_of, uftrace_calls
 from support.profcc import PROGRAMS, STRICT, needs_libclang, run_and_count, timers, wrap, write
 
@@ -123,6 +123,7 @@ int main()
         "main": 1, "<lambda(int)>": 1, "main::{lambda(short)#1}::operator()(short) const": 1,
         "main::{lambda(char)#2}::operator()(char) const": 2,
         "main::{lambda()#3}::operator()() const": 1}
+    assert "main => main::{lambda at 5:34}" in [row["path"] for row in table("source", tmp_path)]
 
 
 @needs_libclang
