@@ -99,7 +99,8 @@ static bool covers_survey(const struct trace *trace, const struct prediction *pr
     double useful = 0, tolerance = LARGEST_SHARE_MISSED * span->length_s.max;
     for (size_t i = 0; i < prediction->rank_count; i++)
         useful += prediction->ranks[i].useful_s / (double)prediction->rank_count;
-    return prediction->rank_count >= span->length_s.count &&
+    return trace->processes.count >= study->run.size &&
+           prediction->rank_count >= span->length_s.count &&
            (is_whole || (fabs(prediction->measured_s - span->length_s.max) <= tolerance &&
                          fabs(useful - span->useful_s.mean) <= tolerance));
 }

@@ -489,6 +489,17 @@ def test_serialisation_and_transfer(tmp_path):
     assert (values["serialisation"], values["transfer"]) == approx((0.5, 40 / 44))
 
 
+def test_no_transfer_efficiency_without_every_rank(tmp_path):
+    job = Job(2)
+    for thread in job.threads:
+        thread.timer("MPI_Barrier", 1, 2)
+    run = job.write(tmp_path, alter=lambda thread, _, payload: (
+        None if thread.process.rank else (0, payload)))
+    (run / "profile.pmpi").write_bytes(job.processes[0].profile(2))
+    assert [row["metric"] for row in table("efficiency", run)] == [
+        "parallel", "load_balance", "communication"]
+
+
 def test_efficiency_needs_the_mpi_calls_in_the_trace(tmp_path):
     def metrics(hidden):
         job = Job(1)
