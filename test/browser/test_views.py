@@ -55,6 +55,15 @@ def test_bars_by_routine_and_group_and_one_routine_across_ranks(page, planted):
     assert page.values("Profile", "Group", "Time")["USER"] == 120 + 1.5
 
 
+def test_a_column_of_many_ranks_has_their_mean_and_their_highest(page, tmp_path):
+    with serving(ring_job(size=192, on_a_host=16).write(tmp_path)) as server:
+        page.open(server.address, view="profile", routine="work")
+        assert column_of(page, "One routine across ranks", 1, 96) == (
+            "Ranks 2-3", {"work": "13.5 s", "Highest rank": "15.0 s"})
+        page.go(view="overview")
+        assert "12, from node0 to node11" in page.text()
+
+
 def test_any_counter_is_a_metric(page, toured, tour):
     page.open(toured, view="profile")
     page.do("selectOption", "select[aria-label=Metric]", "cpu_time")

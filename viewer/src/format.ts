@@ -10,6 +10,7 @@ function digits(value: number): string {
 export function seconds(value: number): string {
   const size = Math.abs(value);
   if (size === 0) return "0";
+  if (size >= 1e5) return `${size >= 3.6e6 ? count(value / 3600) : digits(value / 3600)} h`;
   if (size >= 1000) return `${count(value)} s`;
   if (size >= 0.9995) return `${digits(value)} s`;
   if (size >= 0.9995e-3) return `${digits(value * 1e3)} ms`;

@@ -149,7 +149,7 @@ function Traced(): VNode {
         </Card>
         <aside>
           <Details item={picked?.item} />
-          <WindowProfile mayAsk={!picture.isLoading && picture.data !== undefined} />
+          <WindowProfile mayAsk={scene !== null && !picture.isLoading} />
         </aside>
       </div>
     </>

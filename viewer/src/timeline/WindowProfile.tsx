@@ -4,6 +4,7 @@ import { isExport } from "../api";
 import { swatchOf, type Routine } from "../colours";
 import { seconds } from "../format";
 import type { Measures } from "../metrics";
+import { rankPhrase } from "../ranks";
 import { requests } from "../requests";
 import { chosenRanks, isZoomed, useReport } from "../run";
 import { get, set } from "../state";
@@ -17,7 +18,11 @@ export function WindowProfile({ mayAsk }: { mayAsk: boolean }): VNode {
   return (
     <Card
       title="Exclusive time"
-      hint={chosenRanks() ? `${covered}, ${chosenRanks()}` : `in the ${covered}`}
+      hint={
+        chosenRanks()
+          ? `${covered}, ${rankPhrase(chosenRanks()).toLowerCase()}`
+          : `in the ${covered}`
+      }
     >
       <Loaded asked={{ ...asked, isLoading: asked.isLoading || !mayAsk }} quiet>
         {({ rows }) => (

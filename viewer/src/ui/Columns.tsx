@@ -14,6 +14,8 @@ export interface Stack {
   title: string;
   parts: (Swatch & { value: number })[];
   more?: Pair[];
+  /** A level to mark, where the column is a mean. */
+  peak?: number;
 }
 
 interface Props {
@@ -31,7 +33,7 @@ interface Props {
 const WIDEST = 90;
 
 export function Columns({ label, axis, stacks, format, height = 220, mean, onPick }: Props): VNode {
-  const highest = max(stacks, (stack) => sum(stack.parts, (part) => part.value)) || 1;
+  const highest = max(stacks, (stack) => stack.peak ?? sum(stack.parts, (part) => part.value)) || 1;
   const draw = (pen: Pen, x: Scale, y: Scale) => {
     const room = x(1) - x(0);
     const width = Math.min(WIDEST, room > 5 ? room * 0.8 : room);
@@ -45,6 +47,8 @@ export function Columns({ label, axis, stacks, format, height = 220, mean, onPic
         pen.fillRect(x(at + 0.5) - width / 2, y(base), width, y(base + value) - y(base));
         return base + value;
       }, 0);
+      pen.fillStyle = inks.value.text;
+      if (stack.peak) pen.fillRect(x(at + 0.5) - width / 2, y(stack.peak) - 1, width, 2);
       const half = pen.measureText(stack.label).width / 2;
       const hasRoom = x(at + 0.5) - half >= x(0) && x(at + 0.5) + half <= x(stacks.length);
       pen.fillStyle = inks.value.faint;

@@ -76,8 +76,12 @@ function Grid({
     pen.fillText("Receiver", left + side / 2, 7);
     parties.forEach(({ label }, at) => {
       pen.textAlign = "center";
-      if (at % Math.ceil((left - 14) / cell) === 0)
-        pen.fillText(label, left + (at + 0.5) * cell, TOP - 9, left);
+      const middle = left + (at + 0.5) * cell;
+      if (
+        at % Math.ceil((left - 14) / cell) === 0 &&
+        middle + pen.measureText(label).width / 2 <= width
+      )
+        pen.fillText(label, middle, TOP - 9, left);
       pen.textAlign = "right";
       if (at % Math.ceil(18 / cell) === 0)
         pen.fillText(label, left - 6, TOP + (at + 0.5) * cell, left - 22);

@@ -64,7 +64,7 @@ function Efficiency(): VNode {
   );
   return (
     <Card title="Efficiency" hint="100% is no loss">
-      <Loaded asked={asked} empty="Efficiency needs a run that uses MPI." quiet>
+      <Loaded asked={asked} empty="Efficiency needs a run that uses MPI.">
         {({ rows }) =>
           rows.map(({ metric, value, meaning }) => (
             <div class="gauge" data-metric={metric} data-value={value}>
@@ -90,7 +90,7 @@ function Groups(): VNode {
   );
   return (
     <Card title="Time by group" hint={`exclusive, ${overRanks()}`}>
-      <Loaded asked={asked}>
+      <Loaded asked={asked} quiet>
         {({ rows }) => (
           <Table
             rows={rows}
@@ -141,11 +141,19 @@ function Leaders(): VNode {
 }
 
 const MAIN_FACTS = ["command", "started", "directory", "hosts", "mpi_library", "converted_from"];
+const MOST_HOSTS = 6;
+
+function fewHosts(list: string): string {
+  const hosts = list.split(", ");
+  if (hosts.length <= MOST_HOSTS) return list;
+  return `${count(hosts.length)}, from ${hosts[0]} to ${hosts.at(-1)}`;
+}
 
 export function Overview(): VNode {
   const asked = useAnswer<Rows<{ key: string; value: string }>>(requests.info);
   const all = asked.data?.rows ?? [];
   const known = new Map(all.map(({ key, value }) => [key, value]));
+  known.set("hosts", fewHosts(known.get("hosts") ?? ""));
   const figures: Pair[] = [
     ["Run time", known.has("wall_s") ? seconds(Number(known.get("wall_s"))) : "…"],
     ["Ranks", count(facts().size)],
