@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/launcher.h"
 #include "lib/base/message.h"
 #include "lib/core/modules.h"
 #include "lib/core/notes.h"
@@ -151,8 +152,14 @@ static void wait_for_all_ranks(int rank)
     }
 }
 
-static bool all_ranks_answer(int rank)
+static bool all_ranks_answer(int rank, int ranks)
 {
+    if (ranks == 1 && launcher()->ranks > 1) {
+        note("%d processes were started, but each is an MPI job of its own: use the launcher of "
+             "the MPI that the program was built with",
+             launcher()->ranks);
+        return false;
+    }
     if (!process_settings()->collectives)
         return false;
     if (presence_is_partial()) {
@@ -177,8 +184,8 @@ void job_started(int result)
     spawn_find_parent(job.parent);
     describe(&job);
 
-    uses_collectives =
-        all_ranks_answer(job.rank) && PMPI_Comm_dup(MPI_COMM_WORLD, &our_comm) == MPI_SUCCESS;
+    uses_collectives = all_ranks_answer(job.rank, job.ranks) &&
+                       PMPI_Comm_dup(MPI_COMM_WORLD, &our_comm) == MPI_SUCCESS;
     presence_withdraw();
     if (uses_collectives) {
         follow_rank_0(job.rank);

@@ -246,6 +246,13 @@ def test_a_late_rank_is_waited_for_with_a_hint_about_unprofiled_ones(tmp_path, m
     assert_whole_ring(tmp_path, 2)
 
 
+def test_the_launcher_of_another_mpi_is_named_as_the_cause(mpi, tmp_path):
+    other = mpi_named("mpich" if mpi.name == "openmpi" else "openmpi")
+    result = other.run(2, linked(mpi), cwd=tmp_path)
+    assert ["use the launcher of the MPI" in line for line in messages(result)] == [True, True]
+    assert [statuses(folder) for folder in runs_in(tmp_path)] == [{0: "complete"}] * 2
+
+
 def test_programs_without_mpi_under_mpiexec_make_one_run_each(mpi, tmp_path):
     mpi.run(3, "bash", "-c", '"$0" /bin/true; "$0" /bin/echo; true', PROFRUN, cwd=tmp_path)
     assert [(folder.name.split(".")[0], sorted(read_run(folder).ranks))
