@@ -43,7 +43,8 @@ static void add_process(struct survey *survey, const struct profile *profile,
         struct pool pool = {0};
         const char *status = profile_status(profile, &pool);
         const struct thread *main_thread = &profile->threads.items[0];
-        if (main_thread->open_node != NO_INDEX && main_thread->open_node > 0)
+        if (process->status != STATUS_FINALIZING && main_thread->open_node != NO_INDEX &&
+            main_thread->open_node > 0)
             status =
                 pool_printf(&pool, "%s, in %s", status, thread_place(main_thread, catalog, &pool));
         rank_set_add(map_get(&survey->statuses, status, strlen(status)), rank, rank);
