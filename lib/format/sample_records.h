@@ -2,6 +2,8 @@
 #ifndef FORMAT_SAMPLE_RECORDS_H
 #define FORMAT_SAMPLE_RECORDS_H
 
+#include <stdint.h>
+
 #define MOST_SAMPLE_FRAMES 512
 #define MOST_SAMPLE_COUNTERS 32
 
@@ -16,6 +18,11 @@ enum sample_code {
     CODE_LOSS,
     CODE_FIRST_SKIPPABLE = 64,
     CODE_DELAY = CODE_FIRST_SKIPPABLE,
+};
+
+/* How often a thread has left its CPU: to sleep, and because another's turn had come. */
+struct switches {
+    uint64_t voluntary, forced;
 };
 
 enum sample_loss {

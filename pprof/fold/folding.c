@@ -22,6 +22,8 @@
 #define UNLIKELY_GAP 7
 /* Of the time, as CPU time. */
 #define BUSY 0.5
+/* An object that is used this much less than on average has only blurred into a stretch. */
+#define FAINT 0.05
 
 struct boundaries {
     LIST(double) positions; /* in order, from 0 to 1 */
@@ -159,16 +161,25 @@ static void bound_rates(struct boundaries *boundaries, const struct curve *curve
 
 static const char *leading_object(const struct folding *folding, double from, double to)
 {
-    uint64_t *counts = allocate(folding->objects.count, sizeof *counts), most = 0;
+    struct {
+        double here, anywhere;
+    } *uses = allocate(folding->objects.count, sizeof *uses);
+    double most = 0;
     const char *leader = NULL;
     for (size_t i = 0; i < folding->access_sums.count; i++) {
         const struct access_key *key = map_key(&folding->access_sums, i);
         const struct access_sums *sums = map_value(&folding->access_sums, i);
-        if ((key->place + 1.0) / ACCESS_BINS > from && (double)key->place / ACCESS_BINS < to &&
-            (counts[key->object] += sums->accesses) > most)
-            most = counts[key->object], leader = object_of(folding, key->object)->name;
+        uses[key->object].anywhere += (double)sums->accesses;
+        if ((key->place + 1.0) / ACCESS_BINS > from && (double)key->place / ACCESS_BINS < to)
+            uses[key->object].here += (double)sums->accesses;
     }
-    free(counts);
+    for (size_t i = 0; i < folding->objects.count; i++) {
+        if (uses[i].here <= most)
+            continue;
+        most = uses[i].here;
+        leader = most < FAINT * (to - from) * uses[i].anywhere ? NULL : object_of(folding, i)->name;
+    }
+    free(uses);
     return leader;
 }
 

@@ -71,10 +71,13 @@ struct folding {
     uint32_t rank;
     struct modes modes;
     uint32_t mode;
-    uint64_t instances;   /* that were folded */
-    double seconds;       /* of a mean one */
-    uint64_t samples;     /* in them */
-    uint64_t all_samples; /* in any instance */
+    uint64_t instances;         /* that were folded */
+    uint64_t instances_of_data; /* those of them whose accesses were */
+    double seconds;             /* of a mean one */
+    double waited_s;            /* for a core, beside that */
+    double absorbed_s;          /* the same, within it */
+    uint64_t samples;           /* in them */
+    uint64_t all_samples;       /* in any instance */
 
     struct map codes;      /* to struct code */
     LIST(struct dot) dots; /* in order of position; a fair choice if there are very many */

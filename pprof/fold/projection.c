@@ -12,6 +12,9 @@
 #define MOST_ACCESSES 3000
 /* The runtime can only estimate a sample's delay. dots_settle() takes back what is too much. */
 #define DELAY_MARGIN 1.25
+/* An access has no CPU time to place it by. So those in instances that waited for a core are left
+ * out, unless fewer than this share did not wait. */
+#define ENOUGH_CALM 0.1
 
 struct projector {
     struct folding *folding;
@@ -19,7 +22,8 @@ struct projector {
     struct naming *naming;
     struct coder coder;
     uint64_t accesses;
-    double ns, stolen_ns;
+    double ns, stolen_ns, waited_ns, absorbed_ns;
+    bool has_enough_calm;
     struct unbounded *unbounded; /* or NULL */
 
     /* Of the current thread. */
@@ -27,6 +31,7 @@ struct projector {
     struct instance instance;
     double delay_ns;   /* for which the thread had been stopped at the time of a clock sample */
     double stalled_ns; /* by the instance's samples so far */
+    double passed_ns, run_ns; /* of the instance at its last clock sample, with and without waits */
 };
 
 /* A clock runs on while the thread is stopped for a sample. */
@@ -117,17 +122,27 @@ static bool classify_instance(struct projector *projector)
            mode_of(&folding->modes, reader->own_ns, reader->meter.gained) == folding->mode;
 }
 
+static bool takes_accesses(const struct projector *projector)
+{
+    return projector->reader.stalls.waited_ns == 0 || !projector->has_enough_calm;
+}
+
 static bool take_instance(struct projector *projector)
 {
     struct folding *folding = projector->folding;
     const struct instance_reader *reader = &projector->reader;
     bool is_folded = classify_instance(projector);
-    projector->stalled_ns = 0;
+    projector->stalled_ns = projector->passed_ns = projector->run_ns = 0;
     if (projector->unbounded)
         unbounded_next_instance(projector->unbounded, is_folded);
     if (!is_folded)
         return false;
     folding->instances++;
+    folding->instances_of_data += takes_accesses(projector);
+    projector->waited_ns += reader->stalls.waited_ns;
+    if (reader->stalls.costs.waits == WAITS_ABSORBED)
+        projector->absorbed_ns += time_off_cpu(instance_ns(projector->instance),
+                                               reader->meter.gained[reader->stalls.cpu_time]);
     projector->ns += reader->own_ns;
     for (size_t i = 0; i < folding->counters.count; i++) {
         folding->counters.items[i].gained += gain_of(projector, i);
@@ -137,17 +152,35 @@ static bool take_instance(struct projector *projector)
     return true;
 }
 
+/* From the instance's start, without its waits for a core. Where the CPU time is unknown, what is
+ * left of those is spread evenly. */
+static double time_run(struct projector *projector, const struct sample *sample)
+{
+    const struct instance_reader *reader = &projector->reader;
+    double passed_ns = (double)(sample->time - projector->instance.start);
+    if (reader->stalls.waited_ns == 0)
+        return passed_ns;
+    uint32_t cpu = reader->stalls.cpu_time;
+    if (sample->kind == SAMPLE_CLOCK && sample->counters[cpu] != NO_VALUE) {
+        projector->passed_ns = passed_ns;
+        projector->run_ns = (double)sample->counters[cpu] - (double)reader->meter.at_start[cpu];
+    }
+    return projector->run_ns + (passed_ns - projector->passed_ns) *
+                                   (reader->meter.gained[cpu] - projector->run_ns) /
+                                   (instance_ns(projector->instance) - projector->passed_ns);
+}
+
 static void project_sample(struct projector *projector, const struct sample *sample)
 {
     bool is_clock = sample->kind == SAMPLE_CLOCK;
-    double ns = (double)(sample->time - projector->instance.start) - projector->stalled_ns -
-                (is_clock ? projector->delay_ns : 0);
+    double ns =
+        time_run(projector, sample) - projector->stalled_ns - (is_clock ? projector->delay_ns : 0);
     double position = ns / projector->reader.own_ns;
     if (is_clock)
         add_dot(projector, sample, position);
-    else
+    else if (takes_accesses(projector))
         add_access(projector, sample, within_instance(position));
-    projector->stalled_ns += is_clock ? projector->reader.stalls.cost_ns : 0;
+    projector->stalled_ns += is_clock ? projector->reader.stalls.costs.sample_ns : 0;
 }
 
 static void project_thread(struct projector *projector, size_t thread)
@@ -164,7 +197,7 @@ static void project_thread(struct projector *projector, size_t thread)
             ? 0
             : DELAY_MARGIN * (double)evidence->samples.threads.items[sampled].delay;
     projector->stolen_ns =
-        fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.cost_ns);
+        fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.costs.sample_ns);
     struct sample_reader *samples =
         sample_reader_open(&evidence->samples, sampled, evidence->part.from, evidence->part.to,
                            SAMPLES_OF_CLOCK | SAMPLES_OF_DATA | SAMPLES_WITH_COUNTERS);
@@ -187,19 +220,24 @@ static void project_thread(struct projector *projector, size_t thread)
     instance_reader_close(&projector->reader);
 }
 
-static void find_modes(struct folding *folding, const struct subject *subject, size_t place)
+/* Returns how many instances did not wait for a core. */
+static uint64_t find_modes(struct folding *folding, const struct subject *subject, size_t place)
 {
+    uint64_t calm = 0;
     const struct traced_part *part = &subject->evidence->part;
     folding->modes.work = subject->loop.source == LOOP_OF_SAMPLES ? NO_INDEX : folding->known.work;
     for (size_t end = end_of_rank(part, place); place < end; place++) {
         struct instance_reader reader;
         if (!instance_reader_open(&reader, subject, part->threads.items[place]))
             continue;
-        for (struct instance instance; instance_reader_next(&reader, &instance);)
+        for (struct instance instance; instance_reader_next(&reader, &instance);) {
             modes_add(&folding->modes, reader.own_ns, reader.meter.gained);
+            calm += reader.stalls.waited_ns == 0;
+        }
         instance_reader_close(&reader);
     }
     modes_find(&folding->modes);
+    return calm;
 }
 
 static struct folding folding_of(const struct subject *subject, size_t place)
@@ -231,11 +269,13 @@ void folding_project(struct folding *folding, const struct subject *subject, siz
 {
     const struct traced_part *part = &subject->evidence->part;
     *folding = folding_of(subject, place);
-    find_modes(folding, subject, place);
+    double calm = (double)find_modes(folding, subject, place);
     struct naming *naming = &subject->evidence->naming;
     struct projector projector = {.folding = folding,
                                   .subject = subject,
                                   .naming = naming,
+                                  .has_enough_calm =
+                                      calm >= ENOUGH_CALM * (double)folding->modes.ns.count,
                                   .coder = {.naming = naming, .codes = &folding->codes}};
     if (subject->loop.source == LOOP_OF_SAMPLES)
         projector.unbounded = unbounded_new(folding->counters.count);
@@ -243,6 +283,8 @@ void folding_project(struct folding *folding, const struct subject *subject, siz
         project_thread(&projector, part->threads.items[place]);
     double instances = fmax((double)folding->instances, 1);
     folding->seconds = projector.ns / instances / 1e9;
+    folding->absorbed_s = projector.absorbed_ns / instances / 1e9;
+    folding->waited_s = projector.waited_ns / instances / 1e9;
     for (size_t i = 0; i < folding->counters.count; i++)
         folding->counters.items[i].gained /=
             instances * (folding->counters.items[i].is_time ? 1e9 : 1);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "pprof/fold/pictures.h"
+#include "pprof/structure/preemption.h"
 #include "pprof/structure/reports.h"
 #include "pprof/util/folder.h"
 #include "pprof/util/units.h"
@@ -156,6 +157,10 @@ static void take(struct fold_report *report, struct folding *folding, unsigned h
             "the %s come in several modes, of which the most frequent is folded; --by mode "
             "lists them, and --mode N takes another",
             folding->plural);
+    preemption_tell(folding->waited_s, folding->seconds, "that time is left out", study->messages);
+    preemption_tell(folding->absorbed_s, folding->seconds,
+                    "that blurs the positions, unless --mode N takes a shorter mode",
+                    study->messages);
     report->made++;
     if (report->output != OUTPUT_TABLE) {
         LIST_APPEND(report->kept, *folding);

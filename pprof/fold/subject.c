@@ -89,7 +89,7 @@ bool subject_visit_rank(struct subject *subject, size_t place)
     main_loop_find(&subject->loop, subject->evidence, place);
     if (subject->loop.source == LOOP_NONE)
         return false;
-    subject->loop_stall_ns = loop_stall_cost(&subject->loop, subject->evidence);
+    subject->loop_stalls = loop_stall_costs(&subject->loop, subject->evidence);
     return true;
 }
 
@@ -133,15 +133,16 @@ static bool next_of_timer(void *reader, struct instance *call, uint64_t *place)
 }
 
 /* Leaves the reader at the first call. */
-static double open_calls(struct instance_reader *reader)
+static struct stall_costs open_calls(struct instance_reader *reader)
 {
     const struct evidence *evidence = reader->subject->evidence;
     const struct traced_part *part = &evidence->part;
     reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
-    double cost_ns = stall_cost(&evidence->samples, part, reader->thread, next_of_timer, reader);
+    struct stall_costs costs =
+        stall_costs_of(&evidence->samples, part, reader->thread, next_of_timer, reader);
     feed_close(&reader->calls);
     reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
-    return cost_ns;
+    return costs;
 }
 
 bool instance_reader_open(struct instance_reader *reader, const struct subject *subject,
@@ -149,19 +150,19 @@ bool instance_reader_open(struct instance_reader *reader, const struct subject *
 {
     const struct traced_part *part = &subject->evidence->part;
     *reader = (struct instance_reader){.subject = subject, .thread = thread};
-    double cost_ns;
+    struct stall_costs costs;
     if (subject->cluster) {
         burst_reader_open(&reader->bursts, &subject->kinds, thread);
-        cost_ns = subject->kinds.stall_costs[thread];
+        costs = subject->kinds.stall_costs[thread];
     } else if (subject->is_named && has_timer(subject, &part->trace.threads.items[thread])) {
-        cost_ns = open_calls(reader);
+        costs = open_calls(reader);
     } else if (!subject->is_named && thread == subject->loop.thread) {
         loop_reader_open(&reader->iterations, &subject->loop);
-        cost_ns = subject->loop_stall_ns;
+        costs = subject->loop_stalls;
     } else {
         return false;
     }
-    stalls_open(&reader->stalls, &subject->evidence->samples, part, thread, cost_ns);
+    stalls_open(&reader->stalls, &subject->evidence->samples, part, thread, costs);
     /* As the samples do, whatever the window. */
     meter_open(&reader->meter, &part->trace, thread, 0);
     return true;
@@ -186,7 +187,7 @@ bool instance_reader_next(struct instance_reader *reader, struct instance *insta
     if (!found)
         return false;
     meter_measure(&reader->meter, *instance);
-    reader->own_ns = stalls_deduct(&reader->stalls, *instance);
+    reader->own_ns = stalls_deduct(&reader->stalls, *instance, &reader->meter);
     return true;
 }
 

@@ -13,7 +13,7 @@ struct subject {
     uint32_t cluster;   /* or 0 */
     struct burst_kinds kinds;
     struct loop loop; /* of the current rank, if it is the iteration */
-    double loop_stall_ns;
+    struct stall_costs loop_stalls;
 };
 
 /* False, with an error, if the run has no such thing. Close it either way. */

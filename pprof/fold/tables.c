@@ -54,7 +54,7 @@ static const struct column object_columns[] = {
     COLUMN("access", "Access", UNIT_TEXT),
     COLUMN("level", "Level", UNIT_TEXT),
     COLUMN("samples", "Samples", UNIT_COUNT, .spare = SPARE_EXTRA),
-    COLUMN("accesses", "Accesses\nin one", UNIT_VALUE),
+    COLUMN("accesses", "Accesses\nin one", UNIT_AMOUNT),
     COLUMN("share", "Of the\nphase", UNIT_SHARE),
     COLUMN("cost", "Mean\ncycles", UNIT_COUNT),
 };
@@ -284,7 +284,7 @@ static void put_objects(struct fold_table *made, const struct folding *folding)
                   text_cell(object->name), text_cell(object_kind_name(object->kind)),
                   text_cell(sample_kind_name(key->kind)), level_cell(key->level),
                   count_cell(sums->samples),
-                  ratio_cell((double)sums->accesses, (double)folding->instances),
+                  ratio_cell((double)sums->accesses, (double)folding->instances_of_data),
                   ratio_cell((double)sums->accesses, of_phase[key->place]),
                   ratio_cell((double)sums->cost, sums->cost ? (double)sums->samples : 0));
         end_row(made, folding);

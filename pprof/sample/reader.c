@@ -22,6 +22,7 @@ struct sample_reader {
     struct object_search objects;
     struct escort escort;
     int64_t tick;
+    struct switches switches;
     int64_t *counters;
     size_t counter_count;
     struct sample sample;
@@ -103,6 +104,7 @@ static void finish_clock_sample(struct sample_reader *reader, const struct sampl
     if (reader->sample.node >= reader->source->node_count)
         reader->sample.node = 0;
     reader->sample.counters = reader->counters;
+    reader->sample.switches = reader->switches;
     for (size_t row = 0; reader->counters && row < process->counter_count; row++) {
         if (row < MOST_SAMPLE_COUNTERS && record->counter_mask >> row & 1)
             reader->counters[process->counters[row]] = record->counters[row];
@@ -141,6 +143,8 @@ const struct sample *sample_reader_next(struct sample_reader *reader)
         const struct sample_record *record = sample_decoder_next(&reader->decoder);
         if (!record)
             begin_stint(reader, reader->stint->next);
+        else if (record->code == CODE_DELAY && record->serial == reader->stint->serial)
+            reader->switches = record->switches;
         if (!record || !is_wanted(reader, record))
             continue;
         reader->tick = record->tick > reader->tick ? record->tick : reader->tick;

@@ -15,6 +15,7 @@ struct sample_record {
     uint32_t module; /* in the catalog */
     uint64_t bias, address, size, instruction, count, delay;
     bool is_in_module, is_mapping;
+    struct switches switches;
     enum sample_loss loss;
     struct sample sample; /* with neither time, counters nor object */
     uint64_t counter_mask;

@@ -1,4 +1,6 @@
 /* Sampled time by function. */
+#include <stdlib.h>
+
 #include "pprof/sample/code_sums.h"
 #include "pprof/util/folder.h"
 
@@ -39,8 +41,9 @@ static void emit(void *state, const struct origin *origin)
 {
     struct functions *report = state;
     struct table *table = &report->table;
+    size_t *order = code_sums_order(&report->sums);
     for (size_t i = 0; i < report->sums.rows.count; i++) {
-        const struct code_sum *sum = code_sum_at(&report->sums, i);
+        const struct code_sum *sum = code_sum_at(&report->sums, order[i]);
         struct cell share = ratio_cell(sum->exclusive.seconds, report->sums.total.seconds);
         TABLE_PUT(table, origin->rank, origin->thread, text_cell(sum->function),
                   count_cell(sum->exclusive.samples), real_cell(sum->exclusive.seconds),
@@ -48,6 +51,7 @@ static void emit(void *state, const struct origin *origin)
                   count_cell(sum->inclusive.samples), text_cell(file_name_of(sum->module)),
                   origin->thread_name);
     }
+    free(order);
     sampled_flush(report->sampled, table,
                   weighed_heading(origin, report->sums.total, &report->sampled->study->pool));
     code_sums_clear(&report->sums);

@@ -41,6 +41,7 @@ struct sample {
      * on the scale of the thread's EVENT_COUNTER. A software counter is the sum of the thread's
      * EVENT_COUNT from the start of the trace. */
     const int64_t *counters;
+    struct switches switches; /* as of one of the last few samples */
 
     uint64_t address;
     uint64_t accesses; /* that it stands for */

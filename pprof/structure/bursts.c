@@ -83,7 +83,7 @@ const struct burst *burst_reader_next(struct burst_reader *reader)
             burst->time.end = event->time;
             burst->before = event->node;
             meter_measure(&reader->meter, burst->time);
-            burst->own_ns = stalls_deduct(&reader->stalls, burst->time);
+            burst->own_ns = stalls_deduct(&reader->stalls, burst->time, &reader->meter);
             burst->gained = reader->meter.gained;
             return burst;
         }
@@ -160,17 +160,17 @@ static void find_stall_costs(struct burst_kinds *kinds)
         struct burst_reader reader;
         burst_reader_open(&reader, kinds, thread);
         kinds->stall_costs[thread] =
-            stall_cost(&kinds->samples, kinds->part, thread, next_between, &reader);
+            stall_costs_of(&kinds->samples, kinds->part, thread, next_between, &reader);
         burst_reader_close(&reader);
     }
 }
 
 void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part)
 {
-    *kinds =
-        (struct burst_kinds){.part = part,
-                             .stall_costs = allocate(part->trace.threads.count, sizeof(double)),
-                             .counters = known_counters_of(&part->trace.run->catalog)};
+    *kinds = (struct burst_kinds){
+        .part = part,
+        .stall_costs = allocate(part->trace.threads.count, sizeof *kinds->stall_costs),
+        .counters = known_counters_of(&part->trace.run->catalog)};
     find_stall_costs(kinds);
     kinds->by_instructions =
         kinds->counters.instructions != NO_INDEX && kinds->counters.cycles != NO_INDEX;
@@ -181,6 +181,8 @@ void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part)
             density_add(&kinds->density, burst_point(kinds, burst), instance_ns(burst->time));
             kinds->is_between_timers |= reader.is_between_timers;
             kinds->burst_count++;
+            kinds->whole_ns += instance_ns(burst->time);
+            kinds->waited_ns += reader.stalls.waited_ns;
         }
         burst_reader_close(&reader);
     }

@@ -8,7 +8,7 @@
 
 struct burst {
     struct instance time;
-    double own_ns;          /* without the stalls of sampling */
+    double own_ns;          /* without its stalls */
     uint32_t after, before; /* the nodes whose entry or exit bounds it */
     const double *gained;   /* by each counter of the catalog */
 };
@@ -39,13 +39,14 @@ void burst_reader_close(struct burst_reader *reader);
 
 struct burst_kinds {
     const struct traced_part *part;
-    struct samples samples; /* of all ranks; there may be none */
-    double *stall_costs;    /* for each thread of the trace */
+    struct samples samples;          /* of all ranks; there may be none */
+    struct stall_costs *stall_costs; /* for each thread of the trace */
     struct known_counters counters;
     bool by_instructions; /* and instructions per cycle; else by duration and work */
     bool is_between_timers;
     double shortest_ns; /* that is clustered */
     uint64_t burst_count;
+    double whole_ns, waited_ns; /* of all bursts; and of that, for a core */
     struct density density;
 };
 

@@ -67,6 +67,13 @@ static void cut_by_rhythm(struct cutter *cutter, size_t calls_ahead)
     }
 }
 
+static bool ends_held(const struct cut_rule *rule, struct step step, double gap)
+{
+    if (rule->manner == CUT_BEFORE_GATE)
+        return step.symbol == rule->gate;
+    return rule->manner == CUT_AFTER_RUN ? step.symbol != rule->symbol : gap >= rule->pause_ns;
+}
+
 static void cut_at_held(struct cutter *cutter)
 {
     if (cutter->held.count)
@@ -89,7 +96,7 @@ void cutter_take(struct cutter *cutter, struct step step)
         LIST_APPEND(cutter->held, call);
         cut_by_rhythm(cutter, 3 * rule->rhythm.length);
     } else {
-        if (rule->manner == CUT_BEFORE_GATE ? step.symbol == rule->gate : gap >= rule->pause_ns)
+        if (last && ends_held(rule, step, gap))
             cut_at_held(cutter);
         cutter->held.count = 0;
         if (step.symbol == rule->symbol)

@@ -10,6 +10,7 @@
 enum cut_manner {
     CUT_EACH,
     CUT_BEFORE_GATE,  /* the last call before the gate's */
+    CUT_AFTER_RUN,    /* the last call before any that its inner loop does not make */
     CUT_BEFORE_PAUSE, /* a call that no other follows for a while */
     CUT_BY_RHYTHM,    /* the call before its first gap, also if some were inserted or left out */
 };
@@ -19,6 +20,7 @@ struct cut_rule {
     uint32_t symbol;
     enum cut_manner manner;
     uint32_t gate;
+    const bool *is_of_run; /* for each symbol, or NULL */
     double pause_ns;
     struct rhythm rhythm;
 };
@@ -46,7 +48,9 @@ void cutter_take(struct cutter *cutter, struct step step);
 
 static inline void cutter_feed(struct cutter *cutter, struct step step)
 {
-    if (step.symbol == cutter->rule->symbol || step.symbol == cutter->rule->gate)
+    const struct cut_rule *rule = cutter->rule;
+    if (step.symbol == rule->symbol || step.symbol == rule->gate ||
+        (rule->is_of_run && !rule->is_of_run[step.symbol]))
         cutter_take(cutter, step);
     cutter->fed++;
 }

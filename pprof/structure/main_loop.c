@@ -2,7 +2,6 @@
 
 #include "pprof/analysis/sites.h"
 #include "pprof/structure/reports.h"
-#include "pprof/structure/stalls.h"
 
 /* A loop that covers this share of its thread's time ends the search. */
 #define ENOUGH_SHARE 0.3
@@ -55,16 +54,16 @@ static bool next_iteration(void *reader, struct instance *iteration, uint64_t *p
     return loop_reader_next(reader, iteration);
 }
 
-double loop_stall_cost(const struct loop *loop, struct evidence *evidence)
+struct stall_costs loop_stall_costs(const struct loop *loop, struct evidence *evidence)
 {
     if (loop->source == LOOP_OF_SAMPLES || !evidence_open_samples(evidence, false))
-        return 0;
+        return (struct stall_costs){0};
     struct loop_reader reader;
     loop_reader_open(&reader, loop);
-    double cost =
-        stall_cost(&evidence->samples, &evidence->part, loop->thread, next_iteration, &reader);
+    struct stall_costs costs =
+        stall_costs_of(&evidence->samples, &evidence->part, loop->thread, next_iteration, &reader);
     loop_reader_close(&reader);
-    return cost;
+    return costs;
 }
 
 void main_loop_find(struct loop *loop, struct evidence *evidence, size_t place)

@@ -5,6 +5,7 @@
 #include "pprof/analysis/traced.h"
 #include "pprof/sample/naming.h"
 #include "pprof/structure/loop.h"
+#include "pprof/structure/stalls.h"
 
 /* The selected part of a run's trace, with its samples once they are needed. */
 struct evidence {
@@ -26,7 +27,7 @@ void evidence_close(struct evidence *evidence);
 void main_loop_find(struct loop *loop, struct evidence *evidence, size_t place);
 
 /* See stall_cost(). */
-double loop_stall_cost(const struct loop *loop, struct evidence *evidence);
+struct stall_costs loop_stall_costs(const struct loop *loop, struct evidence *evidence);
 
 /* From the samples of one thread of the trace. */
 void loop_find_in_samples(struct loop *loop, struct evidence *evidence, size_t thread);

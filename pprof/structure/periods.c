@@ -12,6 +12,8 @@
  * if what they bring takes the rest of the time. */
 #define INTERRUPTED_SHARE 0.3
 #define LEAST_WORK_SHARE 0.45
+/* Or if both the rest of the time and the rest of the calls are nearly as much. */
+#define LEAST_SHARE_OF_BOTH 0.65
 #define LONGEST_PATTERN 16
 /* Calls are bunched if gaps that are this many times shorter hold less than this share of time. */
 #define BUNCHED 50
@@ -199,7 +201,10 @@ static void assess(struct cutting *cutting, struct repetition *period)
         double usual = sort->count <= RARE ? plain_ns : sort->median_ns;
         work += fmin(usual, plain_ns);
         extra += fmax(usual - plain_ns, 0);
-        period->short_count += ns < 0.6 * period->median_ns || is_split(cutting, i, usual_steps);
+        bool is_whole = period->rule.manner == CUT_AFTER_RUN && usual_steps &&
+                        steps_in(cutting, i) >= usual_steps;
+        period->short_count +=
+            !is_whole && (ns < 0.6 * period->median_ns || is_split(cutting, i, usual_steps));
         if (cutting->intervals[i].sort == plain && fabs(ns - plain_ns) < nearest) {
             nearest = fabs(ns - plain_ns);
             period->plain_start = cutting->cutter.cuts.items[i].index;
@@ -213,8 +218,11 @@ static void assess(struct cutting *cutting, struct repetition *period)
     for (size_t i = 0; i < COUNT_OF(longest); i++)
         period->covered_ns -= fmax(longest[i] - 3 * period->median_ns, 0);
     period->work_share = work > 0 ? work / (work + extra) : 0;
-    period->is_inner =
-        period->work_share < LEAST_WORK_SHARE || is_interrupted_regularly(cutting, plain);
+    double step_share = (double)((period->plain_end - period->plain_start) * period->count) /
+                        (double)(period->last.index - period->first.index);
+    period->is_inner = period->work_share < LEAST_WORK_SHARE ||
+                       fmax(period->work_share, step_share) < LEAST_SHARE_OF_BOTH ||
+                       is_interrupted_regularly(cutting, plain);
 }
 
 /* Leaves the cutting to be freed. */
@@ -300,6 +308,40 @@ static bool try_pause(struct periods *periods, uint32_t symbol, double pause_ns)
     return is_kept;
 }
 
+/* The symbols from one call of this to the next, where the two are nearest. */
+static bool *symbols_of_run(const struct periods *periods, const struct repetition *inner)
+{
+    const struct step *steps = periods->steps.items;
+    uint64_t start = inner->plain_start, length = inner->plain_end - start;
+    /* Where runs have two calls, the plain interval may as well be the one between the runs. */
+    for (uint64_t next = inner->plain_end + 1;
+         next < periods->steps.count && next < inner->plain_end + length; next++)
+        if (steps[next].symbol == inner->rule.symbol)
+            start = inner->plain_end, length = next - start;
+    bool *is_of_run = pool_allocate(periods->pool, periods->vocabulary->symbols.count, 1);
+    for (uint64_t i = start; i <= start + length; i++)
+        is_of_run[steps[i].symbol] = true;
+    return is_of_run;
+}
+
+/* Other calls end an inner loop more surely than its times do. Returns the number of its runs, or 0
+ * if those are no iterations. */
+static size_t try_runs(struct periods *periods, const struct repetition *inner)
+{
+    struct cut_rule rule = {.symbol = inner->rule.symbol,
+                            .manner = CUT_AFTER_RUN,
+                            .gate = NO_INDEX,
+                            .is_of_run = symbols_of_run(periods, inner)};
+    struct trial runs;
+    size_t place = periods->found.count;
+    bool is_kept = try_rule(periods, rule, &runs) && !runs.period.is_inner &&
+                   runs.period.count >= CONVINCING_ITERATIONS &&
+                   3 * runs.period.count <= 2 * inner->count;
+    free(runs.gaps);
+    periods->found.count = place + is_kept;
+    return is_kept ? runs.period.count : 0;
+}
+
 void periods_try_symbol(struct periods *periods, uint32_t symbol)
 {
     struct cut_rule rule = {.symbol = symbol, .gate = NO_INDEX};
@@ -309,6 +351,13 @@ void periods_try_symbol(struct periods *periods, uint32_t symbol)
     periods->is_tried[symbol] = true;
     if (!is_new || !try_rule(periods, rule, &each))
         return;
+    size_t runs = each.period.is_inner ? try_runs(periods, &each.period) : 0;
+    /* Times can add a level only within a run, which must then be long in calls and in time. */
+    if (runs &&
+        (2 * each.period.count < 7 * runs || each.period.work_share < LEAST_SHARE_OF_BOTH)) {
+        free(each.gaps);
+        return;
+    }
     bool has_outer = false;
     rule.manner = CUT_BY_RHYTHM;
     for (size_t i = 0; each.period.is_inner && !has_outer && i < each.rhythm_count; i++) {

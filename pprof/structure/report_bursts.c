@@ -4,6 +4,7 @@
 
 #include "lib/format/format.h"
 #include "pprof/structure/histograms.h"
+#include "pprof/structure/preemption.h"
 #include "pprof/structure/reports.h"
 #include "pprof/util/statistics.h"
 #include "pprof/util/units.h"
@@ -343,6 +344,9 @@ bool report_bursts(struct study *study)
     bool opened = traced_part_open(&report.part, study);
     if (opened) {
         burst_kinds_find(&report.kinds, &report.part);
+        preemption_tell(report.kinds.waited_ns, report.kinds.whole_ns,
+                        "the durations include that time, and the clusters disregard it",
+                        study->messages);
         report.counter_count = study->run.catalog.counters.count;
         report.kind_count = report.kinds.density.cluster_count + 2;
         make_table(&report);

@@ -3,6 +3,7 @@
 
 #include "pprof/structure/main_loop.h"
 #include "pprof/structure/modes.h"
+#include "pprof/structure/preemption.h"
 #include "pprof/structure/reports.h"
 #include "pprof/structure/stalls.h"
 #include "pprof/util/units.h"
@@ -63,7 +64,8 @@ struct loop_report {
 struct loop_facts {
     struct loop loop;
     const struct trace_thread *thread;
-    double stall_cost_ns, median_ns;
+    struct stall_costs stall_costs;
+    double median_ns;
     struct series ns;
     struct modes modes;
     struct instance span;
@@ -82,7 +84,7 @@ static void reader_open(struct measured_reader *reader, const struct loop_report
 {
     const struct loop *loop = &facts->loop;
     stalls_open(&reader->stalls, &report->evidence.samples, &report->evidence.part, loop->thread,
-                facts->stall_cost_ns);
+                facts->stall_costs);
     loop_reader_open(&reader->iterations, loop);
     meter_open(&reader->meter, &report->evidence.part.trace, loop->thread,
                report->evidence.part.from);
@@ -91,9 +93,9 @@ static void reader_open(struct measured_reader *reader, const struct loop_report
 static bool reader_next(struct measured_reader *reader, const struct modes *modes)
 {
     bool found = loop_reader_next(&reader->iterations, &reader->instance);
-    if (found && modes->work != NO_INDEX)
+    if (found && (modes->work != NO_INDEX || reader->stalls.costs.waits == WAITS_ADDED))
         meter_measure(&reader->meter, reader->instance);
-    reader->own_ns = found ? stalls_deduct(&reader->stalls, reader->instance) : 0;
+    reader->own_ns = found ? stalls_deduct(&reader->stalls, reader->instance, &reader->meter) : 0;
     return found;
 }
 
@@ -109,14 +111,19 @@ static void gather(struct loop_facts *facts, struct loop_report *report)
     const struct trace *trace = &report->evidence.part.trace;
     facts->thread = &trace->threads.items[facts->loop.thread];
     facts->modes.work = known_counters_of(&trace->run->catalog).work;
-    facts->stall_cost_ns = loop_stall_cost(&facts->loop, &report->evidence);
+    facts->stall_costs = loop_stall_costs(&facts->loop, &report->evidence);
     struct measured_reader reader;
+    double waited_ns = 0;
     for (reader_open(&reader, report, facts); reader_next(&reader, &facts->modes);) {
         facts->span.start = facts->modes.ns.count ? facts->span.start : reader.instance.start;
         facts->span.end = reader.instance.end;
         series_add(&facts->ns, instance_ns(reader.instance));
         modes_add(&facts->modes, reader.own_ns, reader.meter.gained);
+        waited_ns += reader.stalls.waited_ns;
     }
+    preemption_tell(waited_ns, facts->ns.moments.sum,
+                    "the period includes that time, and the modes do not",
+                    report->evidence.study->messages);
     reader_close(&reader);
     facts->median_ns = median_by_sorting(facts->ns.kept.items, facts->ns.kept.count);
     modes_find(&facts->modes);

@@ -21,10 +21,11 @@ static size_t sampled_thread(const struct samples *samples, size_t thread)
 }
 
 void stalls_open(struct stalls *stalls, const struct samples *samples,
-                 const struct traced_part *part, size_t thread, double cost_ns)
+                 const struct traced_part *part, size_t thread, struct stall_costs costs)
 {
     size_t sampled = sampled_thread(samples, thread);
-    *stalls = (struct stalls){.cost_ns = cost_ns};
+    *stalls = (struct stalls){.costs = costs,
+                              .cpu_time = known_counters_of(&part->trace.run->catalog).cpu_time};
     if (sampled == NO_INDEX)
         return;
     stalls->reader = sample_reader_open(samples, sampled, part->from, part->to, SAMPLES_OF_CLOCK);
@@ -40,11 +41,14 @@ static size_t count_within(struct stalls *stalls, struct instance instance)
     return count;
 }
 
-double stalls_deduct(struct stalls *stalls, struct instance instance)
+double stalls_deduct(struct stalls *stalls, struct instance instance, const struct meter *meter)
 {
     double ns = instance_ns(instance);
+    stalls->waited_ns =
+        stalls->costs.waits == WAITS_ADDED ? time_off_cpu(ns, meter->gained[stalls->cpu_time]) : 0;
+    ns -= stalls->waited_ns;
     stalls->count = count_within(stalls, instance);
-    stalls->ns = fmin((double)stalls->count * stalls->cost_ns, fmax(ns - 1, 0));
+    stalls->ns = fmin((double)stalls->count * stalls->costs.sample_ns, fmax(ns - 1, 0));
     return ns - stalls->ns;
 }
 
@@ -71,8 +75,8 @@ static double excess_over(const struct undisturbed *others, double ns, double mo
     return NAN;
 }
 
-double stall_cost(const struct samples *samples, const struct traced_part *part, size_t thread,
-                  instance_source *next, void *reader)
+struct stall_costs stall_costs_of(const struct samples *samples, const struct traced_part *part,
+                                  size_t thread, instance_source *next, void *reader)
 {
     size_t sampled = sampled_thread(samples, thread);
     double most_ns =
@@ -82,22 +86,31 @@ double stall_cost(const struct samples *samples, const struct traced_part *part,
     struct stalls stalls;
     struct instance instance;
     uint64_t place = 0;
-    stalls_open(&stalls, samples, part, thread, most_ns);
-    for (size_t seen = 0; stalls.next && seen < MOST_INSTANCES && excesses.count < MOST_PAIRS &&
-                          next(reader, &instance, &place);
+    struct preemption preemption = {0};
+    struct meter meter;
+    meter_open(&meter, &part->trace, thread, part->from);
+    stalls_open(&stalls, samples, part, thread, (struct stall_costs){0});
+    for (size_t seen = 0; stalls.next && seen < MOST_INSTANCES && next(reader, &instance, &place);
          seen++) {
         size_t count = count_within(&stalls, instance);
+        meter_measure(&meter, instance);
+        if (stalls.cpu_time != NO_INDEX)
+            preemption_add(&preemption, place, instance_ns(instance), meter.gained[stalls.cpu_time],
+                           count, stalls.next);
         struct undisturbed *others = map_get(&places, &place, sizeof place);
         double excess = count == 1 ? excess_over(others, instance_ns(instance), most_ns) : NAN;
         if (count == 0)
             others->ns[others->count++ % REMEMBERED] = instance_ns(instance);
-        else if (!isnan(excess))
+        else if (!isnan(excess) && excesses.count < MOST_PAIRS)
             LIST_APPEND(excesses, excess);
     }
     double cost =
         excesses.count < FEWEST_PAIRS ? 0 : median_by_sorting(excesses.items, excesses.count);
+    struct stall_costs costs = {fmin(fmax(cost, 0), most_ns), preemption_judge(&preemption)};
+    preemption_free(&preemption);
+    meter_close(&meter);
     stalls_close(&stalls);
     map_clear(&places);
     free(excesses.items);
-    return fmin(fmax(cost, 0), most_ns);
+    return costs;
 }

@@ -91,9 +91,11 @@ void add_frames_at(struct finding *finding, const struct binary *binary, uint64_
     const char *function = symbol_name(binary, address);
     const char *problem = binary->problem;
     if (binary->info)
-        problem = pool_printf(binary->context->pool,
-                              "part of %s has no debug information; compile all of it with -g",
-                              binary->module->path);
+        problem = pool_printf(
+            binary->context->pool,
+            function ? "part of %s has no debug information; compile all of it with -g"
+                     : "part of %s has neither names nor lines, as is usual for the linker's stubs",
+            binary->module->path);
     add_bare_frame(finding, function, problem);
     limit_grade(finding, function ? GRADE_SYMBOL : GRADE_NO_SYMBOL);
     if (!binary->file && !binary->debug_file)

@@ -1,12 +1,15 @@
-/* Iterations of three phases, each with its own length and rate of page faults. With
- * "modes", every third iteration is three times as long. */
+/* Iterations of three phases, each with its own length and rates of page faults and of a counter.
+ * With "modes", every third iteration is three times as long. */
 #include <mpi.h>
+#include <prof.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "test/support/program.h"
 
 #define FAULTS_IN_A_MILLISECOND 60
+#define BYTES_IN_A_FAULT 4096
+#define COUNT_INTERVAL 5e-6
 
 static const volatile char *next_page;
 static size_t page_size;
@@ -14,12 +17,16 @@ static size_t page_size;
 /* To read a new page is a fault that takes no memory. */
 static inline __attribute__((always_inline)) void fault_for(double seconds, double rate)
 {
-    double start = seconds_on(CLOCK_MONOTONIC), now;
+    double start = seconds_on(CLOCK_MONOTONIC), now, counted = 0;
     for (int faults = 0; (now = seconds_on(CLOCK_MONOTONIC) - start) < seconds;) {
         if (faults + 0.5 < now * rate) {
             (void)*next_page;
             next_page += page_size;
             faults++;
+        }
+        if (now - counted > COUNT_INTERVAL) {
+            PROF_COUNT("bytes", (long long)((now - counted) * rate * BYTES_IN_A_FAULT));
+            counted = now;
         }
     }
 }

@@ -66,6 +66,47 @@ def test_the_time_that_samples_take_is_left_out(tmp_path, factor, count, keeps_t
     assert only(table("bursts", run), cluster=1)["bursts"] > 0.98 * count
 
 
+def test_waits_for_a_core_are_left_out(tmp_path):
+    def prepare(planter):
+        places.append(planter.variable("grid", 4096))
+
+    def touch(planter, thread, at, progress):
+        planter.access(thread, at, places[0])
+
+    places, phases = [], [THREE[0], replace(THREE[1], touch=touch), THREE[2]]
+    run = sampled_run(tmp_path, phases_then_allreduce(phases), prepare=prepare, stall_ms=0.001,
+                      switches="forced")
+    rows = assert_planted(run)
+    assert [row["object"] for row in rows] == ["", "grid", ""]
+    assert sum(row["duration_s"] for row in rows) == approx(0.002, rel=0.01)
+    assert sum(row["samples"] for row in rows) > 550
+    loop, = table("iterations", run)
+    assert loop["modes"] == 1 and loop["mean_s"] > 0.004
+    assert only(table("bursts", run), cluster=1)["bursts"] > 980
+    for report in ("fold", "iterations", "bursts"):
+        assert "wait for a core" in pprof(report, run).stderr
+
+
+def test_sleeps_are_no_waits_for_a_core(tmp_path):
+    run = sampled_run(tmp_path, stall_ms=0.001, switches="voluntary")
+    assert table("iterations", run)[0]["modes"] > 2
+    assert "wait for a core" not in pprof("fold", run).stderr
+
+
+def test_a_program_that_keeps_to_the_clock_is_folded_by_it(tmp_path):
+    def step(script, number):
+        for phase in THREE:
+            lost = script.random.uniform(0.1, 0.3) if script.random.random() < 0.1 else 0
+            script.run(replace(phase, ms=phase.ms - lost))
+            script.now += lost / 1000
+            script.switch_count += lost > 0
+        script.call("MPI_Allreduce")
+
+    run = sampled_run(tmp_path, step, stall_ms=0.001)
+    assert table("fold", "--by", "mode", run)[0]["instances"] > 980
+    assert_planted(run)
+
+
 def test_a_rate_alone_makes_a_boundary(tmp_path):
     phases = [replace(phase, stack=frames("sweep")) for phase in THREE]
     rows = table("fold", "--by", "phase", sampled_run(tmp_path, phases_then_allreduce(phases)))

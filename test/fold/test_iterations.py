@@ -131,7 +131,8 @@ SHAPES = [
 
 
 @pytest.mark.parametrize("noise", [0, 0.08], ids=["quiet", "noisy"])
-@pytest.mark.parametrize("step, last_call", SHAPES, ids=lambda value: getattr(value, "__name__", ""))
+@pytest.mark.parametrize("step, last_call", SHAPES,
+                         ids=lambda value: getattr(value, "__name__", ""))
 def test_finds_the_step_and_its_last_call(tmp_path, step, last_call, noise):
     rows = table("iterations", planted(tmp_path, step, count=150, noise=noise))
     assert [row["rank"] for row in rows] == [0, 1]
@@ -141,6 +142,22 @@ def test_finds_the_step_and_its_last_call(tmp_path, step, last_call, noise):
         assert row["boundary"].split()[0] == last_call
         assert row["source"] == "calls"
         assert row["from_s"] > 0.08, "start-up is left out"
+
+
+@pytest.mark.parametrize("swaps", [2, 4, 6])
+def test_the_calls_show_the_step_where_the_times_do_not(tmp_path, swaps):
+    def exchange(script, site):
+        for _ in range(swaps):
+            script.call("MPI_Send", site)
+            script.call("MPI_Wait", site + 1, seconds=script.random.expovariate(500))
+
+    def step(script, number):
+        exchange(script, 0x4000 if number % 10 == 9 else 0x2000)
+        script.compute(0.5)
+        exchange(script, 0x3000)
+
+    for row in table("iterations", planted(tmp_path, step)):
+        assert (row["iterations"], row["calls"]) == (approx(199, abs=2), 4 * swaps)
 
 
 def test_an_iteration_starts_where_the_last_call_returns(tmp_path):

@@ -1,4 +1,5 @@
 """Plants a sampled program whose iterations consist of phases."""
+import math
 import random
 from dataclasses import dataclass
 
@@ -25,9 +26,12 @@ THREE = (Phase(frames("advect", line=11), 0.4, 1e9), Phase(frames("solve", line=
 
 class Sampled:
     """A thread that is sampled at jittered intervals of its CPU time. A sample stops it for
-    `stall_ms`, which is added to its phase or, if it `keeps_time`, taken out of it."""
+    `stall_ms`, which is added to its phase or, if it `keeps_time`, taken out of it. With
+    `switches`, which is "forced" or "voluntary", it leaves the CPU for 4 ms at random moments."""
 
-    def __init__(self, planter, thread, seed=1, jitter=0.01, noise=0, stall_ms=0, keeps_time=False):
+    def __init__(self, planter, thread, seed=1, jitter=0.01, noise=0, stall_ms=0, keeps_time=False,
+                 switches=None):
+        self.switches, self.switch_count = switches, 0
         self.stall, self.keeps_time = stall_ms / 1000, keeps_time
         self.planter, self.thread, self.jitter, self.noise = planter, thread, jitter, noise
         self.random = random.Random(seed)
@@ -40,6 +44,9 @@ class Sampled:
         return [round(self.cpu * 1e9), round(self.work)]
 
     def advance(self, seconds, rate):
+        if self.switches and self.random.random() < 1 - math.exp(-seconds / 0.002):
+            self.now += 0.004
+            self.switch_count += 1
         self.now, self.cpu, self.work = (self.now + seconds, self.cpu + seconds,
                                          self.work + seconds * rate)
 
@@ -48,7 +55,8 @@ class Sampled:
         self.planter.sample(self.thread, self.now, stack, cpu=self.interval,
                             counters=self.counters())
         if self.stall:
-            self.planter.delay(self.thread, self.now, self.stall * self.random.uniform(0.6, 1.2))
+            self.planter.delay(self.thread, self.now, self.stall * self.random.uniform(0.6, 1.2),
+                               **{self.switches or "forced": self.switch_count})
         self.advance(0.2 * self.stall, 0)
 
     def run(self, phase):

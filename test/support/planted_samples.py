@@ -104,8 +104,9 @@ class Planter:
         self._add(thread, at, 3, lambda block: uint(node, *weights) + block.stack(frames)
                   + block.counter_values(counters))
 
-    def delay(self, thread, at, seconds):
-        self._add(thread, at, 64, lambda block: text(uint(round(1e9 * seconds))))
+    def delay(self, thread, at, seconds, voluntary=0, forced=0):
+        fields = uint(round(1e9 * seconds), voluntary, forced)
+        self._add(thread, at, 64, lambda block: text(fields))
 
     def access(self, thread, at, address, kind=FAULT, level=UNKNOWN, cost=0, accesses=1,
                frame="main"):

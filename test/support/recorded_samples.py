@@ -25,7 +25,7 @@ def read_block(payload):
         state.tick += values.int()
         record = values.record(fields)
         if code == DELAY:
-            kind, record = "delay", Values(record.content).record("nanoseconds")
+            kind, record = "delay", Values(record.content).record("nanoseconds voluntary forced")
         elif kind == "thread":
             state.thread = record
         elif kind == "module":

@@ -103,6 +103,13 @@ static uint64_t nanoseconds_of(uint64_t ticks)
                : ticks;
 }
 
+static struct switches own_switches(void)
+{
+    struct rusage usage = {0};
+    syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return (struct switches){(uint64_t)usage.ru_nvcsw, (uint64_t)usage.ru_nivcsw};
+}
+
 static void record(struct sampler *sampler, const ucontext_t *context, struct elapsed elapsed)
 {
     struct thread_reading *reading = &sampler->reading;
@@ -121,7 +128,8 @@ static void record(struct sampler *sampler, const ucontext_t *context, struct el
                process_settings()->sample_depth);
     scribe_clock(&sampler->scribe, tick, reading);
     if (elapsed.tick && sampler->samples_taken % SAMPLES_BETWEEN_DELAYS == 0)
-        scribe_delay(&sampler->scribe, tick, elapsed.late + nanoseconds_of(tick - elapsed.tick));
+        scribe_delay(&sampler->scribe, tick, elapsed.late + nanoseconds_of(tick - elapsed.tick),
+                     own_switches());
 }
 
 static void take_sample(struct sampler *sampler, const siginfo_t *info, ucontext_t *context)

@@ -245,10 +245,11 @@ void scribe_clock(struct scribe *scribe, uint64_t tick, const struct thread_read
     stream_commit(scribe->block, at);
 }
 
-void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds)
+void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds,
+                  struct switches switches)
 {
-    unsigned char field[16];
-    size_t size = (size_t)(put_uint(field, nanoseconds) - field);
+    unsigned char field[32], *at = put_uint(field, nanoseconds);
+    size_t size = (size_t)(put_uint(put_uint(at, switches.voluntary), switches.forced) - field);
     if (make_room(scribe, tick, 0))
         stream_commit(scribe->block, put_bytes(put_code(scribe, CODE_DELAY, tick), field, size));
 }

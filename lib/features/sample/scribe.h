@@ -78,7 +78,8 @@ void scribe_free(struct scribe *scribe, uint64_t tick, uintptr_t address);
 void scribe_module(struct scribe *scribe, uint64_t tick, const struct dl_phdr_info *module);
 
 /* From the interruption of the thread to the tick of its sample. */
-void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds);
+void scribe_delay(struct scribe *scribe, uint64_t tick, uint64_t nanoseconds,
+                  struct switches switches);
 
 /* Writes the losses now rather than before the next record. */
 void scribe_catch_up(struct scribe *scribe, uint64_t tick);
