@@ -87,7 +87,7 @@ void cutter_take(struct cutter *cutter, struct step step)
     struct held_call call = {.cut = {step, cutter->fed}};
     struct held_call *last =
         cutter->held.count ? &cutter->held.items[cutter->held.count - 1] : NULL;
-    double gap = last ? (double)(step.time - last->cut.step.time) : 0;
+    double gap = last ? fmax(step.pace - last->cut.step.pace, 0) : 0;
     if (rule->manner == CUT_EACH) {
         LIST_APPEND(cutter->cuts, call.cut);
     } else if (rule->manner == CUT_BY_RHYTHM) {

@@ -323,13 +323,13 @@ static bool is_better(const struct loop *loop, const struct search *search,
 }
 
 void loop_find_in_calls(struct loop *loop, const struct trace *trace, size_t thread,
-                        trace_time from, trace_time to, double wanted_ns)
+                        trace_time from, trace_time to, double wanted_ns, uint32_t pacer)
 {
     const struct trace_thread *owner = &trace->threads.items[thread];
     *loop = (struct loop){.thread = thread, .node = NO_INDEX};
     from = from > owner->start ? from : owner->start;
     to = to < owner->end ? to : owner->end;
-    vocabulary_learn(&loop->vocabulary, trace, thread, from, to);
+    vocabulary_learn(&loop->vocabulary, trace, thread, from, to, pacer);
     for (enum alphabet alphabet = 0; alphabet < ALPHABET_COUNT; alphabet++) {
         if (!is_worth_trying(loop, alphabet) ||
             (loop->source != LOOP_NONE &&

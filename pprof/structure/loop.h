@@ -43,9 +43,9 @@ struct loop {
 };
 
 /* From the thread's MPI calls, or else its timers. `wanted_ns` picks the nearest period, unless it
- * is 0. Free the loop whatever its source. */
+ * is 0. `pacer` is as in the vocabulary. Free the loop whatever its source. */
 void loop_find_in_calls(struct loop *loop, const struct trace *trace, size_t thread,
-                        trace_time from, trace_time to, double wanted_ns);
+                        trace_time from, trace_time to, double wanted_ns, uint32_t pacer);
 void loop_free(struct loop *loop);
 
 struct loop_reader {

@@ -66,17 +66,32 @@ struct stall_costs loop_stall_costs(const struct loop *loop, struct evidence *ev
     return costs;
 }
 
+/* The times between calls say little while the thread waits for a core, but its CPU time does. */
+static void find_in_thread(struct loop *loop, struct evidence *evidence, size_t thread)
+{
+    const struct traced_part *part = &evidence->part;
+    double wanted_ns = evidence->study->query->structure.period.value * 1e9;
+    loop_find_in_calls(loop, &part->trace, thread, part->from, part->to, wanted_ns, NO_INDEX);
+    if (loop->source == LOOP_NONE || loop_stall_costs(loop, evidence).waits == WAITS_NONE)
+        return;
+    struct loop paced;
+    loop_find_in_calls(&paced, &part->trace, thread, part->from, part->to, wanted_ns,
+                       known_counters_of(&part->trace.run->catalog).cpu_time);
+    loop_free(paced.source == LOOP_NONE ? &paced : loop);
+    if (paced.source != LOOP_NONE)
+        *loop = paced;
+}
+
 void main_loop_find(struct loop *loop, struct evidence *evidence, size_t place)
 {
     const struct traced_part *part = &evidence->part;
     const size_t *threads = part->threads.items;
-    double wanted_ns = evidence->study->query->structure.period.value * 1e9;
-    loop_find_in_calls(loop, &part->trace, threads[place], part->from, part->to, wanted_ns);
+    find_in_thread(loop, evidence, threads[place]);
     trace_time working_ns = loop->vocabulary.working_ns;
     struct loop other;
     size_t end = end_of_rank(part, place);
     for (size_t i = place + 1; i < end && !is_enough(loop, working_ns); i++) {
-        loop_find_in_calls(&other, &part->trace, threads[i], part->from, part->to, wanted_ns);
+        find_in_thread(&other, evidence, threads[i]);
         keep_better(loop, &other);
     }
     if (!is_enough(loop, working_ns) && evidence_open_samples(evidence, false)) {

@@ -61,7 +61,7 @@ static void cut(struct cutting *cutting, const struct periods *periods, const st
             seen_in[symbol] = i + 1;
         }
         cutting->intervals[i] =
-            (struct interval){(double)(cuts[i + 1].step.time - cuts[i].step.time),
+            (struct interval){fmax(cuts[i + 1].step.pace - cuts[i].step.pace, 0),
                               map_index(&cutting->sorts, &symbols, sizeof symbols)};
         sort_of(cutting, i)->count++;
     }

@@ -63,6 +63,11 @@ static bool is_step(const struct event *event, enum node_role role)
            !(event->flags & EVENT_AT_EDGE);
 }
 
+static bool is_of_pacer(const struct vocabulary *vocabulary, const struct event *event)
+{
+    return event->kind == EVENT_COUNTER && event->counter.counter == vocabulary->pacer;
+}
+
 /* Returns whether the program waits by asking the time: one query follows itself at an even pace.
  */
 static bool count_calls(struct vocabulary *vocabulary)
@@ -73,7 +78,12 @@ static bool count_calls(struct vocabulary *vocabulary)
     struct event_feed feed =
         feed_open(vocabulary->trace, vocabulary->thread, vocabulary->from, vocabulary->to);
     const struct trace_node *nodes = vocabulary->trace->threads.items[vocabulary->thread].nodes;
+    struct event first_reading = {0}, last_reading = {0};
     for (const struct event *event; (event = feed_next(&feed));) {
+        if (is_of_pacer(vocabulary, event) && !vocabulary->sees_end) {
+            last_reading = *event;
+            first_reading = first_reading.time <= start ? *event : first_reading;
+        }
         if (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE)
             continue;
         uint32_t number = vocabulary->symbol_of_node[event->node];
@@ -93,6 +103,9 @@ static bool count_calls(struct vocabulary *vocabulary)
     }
     feed_close(&feed);
     vocabulary->working_ns = end - start;
+    double cpu_ns = (double)last_reading.counter.value - (double)first_reading.counter.value;
+    vocabulary->stretching =
+        cpu_ns > 0 ? (double)(last_reading.time - first_reading.time) / cpu_ns : 0;
     bool spins = false;
     for (size_t i = 0; i < vocabulary->symbols.count; i++)
         spins |=
@@ -103,9 +116,10 @@ static bool count_calls(struct vocabulary *vocabulary)
 }
 
 void vocabulary_learn(struct vocabulary *vocabulary, const struct trace *trace, size_t thread,
-                      trace_time from, trace_time to)
+                      trace_time from, trace_time to, uint32_t pacer)
 {
-    *vocabulary = (struct vocabulary){.trace = trace, .thread = thread, .from = from, .to = to};
+    *vocabulary = (struct vocabulary){
+        .trace = trace, .thread = thread, .from = from, .to = to, .pacer = pacer};
     number_symbols(vocabulary);
     bool spins = count_calls(vocabulary);
     const struct trace_node *nodes = trace->threads.items[thread].nodes;
@@ -145,6 +159,8 @@ static const struct symbol *find_step(struct step_reader *reader)
 {
     const struct vocabulary *vocabulary = reader->vocabulary;
     for (const struct event *event; (event = feed_peek(&reader->feed)); reader->feed.next++) {
+        if (is_of_pacer(vocabulary, event))
+            reader->cpu_ns = event->counter.value;
         if (event->kind != EVENT_ENTER && event->kind != EVENT_LEAVE)
             continue;
         const struct symbol *symbol =
@@ -160,19 +176,30 @@ static const struct symbol *find_step(struct step_reader *reader)
     return NULL;
 }
 
+/* Takes the event that find_step() has moved up to. */
+static void time_step(struct step_reader *reader, struct step *step)
+{
+    double stretching = reader->vocabulary->stretching;
+    step->time = (reader->feed.next++)->time;
+    step->pace = stretching > 0 ? stretching * (double)reader->cpu_ns : (double)step->time;
+}
+
 bool step_reader_next(struct step_reader *reader, struct step *step)
 {
     const struct symbol *symbol = find_step(reader);
     if (!symbol)
         return false;
-    *step = (struct step){(reader->feed.next++)->time,
-                          (uint32_t)(symbol - reader->vocabulary->symbols.items), reader->stretch};
+    *step = (struct step){.symbol = (uint32_t)(symbol - reader->vocabulary->symbols.items),
+                          .stretch = reader->stretch};
+    time_step(reader, step);
     bool joins = symbol->role == NODE_POLL && reader->alphabet != ALPHABET_POLLS;
     /* A loop that polls often reads the clock too. */
     while (joins && (symbol = find_step(reader)) && reader->stretch == step->stretch &&
            (symbol->role == NODE_POLL || symbol->role == NODE_QUERY)) {
-        trace_time time = (reader->feed.next++)->time;
-        step->time = symbol->role == NODE_POLL ? time : step->time;
+        if (symbol->role == NODE_POLL)
+            time_step(reader, step);
+        else
+            reader->feed.next++;
     }
     return true;
 }

@@ -16,6 +16,7 @@ enum alphabet {
 /* The return of an MPI call, or the entry of a timer. */
 struct step {
     trace_time time;
+    double pace; /* on the clock by which lengths are compared */
     uint32_t symbol;
     uint32_t stretch; /* changes at a gap in the trace */
 };
@@ -36,13 +37,15 @@ struct vocabulary {
     LIST(struct symbol) symbols;
     uint64_t calls[ALPHABET_COUNT];
     trace_time
-        working_ns; /* the window, less the time up to MPI_Init's end and from MPI_Finalize */
-    bool sees_end;  /* MPI_Finalize, so that nothing has cut the loop short */
+        working_ns;    /* the window, less the time up to MPI_Init's end and from MPI_Finalize */
+    uint32_t pacer;    /* the counter of CPU time, if that is the clock of the steps; or NO_INDEX */
+    double stretching; /* of that, to the wall clock's scale */
+    bool sees_end;     /* MPI_Finalize, so that nothing has cut the loop short */
 };
 
 /* Reads the thread once. */
 void vocabulary_learn(struct vocabulary *vocabulary, const struct trace *trace, size_t thread,
-                      trace_time from, trace_time to);
+                      trace_time from, trace_time to, uint32_t pacer);
 void vocabulary_free(struct vocabulary *vocabulary);
 
 struct step_reader {
@@ -50,6 +53,7 @@ struct step_reader {
     enum alphabet alphabet;
     struct event_feed feed;
     uint32_t stretch;
+    int64_t cpu_ns;
     trace_time last_exit; /* of a timer that counts */
 };
 

@@ -29,6 +29,7 @@ static inline __attribute__((always_inline)) void fault_for(double seconds, doub
             counted = now;
         }
     }
+    PROF_COUNT("bytes", (long long)((seconds - counted) * rate * BYTES_IN_A_FAULT));
 }
 
 __attribute__((noinline)) static void advect(double seconds)

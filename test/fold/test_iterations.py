@@ -5,6 +5,7 @@ from pytest import approx
 from support.commands import only, pprof, table, where
 from support.outside import outside_data
 from support.planted_loops import Script, planted
+from support.planted_phases import Phase, frames, sampled_run
 from support.planted_trace import Job
 
 
@@ -230,6 +231,18 @@ def test_one_rank_that_only_reads_the_clock(tmp_path):
 
     row, = table("iterations", planted(tmp_path, step, ranks=1, noise=0.03))
     assert (row["iterations"], row["period_s"]) == (approx(199, abs=2), approx(0.002, rel=0.03))
+
+
+def test_one_rank_that_waits_for_a_core(tmp_path):
+    def step(script, number):
+        for ms in (0.01, 0.002, *([4] if number % 10 == 3 else []), 0.02, 1.5, 0.3, 0.01):
+            script.run(Phase(frames("solve"), ms))
+            script.call("MPI_Wtime", 3e-5)
+        if number % 10 == 3:
+            script.call("MPI_Allreduce")
+
+    run = sampled_run(tmp_path, step, count=200, hz=1000, stall_ms=0.001, switches="forced")
+    assert table("iterations", run)[0]["iterations"] == approx(199, abs=2)
 
 
 def test_timers_without_mpi(tmp_path):
