@@ -94,7 +94,8 @@ struct folding {
 
 /* Separates the modes of the subject's current rank, whose threads start at this place, and
  * projects the samples of one. Texts last as long as the evidence. */
-void folding_project(struct folding *folding, const struct subject *subject, size_t place);
+void folding_project(struct folding *folding, const struct subject *subject, size_t place,
+                     uint32_t mode);
 
 /* Then fits the counters, and finds the phases and what leads in each slice. Keeps only as many
  * dots as a picture takes. */

@@ -19,7 +19,7 @@
 #define SORTS (2 + LEVEL_COUNT)
 
 /* In pixels. */
-#define LABELS_WIDTH 260
+#define LABELS_WIDTH 290
 #define WIDTH_OF_ONE 880
 #define WIDTH_OF_MANY 580
 #define COLUMN_GAP 30

@@ -240,19 +240,16 @@ static uint64_t find_modes(struct folding *folding, const struct subject *subjec
     return calm;
 }
 
-static struct folding folding_of(const struct subject *subject, size_t place)
+static struct folding folding_of(const struct subject *subject, size_t place, uint32_t mode)
 {
     const struct traced_part *part = &subject->evidence->part;
     const struct study *study = subject->evidence->study;
     const struct catalog *catalog = &study->run.catalog;
-    size_t mode = study->query->structure.mode;
     struct folding folding = {.run = study->run.folder,
                               .title = subject->title,
                               .plural = subject->plural,
                               .rank = part->trace.threads.items[part->threads.items[place]].rank,
-                              .mode = mode > UINT32_MAX ? UINT32_MAX
-                                      : mode            ? (uint32_t)mode
-                                                        : 1,
+                              .mode = mode,
                               .known = known_counters_of(catalog),
                               .codes.value_size = sizeof(struct code),
                               .objects.value_size = sizeof(struct folded_object),
@@ -265,10 +262,11 @@ static struct folding folding_of(const struct subject *subject, size_t place)
     return folding;
 }
 
-void folding_project(struct folding *folding, const struct subject *subject, size_t place)
+void folding_project(struct folding *folding, const struct subject *subject, size_t place,
+                     uint32_t mode)
 {
     const struct traced_part *part = &subject->evidence->part;
-    *folding = folding_of(subject, place);
+    *folding = folding_of(subject, place, mode);
     double calm = (double)find_modes(folding, subject, place);
     struct naming *naming = &subject->evidence->naming;
     struct projector projector = {.folding = folding,

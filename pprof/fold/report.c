@@ -14,6 +14,7 @@
 #define MOST_SLICES 1000
 #define RANKS_IN_TEXT 8
 #define SHORTAGES_NAMED 4
+#define BLURRING_WAIT 0.1 /* of an instance */
 
 enum fold_output {
     OUTPUT_TABLE,
@@ -152,14 +153,13 @@ static void take(struct fold_report *report, struct folding *folding, unsigned h
         messages_add(study->messages, SEVERITY_NOTE, "this is rough: %s",
                      shortage_of(report, folding, hz));
     if (!is_list_of_modes && folding->modes.found.count > 1 && !study->query->structure.mode)
-        messages_add(
-            study->messages, SEVERITY_NOTE,
-            "the %s come in several modes, of which the most frequent is folded; --by mode "
-            "lists them, and --mode N takes another",
-            folding->plural);
+        messages_add(study->messages, SEVERITY_NOTE,
+                     "the %s come in several modes, of which %s is folded; --by mode "
+                     "lists them, and --mode N takes another",
+                     folding->plural,
+                     folding->mode == 1 ? "the most frequent" : "one that did not wait for a core");
     preemption_tell(folding->waited_s, folding->seconds, "that time is left out", study->messages);
-    preemption_tell(folding->absorbed_s, folding->seconds,
-                    "that blurs the positions, unless --mode N takes a shorter mode",
+    preemption_tell(folding->absorbed_s, folding->seconds, "that blurs the positions",
                     study->messages);
     report->made++;
     if (report->output != OUTPUT_TABLE) {
@@ -168,6 +168,30 @@ static void take(struct fold_report *report, struct folding *folding, unsigned h
     }
     fold_table_put(&report->table, folding, heading_of(report, folding, ""));
     folding_free(folding);
+}
+
+static bool is_blurred(const struct folding *folding)
+{
+    return folding->absorbed_s > BLURRING_WAIT * folding->seconds;
+}
+
+/* The mode that was asked for, or else the most frequent that waits for a core do not blur. */
+static void project(struct folding *folding, const struct subject *subject, size_t place)
+{
+    size_t wanted = subject->evidence->study->query->structure.mode;
+    folding_project(folding, subject, place,
+                    wanted > UINT32_MAX ? UINT32_MAX
+                    : wanted            ? (uint32_t)wanted
+                                        : 1);
+    for (uint32_t mode = 2; !wanted && is_blurred(folding) && mode <= folding->modes.found.count;
+         mode++) {
+        struct folding other;
+        folding_project(&other, subject, place, mode);
+        bool is_better = !is_blurred(&other) && other.samples >= FEWEST_SAMPLES;
+        folding_free(is_better ? folding : &other);
+        if (is_better)
+            *folding = other;
+    }
 }
 
 static void fold_run(struct fold_report *report, struct subject *subject)
@@ -185,7 +209,7 @@ static void fold_run(struct fold_report *report, struct subject *subject)
             continue;
         }
         struct folding folding;
-        folding_project(&folding, subject, place);
+        project(&folding, subject, place);
         const char *problem = problem_of(report, &folding, evidence->samples.hz);
         if (!problem) {
             take(report, &folding, evidence->samples.hz);

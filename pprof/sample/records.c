@@ -123,8 +123,10 @@ static void read_delay(struct sample_decoder *decoder, struct cursor *in)
 {
     struct cursor fields = decode_bytes(in);
     decoder->record.delay = decode_uint(&fields);
-    decoder->record.switches.voluntary = decode_uint(&fields);
-    decoder->record.switches.forced = decode_uint(&fields);
+    if (cursor_left(&fields)) {
+        decoder->record.switches.voluntary = decode_uint(&fields);
+        decoder->record.switches.forced = decode_uint(&fields);
+    }
     if (fields.failed)
         cursor_fail(in);
 }

@@ -1,5 +1,7 @@
 #include "pprof/sample/reports.h"
 
+#include <string.h>
+
 #include "pprof/analysis/runtimes.h"
 #include "pprof/sample/store.h"
 #include "pprof/util/units.h"
@@ -151,7 +153,8 @@ void samples_resolve_all(struct study *study, struct messages *problems)
     samples_open(&samples, &study->run, NULL, &study->query->ranks, &unwanted);
     for (uint32_t stack = 0; stack < samples.stacks.count; stack++) {
         const char *problem = naming_frames(&naming, stack)->problem;
-        if (problem && problems && is_worth_a_note(naming_module(&naming, stack)))
+        if (problem && problems && is_worth_a_note(naming_module(&naming, stack)) &&
+            strcmp(naming_function(&naming, stack), "_start") != 0)
             messages_add(problems, SEVERITY_NOTE, "%s", problem);
     }
     for (size_t i = 0; i < samples.threads.count; i++) {

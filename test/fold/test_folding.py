@@ -107,6 +107,20 @@ def test_a_program_that_keeps_to_the_clock_is_folded_by_it(tmp_path):
     assert_planted(run)
 
 
+def test_such_a_program_is_folded_where_it_did_not_wait(tmp_path):
+    def step(script, number):
+        victim = script.random.randrange(4)
+        for index, phase in enumerate(THREE):
+            script.run(replace(phase, ms=phase.ms - 0.3) if index == victim else phase)
+            script.now += 0.004 * (index == victim)
+            script.switch_count += index == victim
+        script.call("MPI_Allreduce")
+
+    run = sampled_run(tmp_path, step, count=2400, stall_ms=0.001)
+    assert_planted(run)
+    assert "one that did not wait" in pprof("fold", run).stderr
+
+
 def test_a_rate_alone_makes_a_boundary(tmp_path):
     phases = [replace(phase, stack=frames("sweep")) for phase in THREE]
     rows = table("fold", "--by", "phase", sampled_run(tmp_path, phases_then_allreduce(phases)))
