@@ -61,7 +61,6 @@ struct equations {
 
 static bool set_up(struct equations *equations, const struct sums *sums, const struct line *line)
 {
-    equations->own[0] = equations->right[0] = 0;
     for (size_t i = 0; i + 1 < line->count; i++) {
         const struct sums *low = &sums[line->places[i]], *high = &sums[line->places[i + 1]];
         int places = line->places[i + 1] - line->places[i];
@@ -102,7 +101,7 @@ static void make_rising(double *values, const double *weights, size_t count)
  */
 static void solve(struct line *line, const struct sums *sums)
 {
-    struct equations equations;
+    struct equations equations = {0};
     line->error = INFINITY;
     if (!set_up(&equations, sums, line))
         return;

@@ -75,10 +75,10 @@ static void describe(struct rhythm *rhythm, const double *gaps, const double *le
 size_t rhythms_find(const double *gaps, size_t count, struct rhythm rhythms[MOST_RHYTHMS],
                     struct pool *pool)
 {
-    size_t most = FEWEST_PERIODS * LONGEST_RHYTHM;
+    size_t most = (size_t)FEWEST_PERIODS * LONGEST_RHYTHM;
     if (count > most)
         gaps += (count - most) / 2, count = most;
-    if (count < 4 * FEWEST_PERIODS)
+    if (count < (size_t)4 * FEWEST_PERIODS)
         return 0;
     struct rhythm rhythm = {.floor_ns = usual_mean(gaps, count) / 4};
     double *levels = allocate(count, sizeof *levels);
