@@ -9,7 +9,7 @@ from support.mpi import PROF, first_mpi, runs_in
 
 # Far from `tiny`, even if a busy machine holds it up.
 LIMITS = ["--throttle-calls=100000", "--throttle-below=20us"]
-TINY = "only_on_rank_1"
+TINY = "only_on_last_rank"
 
 
 def hot(way, case, folder, *options):
@@ -72,13 +72,22 @@ def runs(tmp_path_factory):
 
 @pytest.mark.parametrize("report", [
     "", "-s", "flat", "flat -a", "flat --names short", "flat --from 0", "flat -j 2", "callpath",
-    "callpath --invert", "summary", "estimate", "critical", "export --to folded -o -",
+    "callpath --invert", "summary", "estimate", "export --to folded -o -",
     "export --to callgrind -o -"])
 def test_rows_are_marked(runs, report):
     result = pprof(*report.split(), runs[0], env={"COLUMNS": 200})
     marked = [line for line in result.stdout.splitlines() if "[throttled]" in line]
     assert marked and all(TINY in line for line in marked)
     assert "1 tiny function was throttled" in result.stderr
+
+
+def test_the_critical_path_is_marked(tmp_path):
+    """With one rank, since the scheduler decides which of two is on the path."""
+    needs_patching()
+    mpi = first_mpi()
+    mpi.run(1, PROFRUN, "--functions", "--trace", *LIMITS,
+            mpi.compile("functions/programs/callers.c", "-O2"), cwd=tmp_path)
+    assert f"{TINY} in main [throttled]" in pprof("critical", tmp_path, env={"COLUMNS": 200}).stdout
 
 
 @pytest.mark.parametrize("report", ["flat", "callpath", "summary"])

@@ -29,19 +29,20 @@ KEPT void step(void)
     sink++;
 }
 
-KEPT void only_on_rank_1(void)
+KEPT void only_on_last_rank(void)
 {
     sink += 2;
 }
 
 int main(int argc, char **argv)
 {
-    int rank;
+    int rank, size;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
     step();
-    for (int i = 0; rank == 1 && i < 200000; i++)
-        only_on_rank_1();
+    for (int i = 0; rank == size - 1 && i < 200000; i++)
+        only_on_last_rank();
     MPI_Finalize();
     return 0;
 }
