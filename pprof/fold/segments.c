@@ -49,7 +49,7 @@ static void keep_frequent_labels(struct segmenter *segmenter)
 
 static size_t first_of_bin(const struct segmenter *segmenter, size_t bin)
 {
-    return bin * segmenter->count / segmenter->bins;
+    return segmenter->bins ? bin * segmenter->count / segmenter->bins : 0;
 }
 
 static double count_in(const struct segmenter *segmenter, size_t from, size_t to, size_t label)

@@ -53,9 +53,9 @@ int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thr
     if (first < 0)
         return errno;
     /* select() takes only low numbers, and programs assume that the lowest are theirs. */
-    long least = limit.rlim_cur >= 4 * FD_SETSIZE         ? FD_SETSIZE
-                 : limit.rlim_cur >= 2 * FIRST_DESCRIPTOR ? FIRST_DESCRIPTOR
-                                                          : (long)limit.rlim_cur / 2;
+    long least = limit.rlim_cur >= (rlim_t)4 * FD_SETSIZE         ? FD_SETSIZE
+                 : limit.rlim_cur >= (rlim_t)2 * FIRST_DESCRIPTOR ? FIRST_DESCRIPTOR
+                                                                  : (long)limit.rlim_cur / 2;
     long moved = syscall(SYS_fcntl, first, F_DUPFD_CLOEXEC, least);
     syscall(SYS_close, first);
     if (moved <= 0)
