@@ -7,6 +7,7 @@
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
 #include "lib/base/loaded.h"
+#include "lib/base/message.h"
 #include "lib/core/features.h"
 #include "lib/core/functions.h"
 #include "lib/core/handover.h"
@@ -86,8 +87,15 @@ static void make_absolute(char path[PATH_MAX])
         memcpy(path, absolute, strlen(absolute) + 1);
 }
 
+extern void memory_sanitizer_start(void) __asm__("__msan_init") __attribute__((weak));
+
 static void start(void)
 {
+    /* It takes all that we write for uninitialised, and would end the program. */
+    if (memory_sanitizer_start) {
+        message("not measuring: the program was built with MemorySanitizer; build it without");
+        return;
+    }
     settings_load(&own_settings, note);
     own_settings.trace |= own_settings.sample && own_settings.sample_trace;
     make_absolute(own_settings.dir);

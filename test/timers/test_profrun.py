@@ -20,6 +20,13 @@ def settings_of(folder):
             if key.startswith("setting.")}
 
 
+def test_a_program_with_memory_sanitizer_runs_unmeasured(tmp_path):
+    sanitized = compile_serial("timers/timers.c", *PROF, "-lm", "-rdynamic",
+                               "-Wl,--defsym=__msan_init=main")
+    [message] = messages(run(PROFRUN, sanitized, "changing_buffer", cwd=tmp_path))
+    assert "MemorySanitizer" in message and runs_in(tmp_path) == []
+
+
 def test_arguments_output_and_status_pass_through(tmp_path):
     result = run(PROFRUN, "bash", "-c", 'echo "$1"; exit 5', "bash", "--dir it's", cwd=tmp_path,
                  status=5)
