@@ -22,15 +22,18 @@ def test_pprof_with_timers_passes_its_tests(tmp_path):
     made = run("make", f"-j{os.cpu_count()}", f"BUILD={build}", f"CC={PROFCC} --mpi=none --loops",
                build / "bin/pprof", cwd=SOURCE, timeout=1800)
     assert not made.stderr, made.stderr
+    # The tests link their generators with these, and without profcc.
+    shutil.rmtree(build / "obj")
+    shutil.copytree(BUILD / "obj", build / "obj")
 
     # The tests clear the settings, and must not meet pprof's own runs among theirs.
     timed = (build / "bin/pprof").rename(build / "bin/timed-pprof")
     (build / "bin/pprof").write_text(f'#!/bin/sh\nPROFMPI_DIR={runs} exec {timed} "$@"\n')
     (build / "bin/pprof").chmod(0o755)
-    result = run(sys.executable, "-B", "-m", "pytest", "-q", "--tb=short",
+    result = run(sys.executable, "-B", "-m", "pytest", "-q", "-rs", "--tb=short",
                  *(f"test/{name}" for name in TESTS.split()), env={"PROF_TEST_BUILD": build},
                  cwd=SOURCE, timeout=3600)
-    print(result.stdout.splitlines()[-1])
+    print(result.stdout)
 
     assert timers(runs)["main"] == 1 and timers(runs)["command_parse"] == 1
     routines = table("source", "routines", timed)
