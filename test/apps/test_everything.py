@@ -97,7 +97,12 @@ def test_the_trace_agrees_with_the_profile(job):
     for node in table("nodes", folder):
         assert waited.get((node["rank"],), 0) <= node["mpi_s"]
     span = only(table("predict", folder))["measured_s"]
-    assert sum(row["time_s"] for row in table("critical", folder)) == approx(span, rel=0.02)
+    # The critical path begins where one of the ranks leaves MPI_Init.
+    early = max(node["wall_s"] for node in table("nodes", folder)) - span + 0.05
+    starts = [row["time_s"] for row in table("log", "--kind", "leave", "--to", early, folder)
+              if row["name"] in ("MPI_Init", "MPI_Init_thread")]
+    assert sum(row["time_s"] for row in table("critical", folder)) == \
+        approx(span, abs=0.02 * span + max(starts) - min(starts))
 
 
 def test_the_heaps_reports_agree(job):
