@@ -125,7 +125,7 @@ probe_papi() {
             return
         fi
     fi
-    absent PAPI "$want_papi" 'cpu_time is the only counter' libpapi-dev
+    absent PAPI "$want_papi" "only cpu_time and the kernel's generic counters" libpapi-dev
 }
 
 probe_libdwarf() {

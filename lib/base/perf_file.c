@@ -1,4 +1,4 @@
-#include "lib/features/sample/perf_file.h"
+#include "lib/base/perf_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "lib/base/compiler.h"
-#include "lib/features/sample/interrupt.h"
 
 /* Signals queue up while a thread blocks them with a system call of its own. */
 #define MOST_UNACKNOWLEDGED 8
@@ -39,6 +38,13 @@ static int open_event(struct perf_event_attr *attributes, int thread, int leader
     }
 }
 
+static bool happens_in_kernel(const struct perf_event_attr *attributes)
+{
+    return attributes->type == PERF_TYPE_SOFTWARE &&
+           (attributes->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+            attributes->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
 /* Plain system calls, as the C library's are cancellation points and may be timed. */
 int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thread,
               const struct perf_file *leader, enum descriptor_share share)
@@ -48,7 +54,8 @@ int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thr
         return EMFILE;
     attributes.size = sizeof attributes;
     attributes.disabled = !leader;
-    attributes.exclude_kernel = attributes.exclude_hv = 1;
+    attributes.exclude_kernel = !happens_in_kernel(&attributes);
+    attributes.exclude_hv = 1;
     int first = open_event(&attributes, thread, leader ? leader->descriptor : -1);
     if (first < 0)
         return errno;
@@ -71,11 +78,11 @@ bool perf_control(const struct perf_file *file, unsigned long request, uintptr_t
     return file->descriptor && syscall(SYS_ioctl, file->descriptor, request, argument) == 0;
 }
 
-bool perf_interrupt(const struct perf_file *file, int thread)
+bool perf_interrupt(const struct perf_file *file, int thread, int signal)
 {
     struct f_owner_ex owner = {F_OWNER_TID, thread};
     return syscall(SYS_fcntl, file->descriptor, F_SETOWN_EX, &owner) == 0 &&
-           syscall(SYS_fcntl, file->descriptor, F_SETSIG, SAMPLE_SIGNAL) == 0 &&
+           syscall(SYS_fcntl, file->descriptor, F_SETSIG, signal) == 0 &&
            syscall(SYS_fcntl, file->descriptor, F_SETFL, O_ASYNC) == 0 &&
            perf_control(file, PERF_EVENT_IOC_REFRESH, MOST_UNACKNOWLEDGED);
 }

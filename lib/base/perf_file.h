@@ -1,6 +1,7 @@
-/* A perf event of one thread, in user mode. Safe in a signal handler; errno is not kept. */
-#ifndef SAMPLE_PERF_FILE_H
-#define SAMPLE_PERF_FILE_H
+/* A perf event of one thread, in user mode unless it happens only in the kernel.
+ * Safe in a signal handler; errno is not kept. */
+#ifndef BASE_PERF_FILE_H
+#define BASE_PERF_FILE_H
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -23,7 +24,7 @@ int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thr
               const struct perf_file *leader, enum descriptor_share share);
 
 /* Enables it, and has each of its periods interrupt the thread. */
-bool perf_interrupt(const struct perf_file *file, int thread);
+bool perf_interrupt(const struct perf_file *file, int thread, int signal);
 
 /* For each of those interruptions; a thread that misses several gets no more. */
 void perf_acknowledge(int descriptor);

@@ -5,7 +5,7 @@ import statistics
 import pytest
 from pytest import approx
 
-from support.build import LIB, PROFRUN, has
+from support.build import LIB, PROFRUN
 from support.commands import only, pprof, run, table, where
 from support.mpi import each_mpi, line_of, messages, runs_in
 from support.recorded_samples import sample_records
@@ -103,15 +103,14 @@ def test_libraries_that_take_each_others_place(tmp_path):
 
 def test_counters_lie_between_those_of_the_trace(tmp_path):
     need_perf_events()
-    flags = ["--counters", "perf::PAGE-FAULTS"] if has("PAPI") else []
-    said = messages(sample(tmp_path, cases(), "counted", flags=flags))
+    sample(tmp_path, cases(), "counted", flags=["--counters", "perf::PAGE-FAULTS"])
     recorded = read_trace(tmp_path)
     readings = [event for event in recorded.ranks[0].threads[0].trace if event.kind == "counters"]
     ticks, inside = [event.tick for event in readings], 0
     for record in sample_records(recorded, "clock"):
         after = bisect.bisect(ticks, record.tick)
         if record.node and record.counters:
-            assert len(record.counters) == 1 + bool(flags and not said)
+            assert len(record.counters) == 2
             bounds = [(readings[after - 1].values[row], value, readings[after].values[row])
                       for row, value in record.counters.items()]
             assert all(before <= value <= later for before, value, later in bounds)

@@ -26,9 +26,13 @@ def measure(folder, *counters, flags=(), env=None):
                env={"PROFMPI_COUNTERS": ",".join(counters), **(env or {})})
 
 
-def test_page_faults_and_clocks_together(tmp_path):
+@pytest.mark.parametrize("papi_has_them", [True, False])
+def test_page_faults_and_clocks_together(tmp_path, papi_has_them, request):
     needs(FAULTS, TASK_CLOCK)
-    assert measure(tmp_path, FAULTS, "cpu_time", TASK_CLOCK).stderr == ""
+    if not papi_has_them:
+        request.getfixturevalue("fake_papi")
+    assert measure(tmp_path, FAULTS, "cpu_time", TASK_CLOCK,
+                   env={"LD_LIBRARY_PATH": tmp_path}).stderr == ""
     flat = table("flat", tmp_path)
     # Making the node of "inner" may touch a page of ours, inside "outer".
     outer = only(flat, name="outer")

@@ -44,8 +44,10 @@ static void record_plan(const struct event_plan *plan)
     for (const struct event *event = plan->events; event < plan->events + plan->event_count;
          event++) {
         encode_text(&rows, event->name);
-        if (event->set < 0)
+        if (event->set == FROM_CPU_CLOCK)
             encode_uint(&rows, COUNTER_NANOSECONDS);
+        else if (event->set == FROM_KERNEL)
+            encode_uint(&rows, 0);
         else
             encode_uint(&rows, plan->sets[event->set].multiplexed ? COUNTER_ESTIMATED : 0);
     }
@@ -107,7 +109,7 @@ static void start_reading(struct thread *thread, const struct event_plan *plan)
     const char *problem = events_start(plan, &counters->reader);
     counters->running = !problem && events_read(plan, &counters->reader, counters->last);
     if (!counters->running)
-        give_up(thread, problem ? problem : "PAPI cannot read them");
+        give_up(thread, problem ? problem : "they cannot be read");
 }
 
 static struct counter_values *values_of(struct thread *thread, struct node *node,
@@ -132,7 +134,7 @@ static bool read_or_guess(struct thread_counters *counters, const struct event_p
                           int64_t *values)
 {
     uint64_t brief = LOAD(brief_ticks);
-    if (!brief || plan->event_count != 1 || plan->set_count > 0)
+    if (!brief || plan->event_count != 1 || plan->events[0].set != FROM_CPU_CLOCK)
         return events_read(plan, &counters->reader, values);
     uint64_t now = timebase_wall_now(), passed = now - counters->read_at;
     if (passed >= brief) {
@@ -160,7 +162,7 @@ static void step(struct thread *thread, bool paused)
 
     int64_t now[MOST_EVENTS];
     if (!read_or_guess(counters, plan, now)) {
-        give_up(thread, "PAPI cannot read them");
+        give_up(thread, "they cannot be read");
         return;
     }
     struct counter_values *values = paused ? NULL : values_of(thread, LOAD(thread->current), plan);

@@ -5,7 +5,33 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/spelling.h"
+#include "lib/features/counters/kernel_events.h"
 #include "lib/features/counters/papi_events.h"
+
+static const char *start_kernel_events(const struct event_plan *plan, struct event_reader *reader)
+{
+    const char *problem = NULL;
+    for (int i = 0; i < plan->event_count && !problem; i++)
+        if (plan->events[i].set == FROM_KERNEL)
+            problem = kernel_event_start(plan->events[i].code, &reader->files[i]);
+    return problem;
+}
+
+static const char *plan_last_event(struct event_plan *plan)
+{
+    struct event *event = &plan->events[plan->event_count - 1];
+    const char *problem = papi_plan_last_event(plan);
+    int code = kernel_event_code(event->name);
+    if (!problem || code == NO_KERNEL_EVENT || papi_offers(event->name))
+        return problem;
+    event->set = FROM_KERNEL;
+    event->code = code;
+    struct event_reader trial = {0};
+    const char *kernels_problem = start_kernel_events(plan, &trial);
+    events_stop(&trial, false);
+    bool is_preset = strncmp(event->name, "PAPI_", 5) == 0;
+    return kernels_problem && is_preset ? problem : kernels_problem;
+}
 
 const char *event_plan_add(struct event_plan *plan, const char *name)
 {
@@ -22,8 +48,8 @@ const char *event_plan_add(struct event_plan *plan, const char *name)
 
     struct event *event = &plan->events[plan->event_count++];
     snprintf(event->name, sizeof event->name, "%s", name);
-    event->set = -1;
-    const char *problem = is_cpu_time ? NULL : papi_plan_last_event(plan);
+    event->set = FROM_CPU_CLOCK;
+    const char *problem = is_cpu_time ? NULL : plan_last_event(plan);
     if (problem)
         plan->event_count--;
     return problem;
@@ -39,7 +65,10 @@ const char *events_start(const struct event_plan *plan, struct event_reader *rea
             return problem;
         }
     }
-    return NULL;
+    const char *problem = start_kernel_events(plan, reader);
+    if (problem)
+        events_stop(reader, false);
+    return problem;
 }
 
 /* Both return a bit for each event that they have read. */
@@ -59,31 +88,35 @@ static uint32_t read_set(const struct event_plan *plan, const struct event_reade
     return mask;
 }
 
-static uint32_t read_cpu_time(const struct event_plan *plan, int64_t *values)
+static uint32_t read_without_papi(const struct event_plan *plan, const struct event_reader *reader,
+                                  int64_t *values)
 {
+    uint32_t mask = 0;
     for (int i = 0; i < plan->event_count; i++) {
-        if (plan->events[i].set < 0) {
+        int set = plan->events[i].set;
+        if (set == FROM_CPU_CLOCK)
             values[i] = (int64_t)clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-            return 1U << i;
-        }
+        else if (set != FROM_KERNEL || !kernel_event_read(&reader->files[i], &values[i]))
+            continue;
+        mask |= 1U << i;
     }
-    return 0;
+    return mask;
 }
 
 bool events_read(const struct event_plan *plan, const struct event_reader *reader, int64_t *values)
 {
+    uint32_t mask = 0;
     for (int set = 0; set < reader->set_count; set++)
-        if (!read_set(plan, reader, set, values))
-            return false;
-    read_cpu_time(plan, values);
-    return true;
+        mask |= read_set(plan, reader, set, values);
+    mask |= read_without_papi(plan, reader, values);
+    return mask == (UINT64_C(1) << plan->event_count) - 1;
 }
 
 /* PAPI's first component reads perf events. The others may open files or take locks. */
 uint32_t events_peek(const struct event_plan *plan, const struct event_reader *reader,
                      int64_t *values)
 {
-    uint32_t mask = read_cpu_time(plan, values);
+    uint32_t mask = read_without_papi(plan, reader, values);
     for (int set = 0; set < reader->set_count; set++)
         if (plan->sets[set].component == 0)
             mask |= read_set(plan, reader, set, values);
@@ -92,6 +125,8 @@ uint32_t events_peek(const struct event_plan *plan, const struct event_reader *r
 
 void events_stop(struct event_reader *reader, bool thread_ends)
 {
+    for (int i = 0; i < MOST_EVENTS; i++)
+        perf_close(&reader->files[i]);
     bool used_papi = reader->set_count > 0;
     while (reader->set_count > 0)
         papi_stop_set(reader->sets[--reader->set_count]);
@@ -102,5 +137,11 @@ void events_stop(struct event_reader *reader, bool thread_ends)
 const char *events_list(void (*visit)(const char *name, const char *description))
 {
     visit(CPU_TIME, "CPU time of the thread, user and system");
+    for (int code = 0; kernel_event_name(code); code++) {
+        struct perf_file file = {0};
+        if (!papi_offers(kernel_event_name(code)) && !kernel_event_start(code, &file))
+            visit(kernel_event_name(code), kernel_event_description(code));
+        perf_close(&file);
+    }
     return papi_list(visit);
 }

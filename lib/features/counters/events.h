@@ -1,18 +1,26 @@
-/* Choosing and reading events. PAPI is loaded only when one of its events is asked for. */
+/* Choosing and reading events. PAPI is loaded only when more than cpu_time is asked for. */
 #ifndef FEATURES_COUNTERS_EVENTS_H
 #define FEATURES_COUNTERS_EVENTS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/base/perf_file.h"
+
 #define CPU_TIME "cpu_time"
 #define MOST_EVENTS 32
 #define EVENT_NAME_SIZE 256
 
+/* For events that are in none of PAPI's sets. */
+enum {
+    FROM_CPU_CLOCK = -1,
+    FROM_KERNEL = -2
+};
+
 struct event {
     char name[EVENT_NAME_SIZE];
     int code;
-    int set; /* of the plan, or -1 for cpu_time */
+    int set; /* of the plan, or one of the above */
 };
 
 /* Events that work together here. PAPI needs a set for each of its components. */
@@ -30,6 +38,7 @@ struct event_plan {
 struct event_reader {
     int sets[MOST_EVENTS];
     int set_count;
+    struct perf_file files[MOST_EVENTS]; /* by event */
 };
 
 /* Tries the event beside those planned. Returns NULL, or why it cannot be measured. */

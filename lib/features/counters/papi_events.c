@@ -9,18 +9,19 @@
 
 #include "lib/base/compiler.h"
 #include "lib/features/counters/papi_library.h"
+#include "lib/features/counters/reasons.h"
 
 static const char *explain(int error)
 {
     switch (error) {
     case PAPI_ENOEVNT:
     case PAPI_ECMP_DISABLED:
-        return "this machine does not offer it (virtual machines often have no hardware counters)";
+        return NOT_OFFERED;
     case PAPI_EPERM:
-        return "the kernel does not permit it (see /proc/sys/kernel/perf_event_paranoid)";
+        return NOT_PERMITTED;
     case PAPI_ECNFLCT:
     case PAPI_ECOUNT:
-        return "it cannot be counted together with the events before it";
+        return NOT_TOGETHER;
     default:
         return papi.strerror(error) ? papi.strerror(error) : "PAPI refuses it";
     }
@@ -115,6 +116,13 @@ static const char *try_alone(struct event *event)
     return try_set(&alone, 0);
 }
 
+bool papi_offers(const char *name)
+{
+    struct event event;
+    snprintf(event.name, sizeof event.name, "%s", name);
+    return !papi_load() && !try_alone(&event);
+}
+
 const char *papi_plan_last_event(struct event_plan *plan)
 {
     struct event *event = &plan->events[plan->event_count - 1];
@@ -169,6 +177,12 @@ const char *papi_list(void (*visit)(const char *name, const char *description))
 
 #else
 #define NO_PAPI "profmpi was built without PAPI; install libpapi-dev and configure it again"
+
+bool papi_offers(const char *name)
+{
+    (void)name;
+    return false;
+}
 
 const char *papi_plan_last_event(struct event_plan *plan)
 {

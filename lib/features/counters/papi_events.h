@@ -4,6 +4,8 @@
 
 #include "lib/features/counters/events.h"
 
+bool papi_offers(const char *name);
+
 /* Gives the plan's last event its code and set. */
 const char *papi_plan_last_event(struct event_plan *plan);
 

@@ -7,6 +7,8 @@
 #include <pthread.h>
 #include <stdbool.h>
 
+#include "lib/features/counters/reasons.h"
+
 struct papi_library papi;
 
 static const char *problem;
@@ -20,7 +22,7 @@ static const char *open_library(void)
 {
     /* PAPI runs one set for each thread, so ours would make the program's own fail to start. */
     if (dlsym(RTLD_DEFAULT, "PAPI_library_init"))
-        return "the program is linked with PAPI itself, and they would disturb each other";
+        return PROGRAM_HAS_PAPI;
     void *library = dlopen(PAPI_SONAME, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         library = dlopen(PAPI_FOLDER "/" PAPI_SONAME, RTLD_NOW | RTLD_LOCAL);

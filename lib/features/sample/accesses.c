@@ -4,6 +4,7 @@
 
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
+#include "lib/features/sample/interrupt.h"
 #include "lib/features/sample/pacer.h"
 #include "lib/features/sample/precise.h"
 
@@ -50,7 +51,7 @@ static void open_faults(struct accesses *accesses, int thread)
     if (perf_open(&accesses->faults, with_records(event, 1), thread, NULL, AN_EIGHTH) ||
         !ring_map(&accesses->fault_ring, &accesses->faults) ||
         perf_open(&accesses->alarm, event, thread, NULL, AN_EIGHTH) ||
-        !perf_interrupt(&accesses->alarm, thread) ||
+        !perf_interrupt(&accesses->alarm, thread, SAMPLE_SIGNAL) ||
         !perf_control(&accesses->faults, PERF_EVENT_IOC_ENABLE, 0))
         close_faults(accesses);
 }

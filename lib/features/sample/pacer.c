@@ -56,7 +56,7 @@ static int start_event(struct pacer *pacer, int thread)
                                          .config = PERF_COUNT_SW_TASK_CLOCK,
                                          .sample_period = pacer->period};
     int error = perf_open(&pacer->event, attributes, thread, NULL, A_QUARTER);
-    if (error || perf_interrupt(&pacer->event, thread))
+    if (error || perf_interrupt(&pacer->event, thread, SAMPLE_SIGNAL))
         return error;
     error = errno;
     perf_close(&pacer->event);

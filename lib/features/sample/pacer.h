@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "lib/features/sample/perf_file.h"
+#include "lib/base/perf_file.h"
 
 /* Times are in nanoseconds of the thread's CPU time. */
 struct pacer {

@@ -2,7 +2,7 @@
 #ifndef SAMPLE_PRECISE_H
 #define SAMPLE_PRECISE_H
 
-#include "lib/features/sample/perf_file.h"
+#include "lib/base/perf_file.h"
 
 #define EVENT_SOURCES "/sys/bus/event_source/devices"
 

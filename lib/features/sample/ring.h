@@ -2,7 +2,7 @@
 #ifndef SAMPLE_RING_H
 #define SAMPLE_RING_H
 
-#include "lib/features/sample/perf_file.h"
+#include "lib/base/perf_file.h"
 #include "lib/features/sample/scribe.h"
 
 #define RING_SAMPLE_TYPE                                                                           \
