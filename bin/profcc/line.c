@@ -1,5 +1,6 @@
 #include "bin/profcc/line.h"
 
+#include "lib/base/files.h"
 #include "pprof/util/folder.h"
 
 /* A name stands before any that it starts with. */
@@ -54,7 +55,7 @@ static void read_option(struct argument *argument, const char *next)
 
 static const char *language_by_suffix(const char *path, enum language usual)
 {
-    const char *suffix = strrchr(file_name_of(path), '.');
+    const char *suffix = strrchr(base_name(path), '.');
     suffix = suffix ? suffix + 1 : "";
     if (same(suffix, "c"))
         return usual == LANGUAGE_CXX ? "c++" : "c";
@@ -183,7 +184,7 @@ bool names_mpi_library(const char *word)
 {
     const char *name = after(word, "-l");
     if (!name && word[0] != '-' && (strstr(word, ".so") || has_suffix(word, ".a")))
-        name = after(file_name_of(word), "lib");
+        name = after(base_name(word), "lib");
     return name && is_among(pool_copy(&texts, name, strcspn(name, ".")),
                             "mpi mpich mpichcxx mpichfort mpicxx mpifort mpi_cxx mpi_mpifh "
                             "mpi_usempi* mpi_abi mpi_gnu* mpi_cray mpi_intel mpi_ibm");

@@ -8,7 +8,7 @@
 
 #include "bin/profcc/child.h"
 #include "config.h"
-#include "pprof/util/folder.h"
+#include "lib/base/files.h"
 
 /* These decide what a compiler predefines, and where it looks for headers. */
 #define DIALECT_OPTIONS                                                                            \
@@ -163,8 +163,7 @@ bool toolchain_has_mpi(const struct toolchain *toolchain)
 {
     if (!toolchain->is_named)
         return toolchain->mpi;
-    return after(file_name_of(toolchain->command.items[0]), "mpi") ||
-           implied_mpi_library(toolchain);
+    return after(base_name(toolchain->command.items[0]), "mpi") || implied_mpi_library(toolchain);
 }
 
 /* Each set has an archive of its own, and the wrong one would crash the program. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "bin/rewrite/contract.h"
+#include "lib/base/files.h"
 #include "pprof/util/folder.h"
 
 struct inclusion {
@@ -42,7 +43,7 @@ static bool is_path_of(const char *path, const struct file *file)
 
 static const char *beside(const struct unit *unit, const struct file *includer, const char *name)
 {
-    int length = (int)(file_name_of(includer->spelling) - includer->spelling);
+    int length = (int)(base_name(includer->spelling) - includer->spelling);
     if (name[0] == '/')
         return name;
     if (!length && unit->wishes->for_clang)
@@ -216,7 +217,7 @@ void includes_redirect(struct unit *unit)
         if (!file->obstacle)
             file->copy =
                 i ? TEXT("%s/profcc-%zu.h", wishes->into, i)
-                  : TEXT("%s/" SOURCE_FOLDER "/%s", wishes->into, file_name_of(wishes->source));
+                  : TEXT("%s/" SOURCE_FOLDER "/%s", wishes->into, base_name(wishes->source));
     }
     for (size_t i = 0; i < unit->files.count; i++)
         if (unit->files.items[i]->copy)

@@ -5,7 +5,7 @@
 #include "bin/rewrite/bodies.h"
 #include "bin/rewrite/choice.h"
 #include "bin/rewrite/statements.h"
-#include "pprof/util/folder.h"
+#include "lib/base/files.h"
 
 struct walk {
     struct unit *unit;
@@ -75,7 +75,7 @@ static void consider_statement(const struct context *context, CXCursor cursor, C
         return;
 
     const char *name = TEXT("%s at %s:%u", is_loop(cursor) ? "loop" : "statement",
-                            file_name_of(start.file->spelling), start.line);
+                            base_name(start.file->spelling), start.line);
     if (!is_new(walk, TEXT("%s of %s", name, start.file->path)))
         name = TEXT("%s:%u", name, start.column);
     const char *untimed = statement_time(walk->unit, context->routine, cursor, parent, name);

@@ -3,19 +3,19 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "lib/base/files.h"
 #include "lib/base/prefixes.h"
-#include "pprof/util/folder.h"
 
 bool is_profiler(const char *path)
 {
     static const char *const prefixes[] = {"libprof.so", "libprof-", "libprofmpi"};
-    return STARTS_WITH_ANY(file_name_of(path), prefixes);
+    return STARTS_WITH_ANY(base_name(path), prefixes);
 }
 
 bool is_mpi_wrapper(const char *path)
 {
     static const char *const prefixes[] = {"libprofmpi-"};
-    return STARTS_WITH_ANY(file_name_of(path), prefixes);
+    return STARTS_WITH_ANY(base_name(path), prefixes);
 }
 
 bool is_runtime_module(const char *path)
@@ -23,14 +23,14 @@ bool is_runtime_module(const char *path)
     static const char *const prefixes[] = {
         "libc.so",  "libc-2",  "ld-",     "libdl",       "libpthread", "libstdc++", "libc++",
         "libgcc_s", "libgomp", "libomp.", "libgfortran", "libifcore",  "libflang",  "libjemalloc"};
-    return STARTS_WITH_ANY(file_name_of(path), prefixes) || is_profiler(path);
+    return STARTS_WITH_ANY(base_name(path), prefixes) || is_profiler(path);
 }
 
 bool is_system_module(const char *path)
 {
     static const char *const prefixes[] = {"libm.so", "libm-2",  "libmvec",   "librt",
                                            "libimf",  "libsvml", "linux-vdso"};
-    return starts_with_any(file_name_of(path), prefixes, COUNT_OF(prefixes)) ||
+    return starts_with_any(base_name(path), prefixes, COUNT_OF(prefixes)) ||
            is_runtime_module(path);
 }
 
@@ -66,7 +66,7 @@ bool is_skipped_function(const struct words *skip, const char *module, const cha
 {
     for (size_t i = 0; i < skip->list.count; i++) {
         const char *word = skip->list.items[i], *name = after_return_type(function);
-        if (strstr(file_name_of(module), word) || fnmatch(word, file_name_of(module), 0) == 0 ||
+        if (strstr(base_name(module), word) || fnmatch(word, base_name(module), 0) == 0 ||
             fnmatch(word, function, 0) == 0 ||
             (strncmp(name, word, strlen(word)) == 0 && name[strlen(word)] == '('))
             return true;

@@ -2,14 +2,14 @@
 
 #include <fnmatch.h>
 
-#include "pprof/util/folder.h"
+#include "lib/base/files.h"
 
 static bool is_skipped(const struct words *skip, const struct place *place)
 {
     for (size_t i = 0; i < skip->list.count; i++) {
         const char *word = skip->list.items[i];
-        if (strstr(file_name_of(place->module), word) ||
-            fnmatch(word, file_name_of(place->module), 0) == 0 ||
+        if (strstr(base_name(place->module), word) ||
+            fnmatch(word, base_name(place->module), 0) == 0 ||
             fnmatch(word, place->frame->function, 0) == 0)
             return true;
     }
@@ -51,7 +51,7 @@ struct place place_of_call(struct study *study, const uint32_t *frames, size_t f
 
 const char *place_line(const struct source_frame *frame, struct pool *pool)
 {
-    return frame->line ? pool_printf(pool, "%s:%u", file_name_of(frame->file), frame->line) : NULL;
+    return frame->line ? pool_printf(pool, "%s:%u", base_name(frame->file), frame->line) : NULL;
 }
 
 const char *place_text(const struct source_frame *frame, struct pool *pool)

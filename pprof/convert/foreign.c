@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/convert/imports.h"
 #include "pprof/convert/scratch.h"
 #include "pprof/util/folder.h"
@@ -62,7 +63,7 @@ const char *foreign_find(const char *path, struct pool *pool, struct messages *m
     for (size_t i = 0; i < listing.paths.count; i++) {
         const char *trace = listing.paths.items[i];
         struct stat status;
-        if (*file_name_of(trace) == '.' || !foreign_is_at(trace) || stat(trace, &status) != 0)
+        if (*base_name(trace) == '.' || !foreign_is_at(trace) || stat(trace, &status) != 0)
             continue;
         double changed_s = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
         if (count++ == 0 || changed_s > latest_s) {
@@ -74,7 +75,7 @@ const char *foreign_find(const char *path, struct pool *pool, struct messages *m
     if (count > 1)
         messages_add(messages, SEVERITY_HINT,
                      "%s holds %zu traces, of which %s is the newest; name another to read it",
-                     path, count, file_name_of(newest));
+                     path, count, base_name(newest));
     return newest;
 }
 

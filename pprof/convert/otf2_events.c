@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "pprof/convert/otf2_events.h"
-#include "pprof/util/folder.h"
 
 /* libotf2 fixes the parameters of its callbacks, and most are of no use here. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -97,7 +97,7 @@ static OTF2_CallbackCode on_program_begin(RECORD, OTF2_StringRef program, uint32
 {
     const char *name = string_of(definitions_in(state), program);
     if (((struct translation *)state)->rank == 0 && *name)
-        relay_send(&(struct relay){.type = RELAY_FACT}, "program", file_name_of(name));
+        relay_send(&(struct relay){.type = RELAY_FACT}, "program", base_name(name));
     return on_sign_of_life(PASS_ON);
 }
 

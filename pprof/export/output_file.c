@@ -33,7 +33,7 @@ static int open_draft(struct output_file *output)
     if (target)
         output->path = pool_printf(pool, "%s", target);
     free(target);
-    size_t folder_length = (size_t)(file_name_of(output->path) - output->path);
+    size_t folder_length = (size_t)(base_name(output->path) - output->path);
     const char *folder = pool_copy(pool, output->path, folder_length);
     if (*folder && !make_folders(folder))
         return -1;

@@ -20,7 +20,7 @@ static bool visit_entries(struct output_folder *output, const char *folder, visi
     struct listing entries;
     bool fine = folder_list(folder, "", "", &pool, &entries);
     for (size_t i = 0; fine && i < entries.paths.count; i++)
-        if (output->is_of_format(file_name_of(entries.paths.items[i])))
+        if (output->is_of_format(base_name(entries.paths.items[i])))
             fine = visit(output, entries.paths.items[i], context);
     int error = errno;
     free(entries.paths.items);
@@ -50,7 +50,7 @@ static bool remove_entry(struct output_folder *output, const char *path, void *c
 static bool move_entry(struct output_folder *output, const char *path, void *destination)
 {
     char target[PATH_MAX];
-    if (!join_path(target, destination, file_name_of(path)))
+    if (!join_path(target, destination, base_name(path)))
         return false;
     return rename(path, target) == 0 ||
            (is_folder(path) && visit_entries(output, path, move_entry, target));
@@ -61,10 +61,10 @@ static bool holds_run(const char *folder, const char *run, struct pool *pool)
     char *outer = realpath(folder, NULL), *inner = realpath(run, NULL);
     bool holds = false;
     if (outer && inner) {
-        const char *parent = pool_copy(pool, inner, (size_t)(file_name_of(inner) - inner - 1));
+        const char *parent = pool_copy(pool, inner, (size_t)(base_name(inner) - inner - 1));
         holds = strcmp(outer, inner) == 0 ||
                 (strcmp(outer, parent) == 0 && !has_suffix(inner, RUN_FOLDER_SUFFIX) &&
-                 (!is_folder(inner) || strncmp(file_name_of(inner), "MULTI__", 7) == 0));
+                 (!is_folder(inner) || strncmp(base_name(inner), "MULTI__", 7) == 0));
     }
     free(outer);
     free(inner);

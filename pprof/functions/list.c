@@ -1,8 +1,8 @@
 /* Which functions were timed, which were switched off, and which had to be skipped. */
+#include "lib/base/files.h"
 #include "pprof/analysis/timers.h"
 #include "pprof/functions/reports.h"
 #include "pprof/model/functions.h"
-#include "pprof/util/folder.h"
 
 static const struct column columns[] = {
     COLUMN("name", "Function", UNIT_TEXT, .label = true),
@@ -42,7 +42,7 @@ static struct cell where(const struct function_info *info, struct pool *pool)
 {
     if (!info->line)
         return text_cell(*info->file ? info->file : info->library);
-    return text_cell(pool_printf(pool, "%s:%u", file_name_of(info->file), info->line));
+    return text_cell(pool_printf(pool, "%s:%u", base_name(info->file), info->line));
 }
 
 static void put(struct table *table, const char *name, const struct function_info *info,

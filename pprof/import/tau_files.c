@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "lib/base/files.h"
 #include "pprof/import/tau_text.h"
 #include "pprof/import/tau_xml.h"
 #include "pprof/util/folder.h"
@@ -101,7 +102,7 @@ static bool choose_set(const char *path, struct file_set *set, struct pool *pool
         }
         return false;
     }
-    const char *name = file_name_of(path);
+    const char *name = base_name(path);
     struct span prefix = span_of(name);
     struct tau_place place;
     if (is_file(path))
@@ -128,7 +129,7 @@ bool tau_is_at(const char *path)
 static struct span metric_name(struct tau_source *source, size_t first, const char *folder)
 {
     struct tau_storage storage = {0};
-    struct span name = span_of(file_name_of(folder)), text, stated;
+    struct span name = span_of(base_name(folder)), text, stated;
     if (!span_take(&name, METRIC_FOLDER))
         name = span_of("TIME");
     uint64_t rows;
@@ -184,7 +185,7 @@ static const char *folder_with_times(struct tau_source *source, const char *fold
     if (source->metrics.count != 1 || source->metrics.items[0].is_time)
         return NULL;
     char *absolute = realpath(folder, NULL);
-    struct span name = span_of(absolute ? file_name_of(absolute) : "");
+    struct span name = span_of(absolute ? base_name(absolute) : "");
     const char *above =
         span_take(&name, METRIC_FOLDER) ? folder_part_of(absolute, &source->pool) : NULL;
     free(absolute);

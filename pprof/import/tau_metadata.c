@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "lib/format/encode.h"
-#include "pprof/util/folder.h"
 
 /* Of several keys for one fact, the first in the file counts. */
 static const struct known_key {
@@ -125,7 +125,7 @@ void tau_metadata_describe_run(const struct tau_metadata *metadata, uint32_t ran
     struct pool pool = {0};
     const char *version = buffer_text(&metadata->facts[TAU_VERSION]);
     put_fact(facts, "written_by", pool_printf(&pool, "TAU%s%s", *version ? " " : "", version));
-    put_fact(facts, "program", file_name_of(buffer_text(&metadata->facts[TAU_EXECUTABLE])));
+    put_fact(facts, "program", base_name(buffer_text(&metadata->facts[TAU_EXECUTABLE])));
     put_fact(facts, "command", buffer_text(&metadata->facts[TAU_COMMAND]));
     put_fact(facts, "directory", buffer_text(&metadata->facts[TAU_DIRECTORY]));
     put_fact(facts, "started_ns", pool_printf(&pool, "%" PRIu64, metadata->started_us * 1000));

@@ -1,9 +1,9 @@
 #include "pprof/model/functions.h"
 
+#include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/format/format.h"
 #include "pprof/model/decoder.h"
-#include "pprof/util/folder.h"
 #include "pprof/util/wire.h"
 
 static void fill(const char **known, const char *text, struct pool *pool)
@@ -89,6 +89,6 @@ const struct function_info *catalog_function(const struct catalog *catalog, uint
 const char *function_suffix(const struct function_info *info, struct pool *pool)
 {
     if (info->line)
-        return pool_printf(pool, " [%s:%u]", file_name_of(info->file), info->line);
+        return pool_printf(pool, " [%s:%u]", base_name(info->file), info->line);
     return *info->library ? pool_printf(pool, " [%s]", info->library) : "";
 }

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/convert/foreign.h"
 #include "pprof/import/tau.h"
 #include "pprof/model/chunk_index.h"
@@ -142,11 +143,11 @@ const char *locate_run_by_prefix(const char *prefix, struct pool *pool, struct m
     if (tau_is_at(prefix))
         return prefix;
     const char *folder = folder_part_of(prefix, pool);
-    const char *newest = newest_run(folder, file_name_of(prefix), pool);
+    const char *newest = newest_run(folder, base_name(prefix), pool);
     if (newest)
         return newest;
     /* TAU's users write -f FOLDER/profile. */
-    if (strcmp(file_name_of(prefix), "profile") == 0)
+    if (strcmp(base_name(prefix), "profile") == 0)
         return locate_run(folder, pool, messages);
     if (access(prefix, F_OK) == 0)
         return locate_run(prefix, pool, messages);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/convert/foreign.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
@@ -48,7 +49,7 @@ static bool explain_lack_of_profiles(const struct run *run, struct messages *mes
 static const char *name_of_folder(const char *folder, struct pool *pool)
 {
     char *absolute = realpath(folder, NULL);
-    const char *name = pool_printf(pool, "%s", file_name_of(absolute ? absolute : folder));
+    const char *name = pool_printf(pool, "%s", base_name(absolute ? absolute : folder));
     free(absolute);
     return name;
 }
@@ -110,7 +111,7 @@ bool run_open(struct run *run, const char *folder, struct messages *messages)
     if (!folder_list(run->store, "", CONTAINER_SUFFIX, &run->pool, &files))
         return FAIL(messages, "cannot read %s: %s", folder, strerror(errno));
     for (size_t i = 0; i < files.paths.count; i++)
-        if (!is_made_by_reports(file_name_of(files.paths.items[i])))
+        if (!is_made_by_reports(base_name(files.paths.items[i])))
             chunk_index_add_file(&run->index, files.paths.items[i]);
     free(files.paths.items);
 

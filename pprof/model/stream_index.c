@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "lib/base/files.h"
 #include "pprof/model/run.h"
 #include "pprof/util/folder.h"
 #include "pprof/util/wire.h"
@@ -92,7 +93,7 @@ void stream_index_open(struct stream_index *index, const struct run *run, enum c
     struct listing files = {0};
     folder_list(run->store, "", CONTAINER_SUFFIX, &index->pool, &files);
     for (size_t i = 0; i < files.paths.count; i++)
-        if (strcmp(file_name_of(files.paths.items[i]), TRACE_INDEX_FILE) != 0)
+        if (strcmp(base_name(files.paths.items[i]), TRACE_INDEX_FILE) != 0)
             add_file(index, kind, files.paths.items[i]);
     free(files.paths.items);
     if (index->chunks.count)

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "pprof/analysis/runtimes.h"
 #include "pprof/analysis/sites.h"
-#include "pprof/util/folder.h"
 
 struct naming_cache {
     LIST(const struct resolution *) sites;
@@ -38,7 +38,7 @@ static const char *shown_name(struct naming *naming, uint32_t site, const char *
     if (!module)
         return "[unknown]";
     if (strcmp(function, symbols_offset_label(module, key->address, pool)) == 0)
-        return pool_printf(pool, "[%s]", file_name_of(module->path));
+        return pool_printf(pool, "[%s]", base_name(module->path));
     return timer_name_shown(function, catalog->name_style, pool);
 }
 
@@ -101,7 +101,7 @@ static void name_object(struct naming *naming, const struct data_object *object,
     } else if (object->kind == OBJECT_STATIC) {
         const struct module_identity *module =
             map_value(&naming->study->run.catalog.modules, object->module);
-        named->name = pool_printf(pool, "[%s]", file_name_of(module->path));
+        named->name = pool_printf(pool, "[%s]", base_name(module->path));
     } else if (object->kind == OBJECT_STACK) {
         named->name = object->thread == NO_INDEX
                           ? "stack of an idle thread"

@@ -1,8 +1,8 @@
 /* Sampled time by function. */
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "pprof/sample/code_sums.h"
-#include "pprof/util/folder.h"
 
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
@@ -48,7 +48,7 @@ static void emit(void *state, const struct origin *origin)
         TABLE_PUT(table, origin->rank, origin->thread, text_cell(sum->function),
                   count_cell(sum->exclusive.samples), real_cell(sum->exclusive.seconds),
                   real_cell(sum->inclusive.seconds), share, share,
-                  count_cell(sum->inclusive.samples), text_cell(file_name_of(sum->module)),
+                  count_cell(sum->inclusive.samples), text_cell(base_name(sum->module)),
                   origin->thread_name);
     }
     free(order);

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "pprof/analysis/runtimes.h"
 #include "pprof/symbols/spellings.h"
 #include "pprof/trace/tables.h"
-#include "pprof/util/folder.h"
 #include "pprof/util/units.h"
 
 enum whereabouts {
@@ -83,7 +83,7 @@ static void weigh(struct spotting *spotting, size_t thread)
 
 static bool is_named(const char *path, const char *prefix)
 {
-    return strncmp(file_name_of(path), prefix, strlen(prefix)) == 0;
+    return strncmp(base_name(path), prefix, strlen(prefix)) == 0;
 }
 
 static bool is_start_up(const char *module)

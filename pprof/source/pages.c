@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/source/digest.h"
 #include "pprof/source/graph.h"
 #include "pprof/source/listing.h"
@@ -238,7 +239,7 @@ static void name_files(struct html *html, struct pool *pool)
     html->page_names = pool_allocate(pool, count, sizeof *html->page_names);
     html->short_paths = pool_allocate(pool, count, sizeof *html->short_paths);
     const char *first = count ? program_file(html->program, 0)->path : "";
-    size_t shared = (size_t)(file_name_of(first) - first);
+    size_t shared = (size_t)(base_name(first) - first);
     for (size_t i = 1; i < count; i++)
         while (shared && (first[shared - 1] != '/' ||
                           strncmp(first, program_file(html->program, i)->path, shared) != 0))
@@ -246,7 +247,7 @@ static void name_files(struct html *html, struct pool *pool)
     for (size_t i = 0; i < count; i++) {
         const char *path = program_file(html->program, i)->path;
         char *name = pool_printf(pool, LISTING_PREFIX "%zu-%.*s.html", i + 1, LONGEST_PAGE_NAME,
-                                 file_name_of(path));
+                                 base_name(path));
         for (char *letter = name; *letter; letter++)
             if ((unsigned char)*letter > 'z' ||
                 (!isalnum((unsigned char)*letter) && !strchr(".-", *letter)))

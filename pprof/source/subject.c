@@ -37,7 +37,7 @@ static const char *read_module(struct source_subject *subject, const struct modu
     const struct words *folders = &study->query->symbol_folders;
     for (size_t i = 0; i < folders->list.count; i++) {
         const char *path =
-            folder_join(folders->list.items[i], file_name_of(module->path), &study->pool);
+            folder_join(folders->list.items[i], base_name(module->path), &study->pool);
         if (source_blocks_read(&subject->blocks, path, module, study->messages) >= 0)
             return NULL;
     }
@@ -49,7 +49,7 @@ static bool has_timed_functions(const struct catalog *catalog, const struct modu
     for (size_t i = 0; i < catalog->functions.count; i++) {
         const char *library = ((struct function_info *)map_value(&catalog->functions, i))->library;
         /* The loader's name for a library may lack the last parts of its version. */
-        if (*library && strncmp(file_name_of(module->path), library, strlen(library)) == 0)
+        if (*library && strncmp(base_name(module->path), library, strlen(library)) == 0)
             return true;
     }
     return false;
@@ -189,8 +189,7 @@ bool source_subject_open(struct source_subject *subject, const struct words *fil
 {
     struct program *program = &subject->program;
     program_init(program);
-    subject->name =
-        files->list.count ? file_name_of(files->list.items[0]) : subject->study->run.name;
+    subject->name = files->list.count ? base_name(files->list.items[0]) : subject->study->run.name;
     subject->is_of_run = files->list.count == 0;
     if (!(files->list.count ? read_files(subject, files) : read_run(subject)))
         return false;

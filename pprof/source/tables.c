@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "pprof/source/digest.h"
 #include "pprof/source/graph.h"
 #include "pprof/source/times.h"
-#include "pprof/util/folder.h"
 
 #define PLACE_COLUMNS                                                                              \
     COLUMN("file", NULL, UNIT_TEXT), COLUMN("line", NULL, UNIT_NUMBER, .ascending = true),         \
@@ -52,7 +52,7 @@ static void put_place(struct view *view, struct source_place place)
     }
     const char *path = program_file(view->program, place.file)->path;
     TABLE_PUT(&view->table, text_cell(path), count_cell(place.line),
-              text_cell(pool_printf(&view->table.pool, "%s:%u", file_name_of(path), place.line)));
+              text_cell(pool_printf(&view->table.pool, "%s:%u", base_name(path), place.line)));
 }
 
 static void put_time(struct view *view, const struct source_time *time)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "pprof/analysis/sites.h"
 #include "pprof/model/functions.h"
@@ -26,7 +27,7 @@ struct matcher {
 
 static uint64_t line_key(const char *path, uint32_t line)
 {
-    return hash_mix(hash_text(file_name_of(path)), line);
+    return hash_mix(hash_text(base_name(path)), line);
 }
 
 static void add_candidate(struct map *map, uint64_t key, uint32_t routine)

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
 #include "pprof/util/folder.h"
@@ -15,7 +16,7 @@ bool is_source_file(const char *path)
         "c",   "h",   "cc",  "cpp", "cxx", "c++",  "hh",  "hpp", "hxx", "h++", "tcc",
         "tpp", "ipp", "inl", "f",   "for", "ftn",  "fpp", "f77", "f90", "f95", "f03",
         "f08", "inc", "cu",  "cuh", "py",  "java", "s",   "rs",  "jl",  "upc", "hip"};
-    const char *name = file_name_of(path), *dot = strrchr(name, '.');
+    const char *name = base_name(path), *dot = strrchr(name, '.');
     for (size_t i = 0; dot && i < COUNT_OF(suffixes); i++)
         if (strcasecmp(dot + 1, suffixes[i]) == 0)
             return true;

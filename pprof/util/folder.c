@@ -48,12 +48,6 @@ bool has_suffix(const char *text, const char *suffix)
     return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
-const char *file_name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 const char *folder_part_of(const char *path, struct pool *pool)
 {
     size_t length = (size_t)(file_name_of(path) - path);

@@ -17,9 +17,6 @@ const char *folder_join(const char *folder, const char *name, struct pool *pool)
 bool is_folder(const char *path);
 bool has_suffix(const char *text, const char *suffix);
 
-/* What follows the last slash. */
-const char *file_name_of(const char *path);
-
 /* What precedes the file's name, or ".". */
 const char *folder_part_of(const char *path, struct pool *pool);
 
