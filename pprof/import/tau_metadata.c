@@ -5,6 +5,7 @@
 
 #include "lib/base/files.h"
 #include "lib/format/encode.h"
+#include "pprof/util/memory.h"
 
 /* Of several keys for one fact, the first in the file counts. */
 static const struct known_key {

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "lib/base/files.h"
+
 static int by_text(const void *first, const void *second)
 {
     return strcmp(*(const char *const *)first, *(const char *const *)second);
@@ -50,6 +52,6 @@ bool has_suffix(const char *text, const char *suffix)
 
 const char *folder_part_of(const char *path, struct pool *pool)
 {
-    size_t length = (size_t)(file_name_of(path) - path);
+    size_t length = (size_t)(base_name(path) - path);
     return length ? pool_copy(pool, path, length) : ".";
 }
