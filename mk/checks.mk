@@ -8,8 +8,10 @@ bench: all
 
 C_FILES := $(shell find api bin lib pprof share test -name '*.[ch]' -o -name '*.cpp')
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(C_FILES)))
+# How far the analyzer follows a function. clang's own 225000 takes five times as long.
+TIDY_NODES := 25000
 TIDY_FLAGS = $(PROJECT_FLAGS) -Iapi $(DWARF_CPPFLAGS) $(PAPI_CPPFLAGS) $(OMPT_CPPFLAGS) \
-	-isystem $(MPI_$(FIRST_MPI)_INCLUDE)
+	-isystem $(MPI_$(FIRST_MPI)_INCLUDE) -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES))
 	mkdir -p $(@D)

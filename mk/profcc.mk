@@ -19,6 +19,7 @@ profcc: $(LIB)/profmpi/rewrite $(LIB)/profmpi/source_timers.h $(BUILD)/include/p
 
 $(OBJ)/bin/rewrite/%.o: OBJECT_FLAGS := $(LIBCLANG_CPPFLAGS)
 $(BUILD)/tidy/bin/rewrite/%: PROJECT_FLAGS += $(LIBCLANG_CPPFLAGS)
+$(BUILD)/tidy/test/profcc/programs/c/%: PROJECT_FLAGS += $(addprefix -Itest/profcc/programs/c/,inc vendor)
 
 $(LIB)/profmpi/rewrite: $(call objects,$(wildcard bin/rewrite/*.c)) $(PROFCC_SHARED)
 	$(call announce,LD)

@@ -25,16 +25,14 @@ bool keep_first_row(void *first_row, const struct cell *cells, size_t count)
 
 #define MINUTES_TO_WAIT 10
 
-#define SQLITE_FUNCTIONS(X)                                                                        \
-    X(open_v2)                                                                                     \
-    X(close)                                                                                       \
-    X(busy_timeout)                                                                                \
-    X(db_config)                                                                                   \
-    X(limit)                                                                                       \
-    X(set_authorizer) X(exec) X(errmsg) X(errcode) X(system_errno) X(prepare_v2) X(stmt_readonly)  \
-        X(step) X(reset) X(finalize) X(bind_parameter_count) X(bind_null) X(bind_int64)            \
-            X(bind_double) X(bind_text) X(column_count) X(column_name) X(column_type)              \
-                X(column_int64) X(column_double) X(column_text) X(column_bytes)
+// clang-format off
+#define SQLITE_FUNCTIONS(X) \
+    X(open_v2) X(close) X(busy_timeout) X(db_config) X(limit) X(set_authorizer) X(exec) \
+    X(errmsg) X(errcode) X(system_errno) X(prepare_v2) X(stmt_readonly) X(step) X(reset) \
+    X(finalize) X(bind_parameter_count) X(bind_null) X(bind_int64) X(bind_double) X(bind_text) \
+    X(column_count) X(column_name) X(column_type) X(column_int64) X(column_double) \
+    X(column_text) X(column_bytes)
+// clang-format on
 
 #define DECLARE(name) __typeof__(sqlite3_##name) *(name);
 static struct {

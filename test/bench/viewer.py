@@ -86,7 +86,8 @@ def measure(path, seconds):
                 gauge, start = Gauge(server.process.pid), time.perf_counter()
                 page.open(server.address, view=view)
                 report(f"all of the view `{view}`, for the whole run",
-                       f"{time.perf_counter() - start:5.1f} s, {gauge.finish():4.0f} MB", "1,000 MB")
+                       f"{time.perf_counter() - start:5.1f} s, {gauge.finish():4.0f} MB",
+                       "1,000 MB")
 
 
 def viewer():

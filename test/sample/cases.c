@@ -1,5 +1,5 @@
 /* Programs to be sampled. Those that plant times print what each part really took. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -20,8 +20,12 @@
 #include "prof.h"
 #include "test/support/program.h"
 
-#define PAGE 4096
+#define PAGE 4096L
+#ifdef __clang__
+#define APART __attribute__((noinline))
+#else
 #define APART __attribute__((noinline, no_icf, noclone))
+#endif
 
 static char **arguments;
 

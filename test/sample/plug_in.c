@@ -1,6 +1,10 @@
 /* Built twice, with two NAMEs of one length, so that each build is loaded where the other was. */
 #include <time.h>
 
+#ifndef SHARE
+#define SHARE 1
+#endif
+
 __attribute__((noinline)) static void NAME(void)
 {
     for (clock_t end = clock() + CLOCKS_PER_SEC / 200 * SHARE; clock() < end;)

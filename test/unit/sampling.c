@@ -1,6 +1,7 @@
 /* The precise path on constructed perf records, and what a signal handler asks of the loader. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/files.h"
 #include "lib/features/sample/accesses.h"
@@ -15,13 +16,17 @@
 static struct perf_event_mmap_page page;
 static unsigned char data[512];
 
+static void put_bytes(const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        memcpy(&data[page.data_head++ % sizeof data], (const char *)bytes + i, 1);
+}
+
 static void put(uint32_t type, const void *content, size_t size)
 {
     struct perf_event_header header = {.type = type, .size = (uint16_t)(sizeof header + size)};
-    for (size_t i = 0; i < header.size; i++)
-        data[page.data_head++ % sizeof data] =
-            i < sizeof header ? ((const unsigned char *)&header)[i]
-                              : ((const unsigned char *)content)[i - sizeof header];
+    put_bytes(&header, sizeof header);
+    put_bytes(content, size);
 }
 
 static void put_sample(struct ring_sample sample)
@@ -136,7 +141,7 @@ TEST(events_follow_the_kernels_description)
 TEST(the_loaders_list_gives_the_same_modules)
 {
     const uintptr_t addresses[] = {(uintptr_t)put, (uintptr_t)data, (uintptr_t)stdout};
-    struct dl_phdr_info found, listed;
+    struct dl_phdr_info found = {0}, listed = {0};
     for (size_t i = 0; i < LENGTH_OF(addresses); i++) {
         assert_true(loaded_find(addresses[i], &found) &&
                     loaded_find_in_list(addresses[i], &listed));

@@ -1,5 +1,5 @@
 /* C that is hard to rewrite. The comment behind a name gives its number of calls. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "local.h"
 #include <setjmp.h>
 #include <shapes.h>

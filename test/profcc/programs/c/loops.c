@@ -5,7 +5,7 @@
 #define TWICE(n)                                                                                   \
     sum += (n);                                                                                    \
     sum += (n)
-#define EACH(i, n) for (int i = 0; i < (n); i++)
+#define EACH(i, n) for (int i = 0; i < (n); i++) // NOLINT: i is a name
 #define PRAGMA(text) _Pragma(#text)
 
 static int sum;

@@ -89,7 +89,7 @@ extern "C" int plain(int n)
     return Local().get(n);
 }
 
-int main(int count, char **)
+int main(int count, char **) // NOLINT(bugprone-exception-escape)
 {
     int sum = twice(count) + twice(count + 1) + static_cast<int>(twice(count * 1.5)) + twice('a');
     sum += power<1>(count) + power<2>(count) + cube(count) + overloaded(1.0) + plain(count);
