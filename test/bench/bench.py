@@ -2,7 +2,6 @@
 import glob
 import re
 import shutil
-import statistics
 import sys
 import time
 from operator import truediv
@@ -24,6 +23,7 @@ from loops import micro, micro_program, report_micro
 from support.build import PROFRUN, SOURCE
 from support.commands import run
 from support.mpi import MPIS, PROFMPI
+from turns import LAMMPS, LAMMPS_INPUTS, report_slowdown
 
 
 def timers():
@@ -94,12 +94,8 @@ def sampled_share(mpi, command, inputs):
     return sum(map(float, re.findall(r"([\d.]+)% +libprof", shares)))
 
 
-def slowdown(what, mpi, command, inputs):
-    results = paired(mpi, command, 25, inputs)
-    percent, error = median_with_error([100 * (ours[0] / bare[0] - 1) for bare, ours in results])
-    seconds = statistics.median(bare[0] for bare, _ in results)
-    report(f"{what}: {seconds:.1f} s, {results[0][1][2]:,} calls a rank",
-           f"{percent:+5.1f} +- {error:.1f} %", "1 %")
+def slowdown(what, mpi, command, inputs, rounds):
+    report_slowdown(what, mpi, command, inputs, [], "1 %", rounds)
     if shutil.which("perf"):
         report("  samples of perf that fall in our libraries",
                f"{sampled_share(mpi, command, inputs):5.2f} %")
@@ -127,10 +123,9 @@ def programs():
         sizes = " ".join(["600"] * 20)
         problem = re.sub(r"^600", sizes, (APPS / "LU.dat").read_text(), flags=re.MULTILINE)
         slowdown("xdlu", named["mpich"], xdlu,
-                 [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))])
+                 [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))], 31)
     if shutil.which("lmp") and "openmpi" in named:
-        slowdown("LAMMPS", named["openmpi"], ["lmp", "-in", "in.lj", "-log", "none"],
-                 [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 2000"))])
+        slowdown("LAMMPS", named["openmpi"], LAMMPS, LAMMPS_INPUTS, 11)
     if shutil.which("hpcc") and "openmpi" in named:
         polling(named["openmpi"])
 

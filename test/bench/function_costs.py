@@ -1,11 +1,10 @@
 """What automatic timers cost, beside uftrace."""
 import shutil
-import statistics
 
-from harness import APPS, median_with_error, paired, report
 from loops import micro_program, report_micro
 from support.build import LIB, PROFRUN
 from support.mpi import MPIS, compile_serial
+from turns import report_lammps
 
 ALWAYS = [PROFRUN, "--no-throttle"]
 PATCHED = "--functions=traced_function"
@@ -39,16 +38,7 @@ def function_calls():
 
 
 def patched_lammps():
-    mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
-    if not mpi or not shutil.which("lmp"):
-        return report("LAMMPS or Open MPI is not installed", "")
-    inputs = [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 3000"))]
-    results = paired(mpi, ["lmp", "-in", "in.lj", "-log", "none"], 9, inputs,
-                     ["--functions=liblammps"])
-    percent, error = median_with_error([100 * (ours[0] / bare[0] - 1) for bare, ours in results])
-    seconds = statistics.median(bare[0] for bare, _ in results)
-    report(f"LAMMPS with its library patched: {seconds:.1f} s", f"{percent:+5.1f} +- {error:.1f} %",
-           "5 %")
+    report_lammps(["--functions=liblammps"], "5 %")
 
 
 SECTIONS = [function_calls, patched_lammps]

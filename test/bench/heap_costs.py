@@ -5,10 +5,11 @@ import statistics
 import time
 from pathlib import Path
 
-from harness import APPS, median_with_error, report, scratch
+from harness import report, scratch
 from support.build import PPROF, PROFRUN
 from support.commands import only, run, table
-from support.mpi import MPIS, compile_serial
+from support.mpi import compile_serial
+from turns import LAMMPS_INPUTS, report_lammps
 
 PAIRS = 2000000
 RUNS = 5
@@ -63,36 +64,19 @@ def heap_analysis():
                f"{events / seconds / 1e6:5.0f} M a second{memory}", "10 M")
 
 
-def heap_of_lammps(pairs=15):
-    mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
-    if not mpi or not shutil.which("lmp"):
-        return report("LAMMPS or Open MPI is not installed", "")
+def heap_of_lammps():
+    mpi = report_lammps(["--heap"], "3 %")
+    if not mpi or not shutil.which("heaptrack"):
+        return
     with scratch() as folder:
-        problem = Path(folder, "in.lj")
-        problem.write_text((APPS / "in.lj").read_text().replace("run 500", "run 2000"))
-
-        def lammps(*tool):
-            return measure([mpi.config("EXEC"), "-n", 2, *tool, "lmp", "-in", problem, "-log",
-                            "none"], env=mpi.environment)
-        rounds = [{bool(tool): lammps(*tool) for tool in [[], OURS][::-1 if pair % 2 else 1]}
-                  for pair in range(pairs)]
-        percent, error = median_with_error([100 * (each[True][0] / each[False][0] - 1)
-                                            for each in rounds])
-        seconds = statistics.median(each[False][0] for each in rounds)
-        report(f"LAMMPS: {seconds:.1f} s", f"{percent:+5.1f} +- {error:.1f} %", "3 %")
-
-        def outside_loop(wall, _, output):
-            return wall - float(re.search(r"Loop time of (\S+)", output)[1])
-        # The loop hardly allocates, and has nearly all of the noise.
-        added, error = median_with_error([outside_loop(*each[True]) - outside_loop(*each[False])
-                                          for each in rounds])
-        report(f"  before and after its loop, {1e3 * added:.0f} ms",
-               f"{100 * added / seconds:+5.1f} +- {100 * error / seconds:.1f} %")
-        if shutil.which("heaptrack"):
-            peer_seconds, peer_size, _ = lammps("heaptrack")
-            report("  under heaptrack, once", f"{100 * (peer_seconds / seconds - 1):+5.0f} %")
-            size = rounds[0][True][1]
-            report("  the file", f"{size / peer_size:5.2f} ({size:,} B)", "1 of heaptrack")
+        [(name, text)] = LAMMPS_INPUTS
+        problem = Path(folder, name)
+        problem.write_text(text)
+        bare, ours, peer = (measure([mpi.config("EXEC"), "-n", 2, *tool, "lmp", "-in", problem,
+                                     "-log", "none"], env=mpi.environment)
+                            for tool in ([], OURS, ["heaptrack"]))
+    report("  under heaptrack, once", f"{100 * (peer[0] / bare[0] - 1):+5.0f} %")
+    report("  the file", f"{ours[1] / peer[1]:5.2f} ({ours[1]:,} B)", "1 of heaptrack")
 
 
 SECTIONS = [heap_pairs, heap_analysis, heap_of_lammps]

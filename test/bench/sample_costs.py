@@ -1,14 +1,14 @@
 """Sampling, beside perf."""
-import re
 import shutil
 import statistics
 from pathlib import Path
 
-from harness import APPS, median_with_error, paired, report, scratch
+from harness import report, scratch
 from loops import micro_program, report_micro
 from support.build import PROFRUN
 from support.commands import run
 from support.mpi import MPIS, PROFMPI, compile_serial
+from turns import report_lammps
 
 DEFAULT_HZ = 100
 SECONDS = 1
@@ -40,22 +40,8 @@ def sample_interruptions(rounds=5):
                  [PROFRUN, "--sample", micro_program(MPIS[0], *PROFMPI), "pair"])
 
 
-def samples_of_lammps(pairs=15):
-    mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
-    if not mpi or not shutil.which("lmp"):
-        return report("LAMMPS or Open MPI is not installed", "")
-    inputs = [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 2000"))]
-    results = paired(mpi, ["lmp", "-in", "in.lj", "-log", "none"], pairs, inputs, ["--sample"])
-
-    def loop_seconds(result):
-        return float(re.search(r"Loop time of (\S+)", result[1])[1])
-    for what, seconds, target in (("its time steps", loop_seconds, "1 %"),
-                                  ("with start and end", lambda result: result[0], "")):
-        percent, error = median_with_error([100 * (seconds(ours) / seconds(bare) - 1)
-                                            for bare, ours in results])
-        usual = statistics.median(seconds(bare) for bare, _ in results)
-        report(f"LAMMPS under --sample, {what}: {usual:.1f} s",
-               f"{percent:+5.1f} +- {error:.1f} %", target)
+def samples_of_lammps():
+    report_lammps(["--sample"], "1 %")
 
 
 SECTIONS = [sample_interruptions, samples_of_lammps]

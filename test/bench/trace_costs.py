@@ -1,14 +1,14 @@
 """What tracing costs, beside uftrace and EZTrace."""
 import re
 import shutil
-import statistics
 from pathlib import Path
 
-from harness import APPS, median_with_error, paired, report, scratch
+from harness import report, scratch
 from loops import micro_program, report_micro
 from support.build import PROFRUN
 from support.commands import run, table
 from support.mpi import MPIS, PROFMPI
+from turns import LAMMPS, LAMMPS_INPUTS, report_lammps
 
 MEAN = ["env", "BENCH_MEAN=1"]
 TRACED = [PROFRUN, "--trace"]
@@ -46,16 +46,9 @@ def trace_pairs():
 
 
 def trace_of_lammps():
-    mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
-    if not mpi or not shutil.which("lmp"):
-        return report("LAMMPS or Open MPI is not installed", "")
-    command = ["lmp", "-in", "in.lj", "-log", "none"]
-    inputs = [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 2000"))]
-    results = paired(mpi, command, 15, inputs, ["--trace"])
-    percent, error = median_with_error([100 * (ours[0] / bare[0] - 1) for bare, ours in results])
-    seconds = statistics.median(bare[0] for bare, _ in results)
-    report(f"LAMMPS: {seconds:.1f} s", f"{percent:+5.1f} +- {error:.1f} %", "2 %")
-    report_size("  its trace", mpi, [mpi.config("EXEC"), "-n", 2, *TRACED, *command], "8 B", inputs)
+    if mpi := report_lammps(["--trace"], "2 %"):
+        report_size("  its trace", mpi, [mpi.config("EXEC"), "-n", 2, *TRACED, *LAMMPS], "8 B",
+                    LAMMPS_INPUTS)
 
 
 SECTIONS = [trace_pairs, trace_of_lammps]
