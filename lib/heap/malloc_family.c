@@ -123,6 +123,9 @@ REPLACE(void, free, void *block)
 {
     if (UNLIKELY(!block || is_first_block(block)))
         return;
+    /* The allocator's header and our ledger then miss the cache together, not one after the other.
+     */
+    __builtin_prefetch((char *)block - sizeof(size_t), 1);
     bool follows = enter();
     if (LIKELY(follows))
         follow_free(block);
