@@ -23,7 +23,7 @@ from loops import micro, micro_program, report_micro
 from support.build import PROFRUN, SOURCE
 from support.commands import run
 from support.mpi import MPIS, PROFMPI
-from turns import LAMMPS, LAMMPS_INPUTS, report_slowdown
+from turns import LAMMPS, lammps_inputs, report_lammps, report_slowdown
 
 
 def timers():
@@ -94,8 +94,7 @@ def sampled_share(mpi, command, inputs):
     return sum(map(float, re.findall(r"([\d.]+)% +libprof", shares)))
 
 
-def slowdown(what, mpi, command, inputs, rounds):
-    report_slowdown(what, mpi, command, inputs, [], "1 %", rounds)
+def report_share(mpi, command, inputs):
     if shutil.which("perf"):
         report("  samples of perf that fall in our libraries",
                f"{sampled_share(mpi, command, inputs):5.2f} %")
@@ -122,10 +121,11 @@ def programs():
         # The largest matrix that fits the program's fixed work space, many times over.
         sizes = " ".join(["600"] * 20)
         problem = re.sub(r"^600", sizes, (APPS / "LU.dat").read_text(), flags=re.MULTILINE)
-        slowdown("xdlu", named["mpich"], xdlu,
-                 [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))], 31)
-    if shutil.which("lmp") and "openmpi" in named:
-        slowdown("LAMMPS", named["openmpi"], LAMMPS, LAMMPS_INPUTS, 11)
+        inputs = [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))]
+        report_slowdown("xdlu", named["mpich"], xdlu, inputs, [], "1 %", 31)
+        report_share(named["mpich"], xdlu, inputs)
+    if report_lammps([], "1 %"):
+        report_share(named["openmpi"], LAMMPS, lammps_inputs())
     if shutil.which("hpcc") and "openmpi" in named:
         polling(named["openmpi"])
 
@@ -133,9 +133,12 @@ def programs():
 def build():
     with scratch() as folder:
         run(SOURCE / "configure", f"--build-dir={folder}")
-        start = time.perf_counter()
-        run("make", "-j2", f"BUILD={folder}", cwd=SOURCE, timeout=600)
-        report(f"make -j2, for {len(MPIS)} MPIs", f"{time.perf_counter() - start:5.1f} s", "60 s")
+        for what, goals, target in [
+                (f"the libraries for {len(MPIS)} MPIs, profrun and pprof",
+                 ["runtime", f"{folder}/bin/pprof"], "60 s"), ("all the rest", [], "")]:
+            start = time.perf_counter()
+            run("make", "-j2", f"BUILD={folder}", *goals, cwd=SOURCE, timeout=600)
+            report(f"make -j2, {what}", f"{time.perf_counter() - start:5.1f} s", target)
 
 
 SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,

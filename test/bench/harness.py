@@ -31,11 +31,11 @@ def timed(mpi, command, inputs=()):
     return seconds, output, count
 
 
-def paired(mpi, command, pairs, inputs=()):
+def paired(mpi, command, pairs, inputs=(), flags=()):
     """Runs without and with profrun, taking turns to go first."""
     results = []
     for pair in range(pairs):
-        order = [[], [PROFRUN]][::-1 if pair % 2 else 1]
+        order = [[], [PROFRUN, *flags]][::-1 if pair % 2 else 1]
         done = {bool(prefix): timed(mpi, [*prefix, *command], inputs) for prefix in order}
         results.append((done[False], done[True]))
     return results

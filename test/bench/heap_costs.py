@@ -9,7 +9,7 @@ from harness import report, scratch
 from support.build import PPROF, PROFRUN
 from support.commands import only, run, table
 from support.mpi import compile_serial
-from turns import LAMMPS_INPUTS, report_lammps
+from turns import lammps_inputs, report_lammps
 
 PAIRS = 2000000
 RUNS = 5
@@ -69,7 +69,7 @@ def heap_of_lammps():
     if not mpi or not shutil.which("heaptrack"):
         return
     with scratch() as folder:
-        [(name, text)] = LAMMPS_INPUTS
+        [(name, text)] = lammps_inputs()
         problem = Path(folder, name)
         problem.write_text(text)
         bare, ours, peer = (measure([mpi.config("EXEC"), "-n", 2, *tool, "lmp", "-in", problem,

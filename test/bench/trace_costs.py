@@ -8,7 +8,7 @@ from loops import micro_program, report_micro
 from support.build import PROFRUN
 from support.commands import run, table
 from support.mpi import MPIS, PROFMPI
-from turns import LAMMPS, LAMMPS_INPUTS, report_lammps
+from turns import LAMMPS, lammps_inputs, report_lammps
 
 MEAN = ["env", "BENCH_MEAN=1"]
 TRACED = [PROFRUN, "--trace"]
@@ -48,7 +48,7 @@ def trace_pairs():
 def trace_of_lammps():
     if mpi := report_lammps(["--trace"], "2 %"):
         report_size("  its trace", mpi, [mpi.config("EXEC"), "-n", 2, *TRACED, *LAMMPS], "8 B",
-                    LAMMPS_INPUTS)
+                    lammps_inputs())
 
 
 SECTIONS = [trace_pairs, trace_of_lammps]

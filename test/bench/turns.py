@@ -11,7 +11,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from harness import APPS, median_with_error, report, scratch
+from harness import APPS, median_with_error, paired, report, scratch
 from support.build import PROFRUN
 from support.commands import environment_with
 from support.mpi import MPIS
@@ -19,8 +19,11 @@ from support.mpi import MPIS
 RANKS = 2
 TURN_S = 0.02
 LAMMPS = ["lmp", "-in", "in.lj", "-log", "none"]
-LAMMPS_INPUTS = [("in.lj", (APPS / "in.lj").read_text().replace("run 500", "run 2000"))]
 HELD = ["sh", "-c", 'echo $$ >>ranks; kill -STOP $$; exec "$@"', "sh"]
+
+
+def lammps_inputs(steps=2000):
+    return [("in.lj", (APPS / "in.lj").read_text().replace("run 500", f"run {steps}"))]
 
 
 def is_stopped(pid):
@@ -71,7 +74,7 @@ def seconds_of(mpi, commands, inputs):
     return [job.seconds for job in jobs]
 
 
-def report_slowdown(what, mpi, command, inputs, flags, target, rounds=11):
+def report_slowdown(what, mpi, command, inputs, flags, target, rounds):
     results = []
     for each in range(rounds):
         order = -1 if each % 2 else 1
@@ -87,5 +90,9 @@ def report_lammps(flags, target):
     mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
     if not mpi or not shutil.which("lmp"):
         return report("LAMMPS or Open MPI is not installed", "")
-    report_slowdown(" ".join(["LAMMPS", *flags]), mpi, LAMMPS, LAMMPS_INPUTS, flags, target)
+    what = " ".join(["LAMMPS", *flags])
+    report_slowdown(what, mpi, LAMMPS, lammps_inputs(8000), flags, target, 5)
+    results = paired(mpi, LAMMPS, 15, lammps_inputs(0), flags)
+    added, error = median_with_error([1e3 * (ours[0] - bare[0]) for bare, ours in results])
+    report("  of which start and end", f"{added:5.0f} +- {error:.0f} ms")
     return mpi
