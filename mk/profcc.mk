@@ -37,4 +37,4 @@ endif
 # Builds pprof with a timer in every function and loop, and runs its tests on it. Not part of CI.
 .PHONY: test-source
 test-source: all
-	PROF_TEST_SELF=1 $(call pytest,$(abspath $(BUILD))) test/profcc/test_self.py
+	$(call pytest,$(abspath $(BUILD))) test/profcc/self_build.py

@@ -38,10 +38,15 @@ $(foreach variant,plain asan tsan,$(eval $(call unit_variant,$(variant))))
 
 pytest = MAKEFLAGS= PROF_TEST_BUILD='$1' $(TEST_PYTHON) -B -m pytest -q -rs
 
+# Most tests wait more than they compute. Those of one file share their programs and runs.
+TEST_JOBS := 3
+SIDE_BY_SIDE = $(shell $(TEST_PYTHON) -c 'import xdist' 2>/dev/null && \
+	echo --numprocesses=$(TEST_JOBS) --dist=loadfile)
+
 test: all unit-tests
 	test -n '$(TEST_PYTHON)' || { echo 'The tests need pytest and xxhash for Python:' \
 		'run ./configure --install-deps' >&2; exit 2; }
-	$(call pytest,$(abspath $(BUILD))) $(TESTS)
+	$(call pytest,$(abspath $(BUILD))) $(SIDE_BY_SIDE) $(TESTS)
 
 .PHONY: soak
 soak: all

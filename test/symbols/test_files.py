@@ -129,7 +129,7 @@ def test_damaged_debug_information(shop, section):
 @pytest.mark.parametrize("address", [0, 1, 1 << 40, (1 << 64) - 1])
 def test_address_outside_the_code(shop, address):
     program, _ = build(shop)
-    assert_offset(shop.resolve(program, address, "MPI_Recv"), address, "no debug information")
+    assert_offset(shop.resolve(program, address, "MPI_Recv"), address, "neither names nor lines")
 
 
 def test_address_outside_any_module(shop):

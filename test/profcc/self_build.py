@@ -3,8 +3,6 @@ import os
 import shutil
 import sys
 
-import pytest
-
 from support.build import BUILD, SOURCE
 from support.commands import run, table
 from support.profcc import PROFCC, needs_libclang, timers
@@ -14,7 +12,6 @@ TESTS = os.environ.get("PROF_TEST_SELF_TESTS", "reports tau export trace replay 
 
 
 @needs_libclang
-@pytest.mark.skipif(not os.environ.get("PROF_TEST_SELF"), reason="`make test-source` runs it")
 def test_pprof_with_timers_passes_its_tests(tmp_path):
     build, runs = tmp_path / "build", tmp_path / "runs"
     shutil.copytree(BUILD, build, symlinks=True,
