@@ -9,7 +9,7 @@ test_packages='g++ clang llvm dwz libc6-dbg cmake locales libcmocka-dev python3-
 python3-xxhash
 scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py iproute2 gdb valgrind gnuplot-nox
 libjemalloc2 heaptrack otf2-tools uftrace linux-perf chromium chromium-headless-shell pkg-config
-environment-modules zsh groff-base python3-pandas autoconf'
+environment-modules zsh groff-base python3-pandas autoconf zstd'
 dev_packages='clang-format clang-tidy flake8 mypy shellcheck eztrace libclang-rt-dev'
 
 as_root() {

@@ -168,7 +168,7 @@ def host(name):
     """With its own network, name and shared memory. Yields the words that run a command there."""
     setup = f"hostname {name}; mount -t tmpfs none /dev/shm; ip link set lo up; echo ready; read _"
     with started("unshare", "--net", "--uts", "--mount", "sh", "-c", setup) as holder:
-        yield ["nsenter", "--net", "--uts", "--mount", "--target", holder.pid]
+        yield ["nsenter", "--net", "--uts", "--mount", "--root", "--wd", "--target", holder.pid]
 
 
 @pytest.mark.parametrize("address", ["wire", None], ids=["interface", "loopback"])

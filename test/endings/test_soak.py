@@ -1,6 +1,7 @@
 """Kills at random moments. `make soak` raises their number to 200."""
 import os
 import random
+import re
 import shutil
 import signal
 import time
@@ -60,10 +61,13 @@ def test_a_kill_at_a_random_moment(seed, env, runs, live):
         shutil.rmtree(live)
     result = pprof(runs, env=env, status=None)
     assert wiped or list(live.iterdir()) == []
+    # A kill in MPI_Init, while the folder is being made, can leave that one without a profile.
     if result.returncode != 0:
-        assert not had_begun and "no run in" in result.stderr, result.stderr
+        assert not had_begun and re.search("no run in|no profile yet", result.stderr), result.stderr
         return
-    assert len(runs_in(runs)) == 1 and "damaged" not in result.stderr
+    found = [folder for folder in runs_in(runs)
+             if had_begun or {path.name for path in folder.glob("*.pmpi")} - {"run.pmpi"}]
+    assert len(found) == 1 and "damaged" not in result.stderr
     walls = assert_consistent(runs)
     assert not had_begun or len(walls) == (2 if mpi else 1)
     if not wiped:
