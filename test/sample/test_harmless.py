@@ -1,5 +1,6 @@
 """Sampling at 10 kHz leaves the program as it was. The programs check that themselves."""
 import os
+import platform
 import shutil
 
 import pytest
@@ -61,6 +62,12 @@ def test_many_threads_leave_the_program_its_descriptors(tmp_path):
     need_perf_events()
     result = sample(tmp_path, cases(), "crowd", prefix=["prlimit", "--nofile=256"])
     assert any("too many threads" in line for line in messages(result))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 processor")
+def test_a_program_with_the_alignment_check_on(tmp_path):
+    result, rows = sample_fast(tmp_path, compile_serial("sample/alignment.c"))
+    assert result.stdout == "kept\n" and inclusive(rows, "main") > 0
 
 
 def test_a_jvm(tmp_path):

@@ -39,8 +39,19 @@ static void (*take_sample)(const siginfo_t *, ucontext_t *);
 /* Its functions stand in for those that the handler calls, and cannot be entered twice. */
 extern void thread_sanitizer_start(void) __asm__("__tsan_init") __attribute__((weak));
 
+/* A handler inherits this flag, which a starting JVM sets for a moment. Its return restores it. */
+static void allow_unaligned_access(void)
+{
+#ifdef __x86_64__
+    const unsigned long long alignment_check = 0x40000, flags = __builtin_ia32_readeflags_u64();
+    if (flags & alignment_check)
+        __builtin_ia32_writeeflags_u64(flags & ~alignment_check);
+#endif
+}
+
 static void on_signal(int signal, siginfo_t *info, void *context)
 {
+    allow_unaligned_access();
     if (info->si_code == SI_TKILL) {
         libraries.handler(signal, info, context);
         return;
