@@ -24,7 +24,7 @@ def descendants(pid):
     return children + [later for child in children for later in descendants(child)]
 
 
-def assert_counts_agree(runs):
+def assert_counts_agree(runs, threads_running_on):
     """Each step is one exchange or one event, so their counts differ by the one in progress."""
     flat = table("flat", runs)
     if any(row["name"] == "MPI_Sendrecv" for row in flat):
@@ -35,9 +35,13 @@ def assert_counts_agree(runs):
                 assert 64 * row["calls"] - row["bytes_sent"] in (0, 64)
     else:
         steps = {row["thread"]: row for row in flat if row["name"] == "step"}
+        ahead = 0
         for row in table("events", runs):
-            assert steps[row["thread"]]["calls"] - row["count"] in (0, 1)
-            assert 3 * row["count"] - steps[row["thread"]]["excl_cells"] in (0, 3)
+            step = steps.get(row["thread"], {"calls": 0, "excl_cells": 0})
+            calls, cells = step["calls"], step["excl_cells"] or 0
+            assert calls - row["count"] <= 1 and cells <= 3 * row["count"]
+            ahead += calls < row["count"] or 3 * row["count"] - cells not in (0, 3)
+        assert ahead <= threads_running_on
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -71,4 +75,5 @@ def test_a_kill_at_a_random_moment(seed, env, runs, live):
     walls = assert_consistent(runs)
     assert not had_begun or len(walls) == (2 if mpi else 1)
     if not wiped:
-        assert_counts_agree(runs)
+        # SIGTERM stops one of the two threads. The other's events are read after its timers.
+        assert_counts_agree(runs, threads_running_on=int(number == signal.SIGTERM))
