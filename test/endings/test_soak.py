@@ -72,7 +72,7 @@ def test_a_kill_at_a_random_moment(seed, env, runs, live):
     found = [folder for folder in runs_in(runs)
              if had_begun or {path.name for path in folder.glob("*.pmpi")} - {"run.pmpi"}]
     assert len(found) == 1 and "damaged" not in result.stderr
-    walls = assert_consistent(runs)
+    walls = assert_consistent(found[0])
     assert not had_begun or len(walls) == (2 if mpi else 1)
     if not wiped:
         # SIGTERM stops one of the two threads. The other's events are read after its timers.
