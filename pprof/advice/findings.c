@@ -27,9 +27,7 @@ const char *command_for(struct advice *advice, const char *report)
         buffer_printf(&words, " --from %.9g", study->query->trace.from.value);
     if (study->query->trace.to.given)
         buffer_printf(&words, " --to %.9g", study->query->trace.to.value);
-    const char *command = PHRASE(advice, "%s", buffer_text(&words));
-    buffer_free(&words);
-    return command;
+    return pool_take_text(&advice->evidence.pool, &words);
 }
 
 const char *trace_command_for(struct advice *advice, const char *report)

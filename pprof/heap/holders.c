@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "pprof/render/data.h"
 #include "pprof/util/units.h"
 
 struct stack_sum {
@@ -35,15 +36,6 @@ uint64_t usage_in_focus(const struct heap_usage *usage, const struct heap_query 
     return query->churn ? usage->short_lived : usage->peak_bytes;
 }
 
-static const char *take_text(struct buffer *text, struct pool *pool)
-{
-    if (text->failed)
-        out_of_memory();
-    const char *copy = pool_copy(pool, buffer_text(text), text->size);
-    buffer_free(text);
-    return copy;
-}
-
 const char *holder_stack_text(struct heap_run *run, const struct holder *holder, struct pool *pool)
 {
     struct source_frames frames = frames_of_stack(run, holder->stack, holder->owner);
@@ -53,18 +45,15 @@ const char *holder_stack_text(struct heap_run *run, const struct holder *holder,
         buffer_printf(&text, "%s%s", i ? " <= " : "", place_text(frames.list.items[i], &scratch));
     pool_free(&scratch);
     free(frames.list.items);
-    return take_text(&text, pool);
+    return pool_take_text(pool, &text);
 }
 
 static const char *path_text(const struct path *path, struct pool *pool)
 {
-    const char **names = pool_allocate(pool, path->depth + 1, sizeof(const char *));
-    for (const struct path *step = path; step; step = step->parent)
-        names[step->depth] = step->name;
-    struct buffer text = {0};
-    for (size_t i = 0; i <= path->depth; i++)
-        buffer_printf(&text, "%s%s", i ? " => " : "", names[i]);
-    return take_text(&text, pool);
+    struct path_speller speller = {.separator = " => ", .append_name = buffer_append_text};
+    const char *text = pool_printf(pool, "%s", path_spell(&speller, path));
+    path_speller_free(&speller);
+    return text;
 }
 
 /* All but the usage. */

@@ -106,8 +106,7 @@ static const char *glyph(const struct plots *plots, const struct heap_level *lev
 
 static void put_line(struct table *table, struct buffer *line)
 {
-    TABLE_PUT(table, text_cell(pool_copy(&table->pool, buffer_text(line), line->size)));
-    buffer_clear(line);
+    TABLE_PUT(table, text_cell(pool_take_text(&table->pool, line)));
 }
 
 static void put_rows(const struct plots *plots, const struct plot *plot, struct table *table)
@@ -139,7 +138,6 @@ static void put_rows(const struct plots *plots, const struct plot *plot, struct 
         buffer_printf(&line, "%*s0%*s", run ? GAP - 1 : 0, "", (int)plots->periods,
                       readable_seconds(plots->end_s).text);
     put_line(table, &line);
-    buffer_free(&line);
 }
 
 static void draw_rank(struct plots *plots, size_t index, struct table *table)

@@ -38,13 +38,6 @@ void formula_order(struct formula *formula, const struct terms *terms, const str
     }
 }
 
-static const char *keep(struct buffer *text, struct pool *pool)
-{
-    const char *copy = pool_copy(pool, buffer_text(text), text->size);
-    buffer_free(text);
-    return copy;
-}
-
 const char *formula_text(const struct formula *formula, const struct terms *terms, int digits,
                          struct pool *pool)
 {
@@ -59,7 +52,7 @@ const char *formula_text(const struct formula *formula, const struct terms *term
                     is_plainer_whole ? pool_printf(pool, "%.0f", shown)
                                      : pool_printf(pool, "%.*g", digits, shown));
     }
-    return formula->summands.count ? keep(&text, pool) : "0";
+    return formula->summands.count ? pool_take_text(pool, &text) : "0";
 }
 
 const char *formula_leading_term(const struct formula *formula, const struct terms *terms,
@@ -69,5 +62,5 @@ const char *formula_leading_term(const struct formula *formula, const struct ter
         return NULL;
     struct buffer text = {0};
     term_append(&text, terms, formula->summands.items[0].term, NULL);
-    return keep(&text, pool);
+    return pool_take_text(pool, &text);
 }

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/buffer.h"
+
 #define POOL_BLOCK_SIZE ((size_t)48 << 10)
 
 struct pool_block {
@@ -84,6 +86,15 @@ char *pool_printf(struct pool *pool, const char *format, ...)
         out_of_memory();
     char *copy = pool_copy(pool, text, (size_t)length);
     free(text);
+    return copy;
+}
+
+char *pool_take_text(struct pool *pool, struct buffer *text)
+{
+    if (text->failed)
+        out_of_memory();
+    char *copy = pool_copy(pool, text->bytes, text->size);
+    buffer_free(text);
     return copy;
 }
 

@@ -53,6 +53,11 @@ void *pool_allocate(struct pool *pool, size_t count, size_t size) __attribute__(
 /* A copy with a NUL after it. */
 char *pool_copy(struct pool *pool, const void *bytes, size_t size);
 char *pool_printf(struct pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A copy of the buffer's text. The buffer is released, and ready for use again. */
+struct buffer;
+char *pool_take_text(struct pool *pool, struct buffer *text);
+
 void pool_free(struct pool *pool);
 
 #endif

@@ -96,9 +96,7 @@ const char *rank_set_text(const struct rank_set *set, size_t range_limit, struct
     }
     if (set->ranges.count > range_limit)
         buffer_append_text(&text, ",...");
-    const char *copy = pool_copy(pool, text.bytes, text.size);
-    buffer_free(&text);
-    return copy;
+    return pool_take_text(pool, &text);
 }
 
 const char *rank_set_phrase(const struct rank_set *set, struct pool *pool)

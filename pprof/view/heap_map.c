@@ -55,11 +55,7 @@ static struct cell numbers_cell(struct table *table, const uint64_t *numbers, si
     struct buffer text = {0};
     for (size_t i = 0; i < count; i++)
         append_number(&text, ' ', (int64_t)numbers[i]);
-    if (text.failed)
-        out_of_memory();
-    struct cell cell = text_cell(pool_copy(&table->pool, text.bytes + 1, text.size - 1));
-    buffer_free(&text);
-    return cell;
+    return text_cell(pool_take_text(&table->pool, &text) + strlen(" "));
 }
 
 static void draw(struct exchange *exchange, struct heap_run *run, size_t columns, size_t rows)

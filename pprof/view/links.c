@@ -167,8 +167,7 @@ static void put_collective(struct inspection *inspection, struct table *table, s
               moment(joint.extent.first_enter), moment(joint.extent.last_enter),
               moment(joint.extent.last_exit),
               count_cell(inspected_thread(inspection, joint.extent.last_thread)->rank),
-              text_cell(pool_copy(&table->pool, buffer_text(&rows), rows.size)));
-    buffer_free(&rows);
+              text_cell(pool_take_text(&table->pool, &rows)));
 }
 
 static void put_wait(struct inspection *inspection, struct table *table, struct cursor in)
