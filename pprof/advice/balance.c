@@ -172,13 +172,11 @@ static double *excesses_of(const struct evidence *evidence, const struct rank_ev
 static void blame_slowest_rank(struct advice *advice)
 {
     const struct evidence *evidence = &advice->evidence;
-    struct spread work = {0};
-    for (size_t i = 0; i < evidence->ranks.count; i++)
-        spread_add(&work, evidence->ranks.items[i].work_s, i);
-    double left_s = work.max - work.mean;
+    const struct spread *work = &evidence->work_s;
+    double left_s = work->max - work->mean;
     if (left_s < advice->least_s)
         return;
-    double *excess = excesses_of(evidence, highest_of(evidence, &work));
+    double *excess = excesses_of(evidence, highest_of(evidence, work));
     for (bool is_first = true; left_s >= advice->least_s; is_first = false) {
         uint32_t name = 0;
         for (uint32_t other = 1; other < evidence->timers.count; other++)
@@ -186,7 +184,7 @@ static void blame_slowest_rank(struct advice *advice)
         double cost_s = fmin(excess[name], left_s);
         if (cost_s < advice->least_s || imbalance_of(advice, name) == 0) {
             /* Many timers add up to it. */
-            if (is_first && cost_s > 0 && work.max >= UNEVEN_RATIO * work.mean)
+            if (is_first && cost_s > 0 && work->max >= UNEVEN_RATIO * work->mean)
                 add_imbalance(advice, name, left_s);
             break;
         }

@@ -333,6 +333,7 @@ static void add_rank(struct gathering *gathering, const struct profile *profile,
         evidence->first_death_s =
             fmin(evidence->first_death_s, profile_seconds(profile, profile->process.span_ticks));
     evidence->has_trace |= attributes_find(&profile->attributes, "trace.clock") != NULL;
+    spread_add(&evidence->work_s, gathering->rank.work_s, evidence->ranks.count);
     settle_timers(gathering, team_size);
     settle_calls(gathering);
     LIST_APPEND(evidence->ranks, gathering->rank);

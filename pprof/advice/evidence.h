@@ -76,6 +76,7 @@ struct evidence {
     struct study *study;
     double run_s;                /* of the longest rank, without MPI's start and end */
     struct spread outside_mpi_s; /* of each rank's main thread */
+    struct spread work_s;        /* the same, without I/O and waits for threads */
     double first_death_s;        /* after MPI_Init; infinite if no rank was cut off */
     LIST(struct rank_evidence) ranks;
     LIST(struct timer_evidence) timers; /* for each name */

@@ -43,10 +43,7 @@ static double time_waited(const struct evidence *evidence, const char *routine,
                          strstr(routine, "_sync");
     if (!is_collective || strncmp(routine, "MPI_", strlen("MPI_")) != 0)
         return 0;
-    struct spread work = {0};
-    for (size_t i = 0; i < evidence->ranks.count; i++)
-        spread_add(&work, evidence->ranks.items[i].work_s, i);
-    return fmin(io->time_s.max - io->time_s.min, work.max - work.min);
+    return fmin(io->time_s.max - io->time_s.min, evidence->work_s.max - evidence->work_s.min);
 }
 
 static const char *caller_text(struct advice *advice, const struct io_evidence *io)

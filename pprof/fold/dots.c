@@ -52,7 +52,7 @@ static void choose_measure(struct folding *folding, size_t counter, double stole
 {
     struct folded_counter *folded = &folding->counters.items[counter];
     bool has_unsampled = 10 * folded->unsampled.count > folding->instances;
-    double whole = has_unsampled ? moments_mean(&folded->unsampled) : folded->gained;
+    double whole = has_unsampled ? folded->unsampled.mean : folded->gained;
     if (whole <= 0 ||
         spread_around(folding, counter, whole) >= 2 * whole * stolen_ns / 1e9 / folding->seconds)
         return;

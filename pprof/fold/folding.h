@@ -26,9 +26,9 @@ struct dot {
 struct folded_counter {
     const char *name;
     bool is_time;
-    bool is_known;            /* at the samples */
-    double gained;            /* in a mean instance; seconds if it is a time */
-    struct moments unsampled; /* what the instances without a sample gained */
+    bool is_known;           /* at the samples */
+    double gained;           /* in a mean instance; seconds if it is a time */
+    struct spread unsampled; /* what the instances without a sample gained */
     struct curve curve;
 };
 

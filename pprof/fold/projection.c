@@ -95,11 +95,7 @@ static void add_access(struct projector *projector, const struct sample *sample,
     struct access_sums *sums = map_get(&folding->access_sums, &key, sizeof key);
     *sums = (struct access_sums){sums->samples + 1, sums->accesses + sample->accesses,
                                  sums->cost + sample->cost};
-    size_t place = reservoir_place(projector->accesses++, MOST_ACCESSES);
-    if (place == folding->accesses.count)
-        LIST_APPEND(folding->accesses, access);
-    else if (place != SIZE_MAX)
-        folding->accesses.items[place] = access;
+    RESERVOIR_OFFER(folding->accesses, projector->accesses++, MOST_ACCESSES, access);
 }
 
 /* Returns whether the instance is of the chosen mode. A sample that falls on a deadline delays even
@@ -147,7 +143,7 @@ static bool take_instance(struct projector *projector)
     for (size_t i = 0; i < folding->counters.count; i++) {
         folding->counters.items[i].gained += gain_of(projector, i);
         if (!reader->stalls.count)
-            moments_add(&folding->counters.items[i].unsampled, gain_of(projector, i));
+            spread_add(&folding->counters.items[i].unsampled, gain_of(projector, i), 0);
     }
     return true;
 }

@@ -223,8 +223,7 @@ static void add_threads(struct scanning *scanning, const struct profile *profile
         if (found->thread.number != NO_INDEX && found->thread.number > highest)
             highest = found->thread.number;
         found->stack.object.thread = found->thread.number;
-        found->thread.delay =
-            (trace_time)median_by_sorting(found->delays.kept.items, found->delays.kept.count);
+        found->thread.delay = (trace_time)series_median(&found->delays);
         free(found->delays.kept.items);
         LIST_APPEND(scanning->space->stacks, found->stack);
         if (has_samples)

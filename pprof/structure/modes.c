@@ -12,12 +12,8 @@
 void modes_add(struct modes *modes, double ns, const double *gained)
 {
     struct point point = point_of_duration(ns, gained, modes->work);
-    size_t place = reservoir_place(modes->ns.count, POINTS_KEPT);
-    if (place == modes->kept.count)
-        LIST_APPEND(modes->kept, point);
-    else if (place != SIZE_MAX)
-        modes->kept.items[place] = point;
-    moments_add(&modes->ns, ns);
+    RESERVOIR_OFFER(modes->kept, modes->ns.count, POINTS_KEPT, point);
+    spread_add(&modes->ns, ns, 0);
     density_add(&modes->density, point, 1);
 }
 

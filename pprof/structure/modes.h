@@ -2,6 +2,7 @@
 #ifndef PPROF_STRUCTURE_MODES_H
 #define PPROF_STRUCTURE_MODES_H
 
+#include "pprof/analysis/spread.h"
 #include "pprof/structure/density.h"
 #include "pprof/structure/meter.h"
 #include "pprof/util/statistics.h"
@@ -16,7 +17,7 @@ struct mode {
 /* Set `work` to the counter that tells modes apart beside their duration, or NO_INDEX. */
 struct modes {
     uint32_t work;
-    struct moments ns; /* of all instances */
+    struct spread ns; /* of all instances */
     LIST(struct point) kept;
     struct density density;
     LIST(struct mode) found; /* mode 1 first, which is the most frequent */

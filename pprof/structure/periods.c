@@ -258,7 +258,7 @@ bool period_measure(const struct periods *periods, const struct cut_rule *rule,
 static double gap_between_bunches(double *gaps, size_t count)
 {
     double whole = 0, sum = 0;
-    median_by_sorting(gaps, count);
+    sort_ascending(gaps, count);
     for (size_t i = 0; i < count; i++)
         whole += gaps[i];
     size_t middle = 0, within = 0;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "lib/format/format.h"
+#include "pprof/analysis/spread.h"
 #include "pprof/structure/histograms.h"
 #include "pprof/structure/preemption.h"
 #include "pprof/structure/reports.h"
-#include "pprof/util/statistics.h"
 #include "pprof/util/units.h"
 
 #define MOST_STRIPS 32
@@ -54,7 +54,7 @@ static const struct column cell_columns[] = {
 };
 
 struct kind_sums {
-    struct moments ns;
+    struct spread ns;
     double *gained;
     struct map bounds; /* two names, to the time between them */
     struct histograms histograms;
@@ -106,7 +106,7 @@ static void sums_add(const struct burst_report *report, struct kind_sums *sums,
     const struct burst *burst = &reader->burst;
     const struct trace_node *nodes = reader->thread->nodes;
     uint32_t names[] = {nodes[burst->after].name, nodes[burst->before].name};
-    moments_add(&sums->ns, instance_ns(burst->time));
+    spread_add(&sums->ns, instance_ns(burst->time), 0);
     *(double *)map_get(&sums->bounds, names, sizeof names) += instance_ns(burst->time);
     for (size_t i = 0; i < report->counter_count; i++)
         sums->gained[i] += burst->gained[i];
@@ -178,9 +178,8 @@ static void put_kind(struct burst_report *report, struct cell rank, size_t row,
                             : pool_printf(&table->pool, "cluster %zu", row + 1)),
               count_cell(sums->ns.count), real_cell(sums->ns.sum / 1e9),
               ratio_cell(sums->ns.sum, whole_ns), real_cell(sums->ns.sum / count / 1e9),
-              real_cell(moments_deviation(&sums->ns) / 1e9), real_cell(sums->ns.least / 1e9),
-              real_cell(sums->ns.most / 1e9),
-              ratio_cell(instructions, instructions > 0 ? count : 0),
+              real_cell(spread_deviation(&sums->ns) / 1e9), real_cell(sums->ns.min / 1e9),
+              real_cell(sums->ns.max / 1e9), ratio_cell(instructions, instructions > 0 ? count : 0),
               ratio_cell(instructions, instructions > 0 ? cycles : 0),
               ratio_cell(cycles * 1e9, cycles > 0 ? sums->ns.sum : 0),
               ratio_cell(cycles, cycles > 0 ? sums->ns.sum : 0), text_cell(after),

@@ -66,7 +66,7 @@ struct loop_facts {
     const struct trace_thread *thread;
     struct stall_costs stall_costs;
     double median_ns;
-    struct series ns;
+    struct spread ns;
     struct modes modes;
     struct instance span;
 };
@@ -113,19 +113,21 @@ static void gather(struct loop_facts *facts, struct loop_report *report)
     facts->modes.work = known_counters_of(&trace->run->catalog).work;
     facts->stall_costs = loop_stall_costs(&facts->loop, &report->evidence);
     struct measured_reader reader;
+    struct series durations = {0};
     double waited_ns = 0;
     for (reader_open(&reader, report, facts); reader_next(&reader, &facts->modes);) {
         facts->span.start = facts->modes.ns.count ? facts->span.start : reader.instance.start;
         facts->span.end = reader.instance.end;
-        series_add(&facts->ns, instance_ns(reader.instance));
+        spread_add(&facts->ns, instance_ns(reader.instance), 0);
+        series_add(&durations, instance_ns(reader.instance));
         modes_add(&facts->modes, reader.own_ns, reader.meter.gained);
         waited_ns += reader.stalls.waited_ns;
     }
-    preemption_tell(waited_ns, facts->ns.moments.sum,
-                    "the period includes that time, and the modes do not",
+    preemption_tell(waited_ns, facts->ns.sum, "the period includes that time, and the modes do not",
                     report->evidence.study->messages);
     reader_close(&reader);
-    facts->median_ns = median_by_sorting(facts->ns.kept.items, facts->ns.kept.count);
+    facts->median_ns = series_median(&durations);
+    free(durations.kept.items);
     modes_find(&facts->modes);
 }
 
@@ -135,17 +137,16 @@ static void put_loop(struct loop_report *report, const struct loop_facts *facts)
         [LOOP_OF_CALLS] = "calls", [LOOP_OF_TIMERS] = "timers", [LOOP_OF_SAMPLES] = "samples"};
     struct table *table = &report->table;
     const struct loop *loop = &facts->loop;
-    const struct moments *ns = &facts->ns.moments;
+    const struct spread *ns = &facts->ns;
     const char *boundary = loop_node_text(&report->evidence, loop, loop->node, &table->pool);
     uint64_t usual = 0;
     for (uint32_t mode = 1; mode <= facts->modes.found.count; mode++)
         usual += mode_size(&facts->modes, mode);
     TABLE_PUT(
         table, count_cell(facts->thread->rank), count_cell(facts->thread->number),
-        count_cell(ns->count), real_cell(facts->median_ns / 1e9), real_cell(moments_mean(ns) / 1e9),
-        real_cell(moments_deviation(ns) / 1e9), real_cell(ns->least / 1e9),
-        real_cell(ns->most / 1e9), real_cell(seconds_of(facts->span.start)),
-        real_cell(seconds_of(facts->span.end)),
+        count_cell(ns->count), real_cell(facts->median_ns / 1e9), real_cell(ns->mean / 1e9),
+        real_cell(spread_deviation(ns) / 1e9), real_cell(ns->min / 1e9), real_cell(ns->max / 1e9),
+        real_cell(seconds_of(facts->span.start)), real_cell(seconds_of(facts->span.end)),
         ratio_cell(ns->sum, (double)(facts->thread->end - facts->thread->start)),
         count_cell(facts->modes.found.count), count_cell(usual < ns->count ? ns->count - usual : 0),
         boundary ? count_cell(loop->calls) : EMPTY_CELL, text_cell(sources[loop->source]),
@@ -174,15 +175,15 @@ static void put_modes(struct table *table, const struct loop_facts *facts)
 {
     for (uint32_t number = 1; number <= facts->modes.found.count; number++) {
         const struct mode *mode = &facts->modes.found.items[number - 1];
-        struct moments usual = {0};
+        struct spread usual = {0};
         for (size_t i = 0; i < mode->ns.kept.count; i++)
             if (is_usual(&mode->usual, mode->ns.kept.items[i]))
-                moments_add(&usual, mode->ns.kept.items[i]);
+                spread_add(&usual, mode->ns.kept.items[i], i);
         uint64_t size = mode_size(&facts->modes, number);
         TABLE_PUT(table, count_cell(facts->thread->rank), count_cell(number), count_cell(size),
-                  real_cell(mode->usual.median / 1e9), real_cell(usual.least / 1e9),
-                  real_cell(usual.most / 1e9),
-                  ratio_cell(moments_mean(&usual) * (double)size, facts->modes.ns.sum));
+                  real_cell(mode->usual.median / 1e9), real_cell(usual.min / 1e9),
+                  real_cell(usual.max / 1e9),
+                  ratio_cell(usual.mean * (double)size, facts->modes.ns.sum));
     }
 }
 
@@ -248,7 +249,6 @@ static void make_tables(struct loop_report *report, struct study *study)
         else
             rank_set_add(&without, rank, rank);
         modes_free(&facts.modes);
-        free(facts.ns.kept.items);
         loop_free(&facts.loop);
     }
     report->table.limit = query->limit;

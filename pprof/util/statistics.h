@@ -7,6 +7,8 @@
 
 #include "pprof/util/memory.h"
 
+void sort_ascending(double *values, size_t count);
+
 /* Sorts the values. 0 if there are none. */
 double median_by_sorting(double *values, size_t count);
 
@@ -14,24 +16,26 @@ double median_by_sorting(double *values, size_t count);
  * choice is the same every time. */
 size_t reservoir_place(uint64_t seen, size_t room);
 
-/* All zeros is empty. */
-struct moments {
-    uint64_t count;
-    double sum, least, most;
-    double squares; /* the sum of squared distances from the mean */
-};
-
-void moments_add(struct moments *moments, double value);
-double moments_mean(const struct moments *moments);
-double moments_deviation(const struct moments *moments);
+/* Keeps item number `seen` in a LIST, or passes it over, by that rule. */
+#define RESERVOIR_OFFER(list, seen, room, item)                                                    \
+    do {                                                                                           \
+        size_t place_in_reservoir = reservoir_place(seen, room);                                   \
+        if (place_in_reservoir == (list).count)                                                    \
+            LIST_APPEND(list, item);                                                               \
+        else if (place_in_reservoir != SIZE_MAX)                                                   \
+            (list).items[place_in_reservoir] = (item);                                             \
+    } while (0)
 
 /* All zeros is empty; free() the items. */
 struct series {
-    struct moments moments;
+    uint64_t seen;
     LIST(double) kept; /* all values, or a fair choice of them */
 };
 
 void series_add(struct series *series, double value);
+
+/* 0 if it is empty. */
+double series_median(struct series *series);
 
 /* The median, and the range outside which a value is an outlier. */
 struct usual_range {
