@@ -4,6 +4,7 @@
 
 #include "pprof/compare/comparison.h"
 #include "pprof/model/group_list.h"
+#include "pprof/util/order.h"
 
 /* A smaller row is judged as if it had this share of the total. */
 #define SMALLEST_BASE_SHARE 0.1
@@ -82,14 +83,13 @@ static bool is_judged(const struct comparison *comparison, size_t index)
     return !row->starts_or_ends_mpi && !(query->inclusive && strcmp(row->name, ROOT_NAME) == 0);
 }
 
-static int most_growth_first(const void *first, const void *second, void *changes)
+/* The totals stay ahead. */
+static int most_growth_first(size_t a, size_t b, const void *things)
 {
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    double growth_a = change_size((const struct change *)changes + a);
-    double growth_b = change_size((const struct change *)changes + b);
-    if (a < FIRST_ROW || b < FIRST_ROW || growth_a == growth_b)
-        return (a > b) - (a < b);
-    return growth_a < growth_b ? 1 : -1;
+    const struct change *changes = things;
+    return a < FIRST_ROW || b < FIRST_ROW
+               ? 0
+               : largest_first(change_size(&changes[a]), change_size(&changes[b]));
 }
 
 /* A run that stopped early looks fast and small. */
@@ -103,10 +103,7 @@ static void judge_endings(const struct comparison *comparison, struct messages *
 void comparison_judge(struct comparison *comparison, struct messages *failures)
 {
     size_t count = comparison->changes.count, trifles = 0;
-    size_t *order = allocate(count, sizeof *order);
-    for (size_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, most_growth_first, comparison->changes.items);
+    size_t *order = order_by(most_growth_first, comparison->changes.items, count);
     judge_endings(comparison, failures);
     for (size_t i = 0; i < count; i++) {
         size_t row = order[i];

@@ -6,6 +6,7 @@
 
 #include "lib/format/format.h"
 #include "pprof/analysis/sites.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 /* A phase's rates leave out this much at either end, where its neighbours blur into it. */
@@ -246,17 +247,13 @@ static struct cell level_cell(enum memory_level level)
     return level == LEVEL_UNKNOWN ? EMPTY_CELL : text_cell(memory_level_name(level));
 }
 
-static int by_phase_and_accesses(const void *first, const void *second, void *context)
+static int by_phase_and_accesses(size_t a, size_t b, const void *rows)
 {
-    const struct map *rows = context;
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
     const struct access_key *key_a = map_key(rows, a), *key_b = map_key(rows, b);
     const struct access_sums *sums_a = map_value(rows, a), *sums_b = map_value(rows, b);
     if (key_a->place != key_b->place)
         return key_a->place < key_b->place ? -1 : 1;
-    if (sums_a->accesses != sums_b->accesses)
-        return sums_a->accesses > sums_b->accesses ? -1 : 1;
-    return (a > b) - (a < b);
+    return largest_first((double)sums_a->accesses, (double)sums_b->accesses);
 }
 
 static void put_objects(struct fold_table *made, const struct folding *folding)
@@ -272,10 +269,7 @@ static void put_objects(struct fold_table *made, const struct folding *folding)
                                      sums->cost + more->cost};
         of_phase[key.place] += (double)more->accesses;
     }
-    size_t *order = allocate(rows.count, sizeof *order);
-    for (size_t i = 0; i < rows.count; i++)
-        order[i] = i;
-    qsort_r(order, rows.count, sizeof *order, by_phase_and_accesses, &rows);
+    size_t *order = order_by(by_phase_and_accesses, &rows, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         const struct access_key *key = map_key(&rows, order[i]);
         const struct access_sums *sums = map_value(&rows, order[i]);

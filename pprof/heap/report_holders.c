@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "pprof/heap/holders.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 /* For people. */
@@ -169,17 +170,14 @@ static void flush_with_frames(struct holder_report *report, const char *heading)
     table->limit = limit;
 }
 
-struct ranked_row {
-    uint64_t bytes;
-    size_t row;
-};
-
-static int most_bytes_first(const void *first, const void *second)
+static const struct heap_usage *usage_at(const struct map *rows, size_t row)
 {
-    const struct ranked_row *a = first;
-    const struct ranked_row *b = second;
-    return a->bytes != b->bytes ? (a->bytes < b->bytes) - (a->bytes > b->bytes)
-                                : (a->row > b->row) - (a->row < b->row);
+    return &((const struct holder *)map_value(rows, row))->usage;
+}
+
+static int most_bytes_first(size_t a, size_t b, const void *rows)
+{
+    return largest_first((double)usage_at(rows, a)->bytes, (double)usage_at(rows, b)->bytes);
 }
 
 static void emit(struct holder_report *report, struct cell rank, const char *heading)
@@ -187,17 +185,12 @@ static void emit(struct holder_report *report, struct cell rank, const char *hea
     const struct heap_query *query = &report->query->heap;
     const struct map *rows = &report->holders.rows;
     /* Rows that tie in the sort column keep this order. */
-    struct ranked_row *order = allocate(rows->count, sizeof *order);
-    size_t count = 0;
-    for (size_t i = 0; i < rows->count; i++) {
-        const struct heap_usage *usage = &((const struct holder *)map_value(rows, i))->usage;
-        if (!(query->leaks || query->churn) || usage_in_focus(usage, query))
-            order[count++] = (struct ranked_row){usage->bytes, i};
-    }
-    qsort(order, count, sizeof *order, most_bytes_first);
-    for (size_t i = 0; i < count; i++)
-        put_holder(report, rank, order[i].row);
+    size_t *order = order_by(most_bytes_first, rows, rows->count);
+    for (size_t i = 0; i < rows->count; i++)
+        if (!(query->leaks || query->churn) || usage_in_focus(usage_at(rows, order[i]), query))
+            put_holder(report, rank, order[i]);
     free(order);
+    size_t count = table_rows(&report->table);
     if (report->table.limit && count > report->table.limit)
         report->rows_left_out += count - report->table.limit;
     if (report->for_people && report->has_stacks)

@@ -37,22 +37,6 @@ void code_sums_add(struct code_sums *sums, const struct spot *spot)
     }
 }
 
-static int by_inclusive_time(const void *first, const void *second, void *sums)
-{
-    size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    double more = code_sum_at(sums, b)->inclusive.seconds - code_sum_at(sums, a)->inclusive.seconds;
-    return more != 0 ? (more > 0) - (more < 0) : (a > b) - (a < b);
-}
-
-size_t *code_sums_order(struct code_sums *sums)
-{
-    size_t *order = allocate(sums->rows.count, sizeof *order);
-    for (size_t i = 0; i < sums->rows.count; i++)
-        order[i] = i;
-    qsort_r(order, sums->rows.count, sizeof *order, by_inclusive_time, sums);
-    return order;
-}
-
 void code_sums_clear(struct code_sums *sums)
 {
     map_clear(&sums->rows);

@@ -29,10 +29,6 @@ static inline const struct code_sum *code_sum_at(const struct code_sums *sums, s
 }
 
 /* Releases everything and leaves them ready for use. */
-
-/* The rows by falling inclusive time, which settles the ties of other orders. Release it with
- * free(). */
-size_t *code_sums_order(struct code_sums *sums);
 void code_sums_clear(struct code_sums *sums);
 
 #endif

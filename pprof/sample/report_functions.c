@@ -3,6 +3,7 @@
 
 #include "lib/base/files.h"
 #include "pprof/sample/code_sums.h"
+#include "pprof/util/order.h"
 
 static const struct column columns[] = {
     COLUMN("rank", NULL, UNIT_NUMBER, .ascending = true),
@@ -37,11 +38,18 @@ static void add_thread(void *state, const struct profile *profile, size_t thread
     spots_visit(sampled, profile, thread, sampled->study->query->samples.inlined, add_spot, state);
 }
 
+static int by_inclusive_time(size_t a, size_t b, const void *sums)
+{
+    return largest_first(code_sum_at(sums, a)->inclusive.seconds,
+                         code_sum_at(sums, b)->inclusive.seconds);
+}
+
 static void emit(void *state, const struct origin *origin)
 {
     struct functions *report = state;
     struct table *table = &report->table;
-    size_t *order = code_sums_order(&report->sums);
+    /* Rows that tie in the sort column keep this order. */
+    size_t *order = order_by(by_inclusive_time, &report->sums, report->sums.rows.count);
     for (size_t i = 0; i < report->sums.rows.count; i++) {
         const struct code_sum *sum = code_sum_at(&report->sums, order[i]);
         struct cell share = ratio_cell(sum->exclusive.seconds, report->sums.total.seconds);

@@ -1,0 +1,18 @@
+/* Sorts the numbers of things that have to stay in place. */
+#ifndef PPROF_UTIL_ORDER_H
+#define PPROF_UTIL_ORDER_H
+
+#include <stddef.h>
+
+/* Negative if thing `a` belongs before thing `b`. */
+typedef int order_rule(size_t a, size_t b, const void *things);
+
+/* The numbers below `count`, with those of equal things rising. free() them. */
+size_t *order_by(order_rule *rule, const void *things, size_t count);
+
+static inline int largest_first(double a, double b)
+{
+    return (a < b) - (a > b);
+}
+
+#endif
