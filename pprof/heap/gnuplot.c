@@ -56,7 +56,7 @@ static void write_map_data(struct picture *picture)
     for (size_t i = 0; i < run->ranks.count; i++) {
         struct playing playing;
         playing_start(&playing, run, &run->ranks.items[i]);
-        highest_in_periods(&playing, run->longest_s, highest, PERIODS);
+        highest_in_periods(&playing, (struct time_grid){0, run->longest_s, PERIODS}, highest);
         LIST_APPEND(picture->panels,
                     (struct panel){.rank = playing.rank,
                                    .peak_bytes = playing.replay.peak.bytes,

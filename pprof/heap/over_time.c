@@ -79,7 +79,8 @@ static void measure(struct plots *plots, struct plot *plot, struct heap_run *run
     struct playing playing;
     playing_start(&playing, run, rank);
     plot->highest = pool_allocate(&plots->pool, plots->periods, sizeof *plot->highest);
-    highest_in_periods(&playing, plots->end_s, plot->highest, plots->periods);
+    highest_in_periods(&playing, (struct time_grid){0, plots->end_s, plots->periods},
+                       plot->highest);
     plot->peak_bytes = playing.replay.peak.bytes;
     plot->peak_s = playing.replay.peak_s;
     plots->top_bytes = fmax(plots->top_bytes, (double)plot->peak_bytes);

@@ -1,6 +1,7 @@
 #include "pprof/heap/places.h"
 
 #include "pprof/analysis/runtimes.h"
+#include "pprof/trace/tables.h"
 
 #define MOST_BYTES_UNASKED ((uint64_t)32 << 20)
 
@@ -106,12 +107,8 @@ static struct choice choose(const struct heap_run *run, struct heap_stack stack,
 
 static const struct thread *thread_of(const struct profile *profile, const struct heap_site *site)
 {
-    size_t count = profile ? profile->threads.count : 0;
-    for (size_t i = site->thread < count ? site->thread + 1 : count; i-- > 0;)
-        if (profile->threads.items[i].number == site->thread)
-            return site->node < profile->threads.items[i].node_count ? &profile->threads.items[i]
-                                                                     : NULL;
-    return NULL;
+    const struct thread *thread = profile ? profile_thread(profile, site->thread) : NULL;
+    return thread && site->node < thread->node_count ? thread : NULL;
 }
 
 static const struct node *mpi_node_of(const struct profile *profile, const struct heap_site *site)

@@ -36,7 +36,7 @@ struct source_frames {
 struct source_frames frames_of_stack(struct heap_run *run, struct heap_stack stack,
                                      enum heap_owner owner);
 
-/* "file.c:12 in function, through MPI_Send". */
+/* "MPI_Send from file.c:12 in function". */
 const char *heap_place_text(const struct heap_place *place, struct pool *pool);
 
 /* Resolves the stacks of all selected ranks, so that they can be packed. With NULL for `problems`

@@ -71,7 +71,7 @@ static void fill(struct mesh *mesh, struct heap_run *run, struct pool *pool)
     for (size_t row = 0; row < count; row++) {
         struct playing playing;
         playing_start(&playing, run, &run->ranks.items[row]);
-        highest_in_periods(&playing, run->longest_s, highest, PERIODS);
+        highest_in_periods(&playing, (struct time_grid){0, run->longest_s, PERIODS}, highest);
         playing_stop(&playing);
         mesh->rank_edges[row] = run->ranks.items[row].rank - 0.5;
         mesh->rank_edges[row + 1] = run->ranks.items[row].rank + 0.5;

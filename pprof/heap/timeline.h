@@ -21,9 +21,15 @@ struct timeline {
 /* Plays the rank to its end. The last point is at the end of the process. */
 struct timeline timeline_of(struct playing *playing, size_t most_points);
 
-/* For each of `count` equal periods from 0 to `end_s`, its highest point, with the highest mapped
- * and resident sizes; zeros after the process has ended. This plays the rank too. */
-void highest_in_periods(struct playing *playing, double end_s, struct heap_point *highest,
-                        size_t count);
+/* A stretch of time, cut into equal parts. */
+struct time_grid {
+    double from_s, to_s;
+    size_t count;
+};
+
+/* For each period, its highest point, with the highest mapped and resident sizes; zeros after the
+ * process has ended. This plays the rank too. */
+void highest_in_periods(struct playing *playing, struct time_grid periods,
+                        struct heap_point *highest);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/convert/digits.h"
-#include "pprof/heap/heap_run.h"
+#include "pprof/heap/timeline.h"
 #include "pprof/view/routes.h"
 #include "pprof/view/scene.h"
 
@@ -11,42 +11,22 @@
 #define USUAL_ROWS 64
 
 struct heap_map {
-    double from_s, to_s;
-    size_t columns;
-    struct heap_level *own; /* of the rank being played */
+    struct time_grid columns;
+    struct heap_point *own; /* of the rank being played */
     uint64_t *row, *user, *mpi;
 };
-
-static size_t column_at(const struct heap_map *map, double time_s)
-{
-    double column = (time_s - map->from_s) / (map->to_s - map->from_s) * (double)map->columns;
-    return (size_t)fmax(0, fmin(column, (double)map->columns - 1));
-}
-
-static void raise_to(struct heap_level *highest, const struct heap_level *level)
-{
-    if (level->bytes > highest->bytes)
-        *highest = *level;
-}
 
 static void add_rank(struct heap_map *map, struct heap_run *run, const struct heap_rank *rank)
 {
     struct playing playing;
-    struct replay *replay = &playing.replay;
-    memset(map->own, 0, map->columns * sizeof *map->own);
     playing_start(&playing, run, rank);
-    while (replay_step(replay)) {
-        size_t at = column_at(map, replay->time_s);
-        size_t last = column_at(map, replay->is_finished ? rank->wall_s : replay->next_time_s);
-        raise_to(&map->own[at], &replay->books.high);
-        while (at < last)
-            raise_to(&map->own[++at], &replay->books.now);
-    }
+    highest_in_periods(&playing, map->columns, map->own);
     playing_stop(&playing);
-    for (size_t i = 0; i < map->columns; i++) {
-        map->row[i] = map->own[i].bytes > map->row[i] ? map->own[i].bytes : map->row[i];
-        map->user[i] += map->own[i].layers[HEAP_OWNER_USER];
-        map->mpi[i] += map->own[i].layers[HEAP_OWNER_MPI];
+    for (size_t i = 0; i < map->columns.count; i++) {
+        const struct heap_level *level = &map->own[i].level;
+        map->row[i] = level->bytes > map->row[i] ? level->bytes : map->row[i];
+        map->user[i] += level->layers[HEAP_OWNER_USER];
+        map->mpi[i] += level->layers[HEAP_OWNER_MPI];
     }
 }
 
@@ -61,10 +41,10 @@ static struct cell numbers_cell(struct table *table, const uint64_t *numbers, si
 static void draw(struct exchange *exchange, struct heap_run *run, size_t columns, size_t rows)
 {
     const struct trace_query *asked = &run->study->query->trace;
+    double from_s = asked->from.value;
+    double to_s = asked->to.given ? asked->to.value : fmax(run->longest_s, from_s + 1e-9);
     struct heap_map map = {
-        .from_s = asked->from.value,
-        .to_s = asked->to.given ? asked->to.value : fmax(run->longest_s, asked->from.value + 1e-9),
-        .columns = columns,
+        .columns = {from_s, to_s, columns},
         .own = pool_allocate(&exchange->pool, columns, sizeof *map.own),
         .row = pool_allocate(&exchange->pool, columns, sizeof(uint64_t)),
         .user = pool_allocate(&exchange->pool, columns, sizeof(uint64_t)),
@@ -82,8 +62,8 @@ static void draw(struct exchange *exchange, struct heap_run *run, size_t columns
     }
     table_finish(&table);
     table = exchange_table(exchange, "total", "from_s,to_s,user_bytes,mpi_bytes");
-    TABLE_PUT(&table, real_cell(map.from_s), real_cell(map.to_s),
-              numbers_cell(&table, map.user, columns), numbers_cell(&table, map.mpi, columns));
+    TABLE_PUT(&table, real_cell(from_s), real_cell(to_s), numbers_cell(&table, map.user, columns),
+              numbers_cell(&table, map.mpi, columns));
     table_finish(&table);
 }
 
