@@ -93,7 +93,7 @@ struct folding {
 };
 
 /* Separates the modes of the subject's current rank, whose threads start at this place, and
- * projects the samples of one. Texts last as long as the evidence. */
+ * projects the samples of one. Texts last as long as the recording. */
 void folding_project(struct folding *folding, const struct subject *subject, size_t place,
                      uint32_t mode);
 

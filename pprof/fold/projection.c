@@ -181,21 +181,21 @@ static void project_sample(struct projector *projector, const struct sample *sam
 
 static void project_thread(struct projector *projector, size_t thread)
 {
-    const struct evidence *evidence = projector->subject->evidence;
-    size_t sampled = samples_thread_of(&evidence->samples, thread);
+    const struct recording *recording = projector->subject->recording;
+    size_t sampled = samples_thread_of(&recording->samples, thread);
     if (sampled == NO_INDEX ||
         !instance_reader_open(&projector->reader, projector->subject, thread))
         return;
-    coder_visit_thread(&projector->coder, &evidence->part.trace, thread);
+    coder_visit_thread(&projector->coder, &recording->part.trace, thread);
     /* A loop that was found in the samples is as late as they are. */
     projector->delay_ns =
         projector->unbounded
             ? 0
-            : DELAY_MARGIN * (double)evidence->samples.threads.items[sampled].delay;
+            : DELAY_MARGIN * (double)recording->samples.threads.items[sampled].delay;
     projector->stolen_ns =
         fmax(projector->stolen_ns, projector->delay_ns - projector->reader.stalls.costs.sample_ns);
     struct sample_reader *samples =
-        sample_reader_open(&evidence->samples, sampled, evidence->part.from, evidence->part.to,
+        sample_reader_open(&recording->samples, sampled, recording->part.from, recording->part.to,
                            SAMPLES_OF_CLOCK | SAMPLES_OF_DATA | SAMPLES_WITH_COUNTERS);
     const struct sample *sample = sample_reader_next(samples);
     const struct instance *instance = &projector->instance;
@@ -220,7 +220,7 @@ static void project_thread(struct projector *projector, size_t thread)
 static uint64_t find_modes(struct folding *folding, const struct subject *subject, size_t place)
 {
     uint64_t calm = 0;
-    const struct traced_part *part = &subject->evidence->part;
+    const struct traced_part *part = &subject->recording->part;
     folding->modes.work = subject->loop.source == LOOP_OF_SAMPLES ? NO_INDEX : folding->known.work;
     for (size_t end = end_of_rank(part, place); place < end; place++) {
         struct instance_reader reader;
@@ -238,13 +238,13 @@ static uint64_t find_modes(struct folding *folding, const struct subject *subjec
 
 static struct folding folding_of(const struct subject *subject, size_t place, uint32_t mode)
 {
-    const struct traced_part *part = &subject->evidence->part;
-    const struct study *study = subject->evidence->study;
+    const struct traced_part *part = &subject->recording->part;
+    const struct study *study = subject->recording->study;
     const struct catalog *catalog = &study->run.catalog;
     struct folding folding = {.run = study->run.folder,
                               .title = subject->title,
                               .plural = subject->plural,
-                              .rank = part->trace.threads.items[part->threads.items[place]].rank,
+                              .rank = rank_at(part, place),
                               .mode = mode,
                               .known = known_counters_of(catalog),
                               .codes.value_size = sizeof(struct code),
@@ -261,10 +261,10 @@ static struct folding folding_of(const struct subject *subject, size_t place, ui
 void folding_project(struct folding *folding, const struct subject *subject, size_t place,
                      uint32_t mode)
 {
-    const struct traced_part *part = &subject->evidence->part;
+    const struct traced_part *part = &subject->recording->part;
     *folding = folding_of(subject, place, mode);
     double calm = (double)find_modes(folding, subject, place);
-    struct naming *naming = &subject->evidence->naming;
+    struct naming *naming = &subject->recording->naming;
     struct projector projector = {.folding = folding,
                                   .subject = subject,
                                   .naming = naming,

@@ -178,7 +178,7 @@ static bool is_blurred(const struct folding *folding)
 /* The mode that was asked for, or else the most frequent that waits for a core do not blur. */
 static void project(struct folding *folding, const struct subject *subject, size_t place)
 {
-    size_t wanted = subject->evidence->study->query->structure.mode;
+    size_t wanted = subject->recording->study->query->structure.mode;
     folding_project(folding, subject, place,
                     wanted > UINT32_MAX ? UINT32_MAX
                     : wanted            ? (uint32_t)wanted
@@ -196,23 +196,23 @@ static void project(struct folding *folding, const struct subject *subject, size
 
 static void fold_run(struct fold_report *report, struct subject *subject)
 {
-    struct evidence *evidence = subject->evidence;
-    const struct traced_part *part = &evidence->part;
+    struct recording *recording = subject->recording;
+    const struct traced_part *part = &recording->part;
     struct rank_set without_loop = {0};
     size_t place = 0, before = report->made;
     for (; place < part->threads.count && report->made - before < report->room &&
            !sink_is_closed(report->study->sink);
          place = end_of_rank(part, place)) {
-        uint32_t rank = part->trace.threads.items[part->threads.items[place]].rank;
+        uint32_t rank = rank_at(part, place);
         if (!subject_visit_rank(subject, place)) {
             rank_set_add(&without_loop, rank, rank);
             continue;
         }
         struct folding folding;
         project(&folding, subject, place);
-        const char *problem = problem_of(report, &folding, evidence->samples.hz);
+        const char *problem = problem_of(report, &folding, recording->samples.hz);
         if (!problem) {
-            take(report, &folding, evidence->samples.hz);
+            take(report, &folding, recording->samples.hz);
             continue;
         }
         if (report->problem_count++ < SHORTAGES_NAMED)
@@ -222,7 +222,7 @@ static void fold_run(struct fold_report *report, struct subject *subject)
     if (without_loop.ranges.count) {
         LIST_APPEND(report->problems,
                     pool_printf(&report->study->pool, "%s; --region NAME folds a timer",
-                                lack_of_loop(evidence, &without_loop)));
+                                lack_of_loop(recording, &without_loop)));
         report->problem_count++;
     }
     if (place < part->threads.count && report->made - before == report->room)
@@ -289,10 +289,10 @@ static bool conclude(struct fold_report *report)
            (report->output != OUTPUT_PARAVER || fold_write_paraver(&set));
 }
 
-static bool open_sampled(struct evidence *evidence, struct study *study)
+static bool open_sampled(struct recording *recording, struct study *study)
 {
-    if (evidence_open(evidence, study))
-        return evidence_open_samples(evidence, true);
+    if (recording_open(recording, study))
+        return recording_open_samples(recording, true);
     /* A run without a trace lacks the samples too, and those are what to ask for. */
     struct samples samples;
     struct messages about_samples = {0};
@@ -310,13 +310,13 @@ static bool open_sampled(struct evidence *evidence, struct study *study)
 bool report_folds_together(struct study *studies, size_t count)
 {
     struct fold_report report = {.study = studies, .run_count = count};
-    struct evidence *evidence = allocate(count, sizeof *evidence);
+    struct recording *recordings = allocate(count, sizeof *recordings);
     struct subject *subjects = allocate(count, sizeof *subjects);
     bool is_ready = choose_output(&report);
     size_t opened = 0;
     for (; is_ready && opened < count; opened++) {
-        is_ready = open_sampled(&evidence[opened], &studies[opened]) &&
-                   subject_open(&subjects[opened], &evidence[opened]);
+        is_ready = open_sampled(&recordings[opened], &studies[opened]) &&
+                   subject_open(&subjects[opened], &recordings[opened]);
         fold_counters_add(&report.counters, &studies[opened].run.catalog);
     }
     if (is_ready && report.output == OUTPUT_TABLE)
@@ -328,12 +328,12 @@ bool report_folds_together(struct study *studies, size_t count)
         folding_free(&report.kept.items[i]);
     for (size_t i = 0; i < opened; i++) {
         subject_close(&subjects[i]);
-        evidence_close(&evidence[i]);
+        recording_close(&recordings[i]);
     }
     free(report.kept.items);
     free(report.problems.items);
     map_clear(&report.counters.names);
-    free(evidence);
+    free(recordings);
     free(subjects);
     return is_made;
 }

@@ -25,7 +25,7 @@ static bool matches(const char *name, const char *wanted, enum match match)
 
 static bool name_timer(struct subject *subject, const char *wanted)
 {
-    struct study *study = subject->evidence->study;
+    struct study *study = subject->recording->study;
     size_t count = study->run.catalog.names.count;
     bool found = false;
     subject->is_named = allocate(count, sizeof *subject->is_named);
@@ -50,8 +50,8 @@ static bool name_timer(struct subject *subject, const char *wanted)
 
 static bool pick_cluster(struct subject *subject, size_t cluster)
 {
-    struct study *study = subject->evidence->study;
-    burst_kinds_find(&subject->kinds, &subject->evidence->part);
+    struct study *study = subject->recording->study;
+    burst_kinds_find(&subject->kinds, &subject->recording->part);
     uint32_t count = subject->kinds.density.cluster_count;
     if (cluster > count)
         return FAIL(study->messages, "there is no cluster %zu; `pprof bursts` finds %u", cluster,
@@ -62,12 +62,13 @@ static bool pick_cluster(struct subject *subject, size_t cluster)
     return true;
 }
 
-bool subject_open(struct subject *subject, struct evidence *evidence)
+bool subject_open(struct subject *subject, struct recording *recording)
 {
-    const struct structure_query *query = &evidence->study->query->structure;
-    *subject = (struct subject){.evidence = evidence, .title = "iteration", .plural = "iterations"};
+    const struct structure_query *query = &recording->study->query->structure;
+    *subject =
+        (struct subject){.recording = recording, .title = "iteration", .plural = "iterations"};
     if ((query->region != NULL) + (query->cluster != 0) + query->period.given > 1)
-        return FAIL(evidence->study->messages,
+        return FAIL(recording->study->messages,
                     "--region, --cluster and --period each say what to fold; give one of them");
     return query->region    ? name_timer(subject, query->region)
            : query->cluster ? pick_cluster(subject, query->cluster)
@@ -86,10 +87,10 @@ bool subject_visit_rank(struct subject *subject, size_t place)
     if (subject->is_named || subject->cluster)
         return true;
     loop_free(&subject->loop);
-    main_loop_find(&subject->loop, subject->evidence, place);
+    main_loop_find(&subject->loop, subject->recording, place);
     if (subject->loop.source == LOOP_NONE)
         return false;
-    subject->loop_stalls = loop_stall_costs(&subject->loop, subject->evidence);
+    subject->loop_stalls = loop_stall_costs(&subject->loop, subject->recording);
     return true;
 }
 
@@ -106,7 +107,7 @@ static bool next_call(struct instance_reader *reader, struct instance *call)
 {
     const struct subject *subject = reader->subject;
     const struct trace_node *nodes =
-        subject->evidence->part.trace.threads.items[reader->thread].nodes;
+        subject->recording->part.trace.threads.items[reader->thread].nodes;
     size_t depth = 0;
     bool is_whole = false;
     for (const struct event *event; (event = feed_next(&reader->calls));) {
@@ -135,11 +136,11 @@ static bool next_of_timer(void *reader, struct instance *call, uint64_t *place)
 /* Leaves the reader at the first call. */
 static struct stall_costs open_calls(struct instance_reader *reader)
 {
-    const struct evidence *evidence = reader->subject->evidence;
-    const struct traced_part *part = &evidence->part;
+    const struct recording *recording = reader->subject->recording;
+    const struct traced_part *part = &recording->part;
     reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
     struct stall_costs costs =
-        stall_costs_of(&evidence->samples, part, reader->thread, next_of_timer, reader);
+        stall_costs_of(&recording->samples, part, reader->thread, next_of_timer, reader);
     feed_close(&reader->calls);
     reader->calls = feed_open(&part->trace, reader->thread, part->from, part->to);
     return costs;
@@ -148,7 +149,7 @@ static struct stall_costs open_calls(struct instance_reader *reader)
 bool instance_reader_open(struct instance_reader *reader, const struct subject *subject,
                           size_t thread)
 {
-    const struct traced_part *part = &subject->evidence->part;
+    const struct traced_part *part = &subject->recording->part;
     *reader = (struct instance_reader){.subject = subject, .thread = thread};
     struct stall_costs costs;
     if (subject->cluster) {
@@ -162,7 +163,7 @@ bool instance_reader_open(struct instance_reader *reader, const struct subject *
     } else {
         return false;
     }
-    stalls_open(&reader->stalls, &subject->evidence->samples, part, thread, costs);
+    stalls_open(&reader->stalls, &subject->recording->samples, part, thread, costs);
     /* As the samples do, whatever the window. */
     meter_open(&reader->meter, &part->trace, thread, 0);
     return true;

@@ -6,7 +6,7 @@
 #include "pprof/structure/main_loop.h"
 
 struct subject {
-    struct evidence *evidence;
+    struct recording *recording;
     const char *title;  /* as in "timer solve" */
     const char *plural; /* as in "calls" */
     bool *is_named;     /* for each name of the catalog, if it is a timer */
@@ -17,7 +17,7 @@ struct subject {
 };
 
 /* False, with an error, if the run has no such thing. Close it either way. */
-bool subject_open(struct subject *subject, struct evidence *evidence);
+bool subject_open(struct subject *subject, struct recording *recording);
 void subject_close(struct subject *subject);
 
 /* Moves to the rank whose threads start at this place among the part's. False if it has no loop. */

@@ -112,7 +112,7 @@ double work_of_point(struct point point)
     return fmax(point.y - NEGLIGIBLE_COUNT, 0);
 }
 
-struct point burst_point(const struct burst_kinds *kinds, const struct burst *burst)
+static struct point burst_point(const struct burst_kinds *kinds, const struct burst *burst)
 {
     if (!kinds->by_instructions)
         return point_of_duration(burst->own_ns, burst->gained, kinds->counters.work);
@@ -180,7 +180,6 @@ void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part)
         for (const struct burst *burst; (burst = burst_reader_next(&reader));) {
             density_add(&kinds->density, burst_point(kinds, burst), instance_ns(burst->time));
             kinds->is_between_timers |= reader.is_between_timers;
-            kinds->burst_count++;
             kinds->whole_ns += instance_ns(burst->time);
             kinds->waited_ns += reader.stalls.waited_ns;
         }

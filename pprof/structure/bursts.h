@@ -4,6 +4,7 @@
 
 #include "pprof/analysis/traced.h"
 #include "pprof/structure/density.h"
+#include "pprof/structure/roles.h"
 #include "pprof/structure/stalls.h"
 
 struct burst {
@@ -44,8 +45,7 @@ struct burst_kinds {
     struct known_counters counters;
     bool by_instructions; /* and instructions per cycle; else by duration and work */
     bool is_between_timers;
-    double shortest_ns; /* that is clustered */
-    uint64_t burst_count;
+    double shortest_ns;         /* that is clustered */
     double whole_ns, waited_ns; /* of all bursts; and of that, for a core */
     struct density density;
 };
@@ -54,7 +54,6 @@ struct burst_kinds {
 void burst_kinds_find(struct burst_kinds *kinds, const struct traced_part *part);
 void burst_kinds_free(struct burst_kinds *kinds);
 
-struct point burst_point(const struct burst_kinds *kinds, const struct burst *burst);
 uint32_t burst_kind(const struct burst_kinds *kinds, const struct burst *burst);
 
 /* Where a stretch of this duration, with this much work, lies among others. */

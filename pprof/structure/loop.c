@@ -294,7 +294,6 @@ static void adopt(struct loop *loop, struct search *search, const struct repetit
     loop->source = search->alphabet == ALPHABET_TIMERS ? LOOP_OF_TIMERS : LOOP_OF_CALLS;
     loop->alphabet = search->alphabet;
     loop->rule = period.rule;
-    loop->period_ns = period.median_ns;
     loop->node = loop->vocabulary.symbols.items[period.rule.symbol].node;
     loop->calls = period.plain_end - period.plain_start;
     loop->from = search->has_start ? period.first.step.time : loop->vocabulary.from;

@@ -26,9 +26,8 @@ struct loop {
     enum loop_source source;
     size_t thread;     /* of the trace */
     double covered_ns; /* tells which of two loops is the main one */
-    double period_ns;
-    uint32_t node; /* that ends an iteration, or the timer that starts one; or NO_INDEX */
-    size_t calls;  /* in a plain iteration */
+    uint32_t node;     /* that ends an iteration, or the timer that starts one; or NO_INDEX */
+    size_t calls;      /* in a plain iteration */
     struct loop_level levels[MOST_LEVELS]; /* the shortest first */
     size_t level_count;
 

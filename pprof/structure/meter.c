@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/format/format.h"
-
 void meter_open(struct meter *meter, const struct trace *trace, size_t thread, trace_time from)
 {
     size_t count = trace->run->catalog.counters.count;
@@ -49,31 +47,4 @@ void meter_close(struct meter *meter)
     free(meter->is_counted);
     free(meter->at_start);
     free(meter->gained);
-}
-
-static uint32_t first_of(const struct catalog *catalog, const char *const *names)
-{
-    for (; *names; names++)
-        for (uint32_t i = 0; i < catalog->counters.count; i++)
-            if (strcasecmp(map_key(&catalog->counters, i), *names) == 0)
-                return i;
-    return NO_INDEX;
-}
-
-struct known_counters known_counters_of(const struct catalog *catalog)
-{
-    static const char *const instructions[] = {"PAPI_TOT_INS", "perf::INSTRUCTIONS", "instructions",
-                                               NULL};
-    static const char *const cycles[] = {"PAPI_TOT_CYC", "perf::CYCLES", "perf::CPU-CYCLES",
-                                         "cycles",       "cpu-cycles",   NULL};
-    static const char *const clocks[] = {"cpu_time", "perf::TASK-CLOCK", NULL};
-    struct known_counters known = {.instructions = first_of(catalog, instructions),
-                                   .cycles = first_of(catalog, cycles),
-                                   .cpu_time = first_of(catalog, clocks)};
-    known.work = known.instructions;
-    for (uint32_t i = 0; known.work == NO_INDEX && i < catalog->counters.count; i++)
-        if (i != known.cycles && i != known.cpu_time &&
-            !(catalog_counter_flags(catalog, i) & COUNTER_NANOSECONDS))
-            known.work = i;
-    return known;
 }

@@ -2,7 +2,8 @@
 #ifndef PPROF_STRUCTURE_METER_H
 #define PPROF_STRUCTURE_METER_H
 
-#include "pprof/structure/roles.h"
+#include "pprof/structure/feed.h"
+#include "pprof/structure/known_counters.h"
 
 /* A burst, an iteration or one call of a timer. */
 struct instance {
@@ -28,13 +29,5 @@ struct meter {
 void meter_open(struct meter *meter, const struct trace *trace, size_t thread, trace_time from);
 void meter_measure(struct meter *meter, struct instance instance);
 void meter_close(struct meter *meter);
-
-/* Counters with a known meaning, or NO_INDEX. */
-struct known_counters {
-    uint32_t instructions, cycles, cpu_time;
-    uint32_t work; /* instructions, or else the first counter that is no clock */
-};
-
-struct known_counters known_counters_of(const struct catalog *catalog);
 
 #endif

@@ -239,7 +239,6 @@ static bool measure(struct cutting *cutting, const struct periods *periods,
     *period = (struct repetition){.rule = *rule,
                                   .first = cutting->cutter.cuts.items[cutting->first],
                                   .last = cutting->cutter.cuts.items[cutting->end],
-                                  .trims_start = at_start > 0,
                                   .trims_end = at_end > 0};
     assess(cutting, period);
     return true;

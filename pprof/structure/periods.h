@@ -11,7 +11,7 @@
 struct repetition {
     struct cut_rule rule;
     struct cut first, last; /* without start-up and shutdown */
-    bool trims_start, trims_end;
+    bool trims_end;
     size_t count;       /* of iterations */
     size_t short_count; /* of those that are only pieces of one */
     double median_ns;

@@ -239,7 +239,7 @@ static void sum_up(struct burst_report *report)
     struct histogram_row *strips = is_overview ? allocate(MOST_STRIPS, sizeof *strips) : NULL;
     struct kind_sums *all = !each || (is_overview && ranks > 1) ? sums_new(report) : NULL;
     for (size_t place = 0; place < part->threads.count && !sink_is_closed(study->sink); seen++) {
-        uint32_t rank = part->trace.threads.items[part->threads.items[place]].rank;
+        uint32_t rank = rank_at(part, place);
         struct histogram_row *strip = strips ? &strips[seen / in_a_strip] : NULL;
         if (strip)
             strip->ranks = (struct rank_range){seen % in_a_strip ? strip->ranks.first : rank, rank};

@@ -54,7 +54,7 @@ static const struct column iteration_columns[] = {
 };
 
 struct loop_report {
-    struct evidence evidence;
+    struct recording recording;
     struct table table;
     struct table levels, modes; /* of the first rank with a loop, in the overview */
     bool is_overview;
@@ -83,11 +83,11 @@ static void reader_open(struct measured_reader *reader, const struct loop_report
                         const struct loop_facts *facts)
 {
     const struct loop *loop = &facts->loop;
-    stalls_open(&reader->stalls, &report->evidence.samples, &report->evidence.part, loop->thread,
+    stalls_open(&reader->stalls, &report->recording.samples, &report->recording.part, loop->thread,
                 facts->stall_costs);
     loop_reader_open(&reader->iterations, loop);
-    meter_open(&reader->meter, &report->evidence.part.trace, loop->thread,
-               report->evidence.part.from);
+    meter_open(&reader->meter, &report->recording.part.trace, loop->thread,
+               report->recording.part.from);
 }
 
 static bool reader_next(struct measured_reader *reader, const struct modes *modes)
@@ -108,10 +108,10 @@ static void reader_close(struct measured_reader *reader)
 
 static void gather(struct loop_facts *facts, struct loop_report *report)
 {
-    const struct trace *trace = &report->evidence.part.trace;
+    const struct trace *trace = &report->recording.part.trace;
     facts->thread = &trace->threads.items[facts->loop.thread];
     facts->modes.work = known_counters_of(&trace->run->catalog).work;
-    facts->stall_costs = loop_stall_costs(&facts->loop, &report->evidence);
+    facts->stall_costs = loop_stall_costs(&facts->loop, &report->recording);
     struct measured_reader reader;
     struct series durations = {0};
     double waited_ns = 0;
@@ -124,7 +124,7 @@ static void gather(struct loop_facts *facts, struct loop_report *report)
         waited_ns += reader.stalls.waited_ns;
     }
     preemption_tell(waited_ns, facts->ns.sum, "the period includes that time, and the modes do not",
-                    report->evidence.study->messages);
+                    report->recording.study->messages);
     reader_close(&reader);
     facts->median_ns = series_median(&durations);
     free(durations.kept.items);
@@ -138,7 +138,7 @@ static void put_loop(struct loop_report *report, const struct loop_facts *facts)
     struct table *table = &report->table;
     const struct loop *loop = &facts->loop;
     const struct spread *ns = &facts->ns;
-    const char *boundary = loop_node_text(&report->evidence, loop, loop->node, &table->pool);
+    const char *boundary = loop_node_text(&report->recording, loop, loop->node, &table->pool);
     uint64_t usual = 0;
     for (uint32_t mode = 1; mode <= facts->modes.found.count; mode++)
         usual += mode_size(&facts->modes, mode);
@@ -167,7 +167,7 @@ static void put_levels(struct loop_report *report, struct table *table,
         TABLE_PUT(
             table, count_cell(facts->thread->rank), count_cell(i + 1), count_cell(level.count),
             real_cell(level.period_ns / 1e9), text_cell(level.is_chosen ? "yes" : NULL),
-            text_cell(loop_node_text(&report->evidence, &facts->loop, level.node, &table->pool)));
+            text_cell(loop_node_text(&report->recording, &facts->loop, level.node, &table->pool)));
     }
 }
 
@@ -204,7 +204,7 @@ static void put_iterations(struct loop_report *report, const struct loop_facts *
 
 static void put_rank(struct loop_report *report, const struct loop_facts *facts)
 {
-    const struct query *query = report->evidence.study->query;
+    const struct query *query = report->recording.study->query;
     if (report->is_overview && table_rows(&report->table) == 0) {
         if (facts->loop.level_count > 1)
             put_levels(report, &report->levels, facts);
@@ -226,7 +226,7 @@ static void put_rank(struct loop_report *report, const struct loop_facts *facts)
 static void make_tables(struct loop_report *report, struct study *study)
 {
     const struct query *query = study->query;
-    const struct traced_part *part = &report->evidence.part;
+    const struct traced_part *part = &report->recording.part;
     report->is_overview = study->sink->for_people && !query->by;
     report->table = is_by(query, "level")       ? TABLE_OF(study, level_columns)
                     : is_by(query, "mode")      ? TABLE_OF(study, mode_columns)
@@ -240,10 +240,10 @@ static void make_tables(struct loop_report *report, struct study *study)
     for (size_t place = 0; place < part->threads.count && table_goes_on(&report->table);
          place = end_of_rank(part, place)) {
         struct loop_facts facts = {0};
-        main_loop_find(&facts.loop, &report->evidence, place);
+        main_loop_find(&facts.loop, &report->recording, place);
         if (facts.loop.source != LOOP_NONE)
             gather(&facts, report);
-        uint32_t rank = part->trace.threads.items[part->threads.items[place]].rank;
+        uint32_t rank = rank_at(part, place);
         if (facts.modes.ns.count)
             put_rank(report, &facts);
         else
@@ -261,16 +261,16 @@ static void make_tables(struct loop_report *report, struct study *study)
     }
     if (without.ranges.count)
         messages_add(study->messages, SEVERITY_WARNING, "%s",
-                     lack_of_loop(&report->evidence, &without));
+                     lack_of_loop(&report->recording, &without));
     rank_set_free(&without);
 }
 
 bool report_iterations(struct study *study)
 {
     struct loop_report report;
-    bool opened = evidence_open(&report.evidence, study);
+    bool opened = recording_open(&report.recording, study);
     if (opened)
         make_tables(&report, study);
-    evidence_close(&report.evidence);
+    recording_close(&report.recording);
     return opened;
 }

@@ -14,12 +14,17 @@ static inline bool is_by(const struct query *query, const char *grouping)
     return query->by && strcmp(query->by, grouping) == 0;
 }
 
+/* Of the thread at this place among the part's. */
+static inline uint32_t rank_at(const struct traced_part *part, size_t place)
+{
+    return part->trace.threads.items[part->threads.items[place]].rank;
+}
+
 /* The place among the part's threads where those of the next rank start. */
 static inline size_t end_of_rank(const struct traced_part *part, size_t place)
 {
-    const struct trace_thread *threads = part->trace.threads.items;
-    uint32_t rank = threads[part->threads.items[place]].rank;
-    while (place < part->threads.count && threads[part->threads.items[place]].rank == rank)
+    uint32_t rank = rank_at(part, place);
+    while (place < part->threads.count && rank_at(part, place) == rank)
         place++;
     return place;
 }

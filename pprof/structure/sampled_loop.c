@@ -24,7 +24,7 @@ struct place_count {
 };
 
 struct listener {
-    struct evidence *evidence;
+    struct recording *recording;
     LIST(struct heard) samples;
     struct map places;
     size_t first, end; /* of the samples in the loop */
@@ -37,8 +37,8 @@ static struct place_count *place_at(const struct listener *listener, size_t plac
 
 static void read_samples(struct listener *listener, size_t sampled)
 {
-    const struct traced_part *part = &listener->evidence->part;
-    struct sample_reader *reader = sample_reader_open(&listener->evidence->samples, sampled,
+    const struct traced_part *part = &listener->recording->part;
+    struct sample_reader *reader = sample_reader_open(&listener->recording->samples, sampled,
                                                       part->from, part->to, SAMPLES_OF_CLOCK);
     double cpu = 0;
     for (const struct sample *sample;
@@ -58,21 +58,22 @@ enum detail {
 /* Returns the share of the samples outside the leading place. */
 static double count_places(struct listener *listener, enum detail detail)
 {
-    struct evidence *evidence = listener->evidence;
+    struct recording *recording = listener->recording;
     struct buffer key = {0};
     size_t most = 0;
     map_clear(&listener->places);
     for (size_t i = 0; i < listener->samples.count; i++) {
         struct heard *sample = &listener->samples.items[i];
-        const struct source_frame *frame = naming_place(&evidence->naming, sample->stack);
-        uint32_t more[] = {
-            detail >= DETAIL_CALLERS ? samples_stack(&evidence->samples, sample->stack)->caller : 0,
-            detail >= DETAIL_LINE ? frame->line : 0};
+        const struct source_frame *frame = naming_place(&recording->naming, sample->stack);
+        uint32_t more[] = {detail >= DETAIL_CALLERS
+                               ? samples_stack(&recording->samples, sample->stack)->caller
+                               : 0,
+                           detail >= DETAIL_LINE ? frame->line : 0};
         buffer_clear(&key);
         buffer_append(&key, more, sizeof more);
         buffer_append_text(&key, detail >= DETAIL_CALLERS
                                      ? frame->function
-                                     : naming_function(&evidence->naming, sample->stack));
+                                     : naming_function(&recording->naming, sample->stack));
         sample->place = map_index(&listener->places, key.bytes, key.size);
         struct place_count *place = place_at(listener, sample->place);
         place->first = place->samples++ ? place->first : i;
@@ -110,10 +111,10 @@ static void give_tones(struct listener *listener)
 /* The lines that lead from the outermost caller to the sample. Returns their number. */
 static size_t lines_to(struct listener *listener, uint32_t stack, unsigned *lines)
 {
-    struct evidence *evidence = listener->evidence;
+    struct recording *recording = listener->recording;
     size_t count = 0;
-    for (; stack != NO_INDEX; stack = samples_stack(&evidence->samples, stack)->caller) {
-        const struct resolution *resolution = naming_frames(&evidence->naming, stack);
+    for (; stack != NO_INDEX; stack = samples_stack(&recording->samples, stack)->caller) {
+        const struct resolution *resolution = naming_frames(&recording->naming, stack);
         for (size_t i = 0; i < resolution->frame_count && count < DEEPEST_STACK; i++)
             lines[DEEPEST_STACK - ++count] = resolution->frames[i].line;
     }
@@ -171,7 +172,7 @@ static void cut_at_turns(struct loop *loop, const struct heard *samples, const d
 static void follow_period(struct loop *loop, struct listener *listener)
 {
     size_t count = listener->end - listener->first;
-    double wanted_ns = listener->evidence->study->query->structure.period.value * 1e9;
+    double wanted_ns = listener->recording->study->query->structure.period.value * 1e9;
     struct note *notes = allocate(count, sizeof *notes);
     fill_notes(listener, true, notes);
     struct spectral_peak by_cpu = spectrum_peak(notes, count, wanted_ns);
@@ -190,12 +191,12 @@ static void follow_period(struct loop *loop, struct listener *listener)
     free(notes);
 }
 
-void loop_find_in_samples(struct loop *loop, struct evidence *evidence, size_t thread)
+void loop_find_in_samples(struct loop *loop, struct recording *recording, size_t thread)
 {
     *loop = (struct loop){.thread = thread, .node = NO_INDEX};
-    struct listener listener = {.evidence = evidence,
+    struct listener listener = {.recording = recording,
                                 .places.value_size = sizeof(struct place_count)};
-    size_t sampled = samples_thread_of(&evidence->samples, thread);
+    size_t sampled = samples_thread_of(&recording->samples, thread);
     if (sampled != NO_INDEX)
         read_samples(&listener, sampled);
     for (enum detail detail = DETAIL_FUNCTION;
@@ -210,9 +211,8 @@ void loop_find_in_samples(struct loop *loop, struct evidence *evidence, size_t t
     if (cuts > FEWEST_ITERATIONS) {
         loop->source = LOOP_OF_SAMPLES;
         loop->covered_ns = (double)(loop->given_cuts.items[cuts - 1] - loop->given_cuts.items[0]);
-        loop->period_ns = loop->covered_ns / (double)(cuts - 1);
         loop->levels[loop->level_count++] =
-            (struct loop_level){loop->period_ns, cuts - 1, NO_INDEX, true};
+            (struct loop_level){loop->covered_ns / (double)(cuts - 1), cuts - 1, NO_INDEX, true};
     }
     free(listener.samples.items);
     map_clear(&listener.places);

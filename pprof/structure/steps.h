@@ -2,6 +2,7 @@
 #ifndef PPROF_STRUCTURE_STEPS_H
 #define PPROF_STRUCTURE_STEPS_H
 
+#include "pprof/structure/feed.h"
 #include "pprof/structure/roles.h"
 
 /* Which calls count. They are tried in this order. */
