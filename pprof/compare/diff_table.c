@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "pprof/compare/comparison.h"
+#include "pprof/compare/for_people.h"
 #include "pprof/compare/statistics.h"
 
 #define MOST_ROWS_UNASKED 25
@@ -96,9 +97,7 @@ static const char *side_text(const struct comparison *comparison, size_t index, 
 
 static void introduce(const struct comparison *comparison, struct sink *sink)
 {
-    static const struct column columns[] = {COLUMN(NULL, "", UNIT_TEXT),
-                                            COLUMN(NULL, "", UNIT_PROSE, .label = true)};
-    struct table table = {.sink = sink, .query = comparison->query, .style = STYLE_HEADLESS};
+    struct table table = introduction_table(sink, comparison->query);
     struct pool *pool = &table.pool;
     const struct change *total = &comparison->changes.items[ROW_TOTAL];
     double a = total->sides[0].mean, b = total->sides[1].mean;
@@ -106,7 +105,6 @@ static void introduce(const struct comparison *comparison, struct sink *sink)
         a > 0 ? pool_printf(pool, " (%s%s%s)", b > a ? "+" : "", readable_share(b / a - 1).text,
                             change_is_noise(comparison, total) ? ", within the noise" : "")
               : "";
-    table_add_columns(&table, columns, COUNT_OF(columns));
     TABLE_PUT(&table, text_cell("A"), text_cell(side_text(comparison, 0, pool)));
     TABLE_PUT(&table, text_cell("B"), text_cell(side_text(comparison, 1, pool)));
     TABLE_PUT(&table, text_cell("Total"),
@@ -150,12 +148,7 @@ bool comparison_report(const struct comparison *comparison, struct sink *sink)
         if (sink->for_people)
             introduce(comparison, sink);
         put_changes(&table, comparison, &pool);
-        if (sink->for_people && !query->limit && table_rows(&table) > MOST_ROWS_UNASKED) {
-            table.limit = MOST_ROWS_UNASKED;
-            messages_add(comparison->messages, SEVERITY_NOTE,
-                         "%zu rows are left out; -n N or --format csv gives more",
-                         table_rows(&table) - table.limit);
-        }
+        shorten_for_people(&table, MOST_ROWS_UNASKED, comparison->messages);
         const char *phrase = comparison->metric.phrase, *statistic = query->comparison.statistic;
         table_flush(&table,
                     pool_printf(&pool, "%c%s, %s over ranks", toupper((unsigned char)*phrase),

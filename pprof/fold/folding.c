@@ -300,6 +300,15 @@ uint32_t folding_counter(const struct folding *folding, const char *name)
     return NO_INDEX;
 }
 
+double folding_progress(const struct folding *folding, const struct dot *dot, const char *name)
+{
+    uint32_t counter = folding_counter(folding, name);
+    if (counter == NO_INDEX)
+        return NAN;
+    struct progress progress = progress_of(folding, dot, counter);
+    return progress.gained > 0 ? progress.share : NAN;
+}
+
 size_t folding_phase_at(const struct folding *folding, double position)
 {
     size_t phase = 0;

@@ -131,6 +131,9 @@ const char *stretch_function(const struct stretch *stretch);
 
 /* NO_INDEX if it has none of that name. */
 uint32_t folding_counter(const struct folding *folding, const char *name);
+/* How far the counter of that name had come at the dot, from 0 to 1. NAN if that is unknown. */
+double folding_progress(const struct folding *folding, const struct dot *dot, const char *name);
+
 size_t folding_phase_at(const struct folding *folding, double position);
 
 /* As in "Rank 0, iteration", and "1.25 ms, from 1,234 samples in 480 of 499 iterations". */

@@ -157,11 +157,13 @@ static void survey(struct drawing *drawing)
     place_bands(&drawing->objects);
     for (size_t i = 0; i < set->counters->names.count; i++) {
         const char *name = map_key(&set->counters->names, i);
-        if (is_worth_a_panel(set, name) && drawing->rate_count == MOST_RATES)
+        if (!is_worth_a_panel(set, name))
+            continue;
+        if (drawing->rate_count == MOST_RATES)
             messages_add(set->study->messages, SEVERITY_NOTE,
                          "only the first %d counters have a panel; --format csv has all",
                          MOST_RATES);
-        else if (is_worth_a_panel(set, name))
+        else
             drawing->rates[drawing->rate_count++] = name;
     }
 }
@@ -209,11 +211,8 @@ static void write_dots(struct drawing *drawing, size_t column)
         buffer_printf(drawing->script, "%.6g %.4f 0x%s", time_at(drawing, folding, dot->position),
                       depth_in(&drawing->functions, band, height_of_code(code)), colour + 1);
         for (size_t i = 0; i < drawing->rate_count; i++) {
-            uint32_t counter = folding_counter(folding, drawing->rates[i]);
-            struct progress progress =
-                counter == NO_INDEX ? (struct progress){0} : progress_of(folding, dot, counter);
-            bool is_known = progress.gained > 0 && !isnan(progress.share);
-            buffer_printf(drawing->script, is_known ? " %.4f" : " NaN", progress.share);
+            double progress = folding_progress(folding, dot, drawing->rates[i]);
+            buffer_printf(drawing->script, isnan(progress) ? " NaN" : " %.4f", progress);
         }
         buffer_append_text(drawing->script, "\n");
     }

@@ -308,12 +308,8 @@ static void put_dot(struct fold_table *made, const struct folding *folding, cons
               text_cell(code->function));
     put_file_and_line(&made->table, code);
     for (size_t i = 0; i < made->counters->names.count; i++) {
-        uint32_t counter = folding_counter(folding, map_key(&made->counters->names, i));
-        struct progress progress =
-            counter == NO_INDEX ? (struct progress){0} : progress_of(folding, dot, counter);
-        TABLE_PUT(&made->table, progress.gained > 0 && !isnan(progress.share)
-                                    ? real_cell(progress.share)
-                                    : EMPTY_CELL);
+        double progress = folding_progress(folding, dot, map_key(&made->counters->names, i));
+        TABLE_PUT(&made->table, isnan(progress) ? EMPTY_CELL : real_cell(progress));
     }
     end_row(made, folding);
 }

@@ -11,17 +11,9 @@
 
 #define PERIODS 512
 
-enum variable {
-    HEAP_BYTES,
-    USER_BYTES,
-    MPI_BYTES,
-    MAPPED_BYTES,
-    RESIDENT_BYTES,
-    VARIABLE_COUNT
-};
-
 static const char *const variable_names[] = {"heap_bytes", "user_bytes", "mpi_bytes",
                                              "mapped_bytes", "resident_bytes"};
+#define VARIABLE_COUNT COUNT_OF(variable_names)
 
 #define SILO_FUNCTIONS(X)                                                                          \
     X(DBShowErrors)                                                                                \

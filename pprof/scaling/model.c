@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "pprof/compare/for_people.h"
 #include "pprof/scaling/laws.h"
 
 #define MOST_ROWS_UNASKED 12
@@ -82,15 +83,11 @@ static const char *dominance_text(struct model_report *report)
 
 static void introduce(struct model_report *report)
 {
-    static const struct column columns[] = {COLUMN(NULL, "", UNIT_TEXT),
-                                            COLUMN(NULL, "", UNIT_PROSE, .label = true)};
     const struct experiment *experiment = report->experiment;
     const struct metric *metric = &experiment->metric;
     const struct law *total = &report->laws.items[ROW_TOTAL];
     struct pool *pool = &report->pool;
-    struct table table = {
-        .sink = report->sink, .query = experiment->query, .style = STYLE_HEADLESS};
-    table_add_columns(&table, columns, COUNT_OF(columns));
+    struct table table = introduction_table(report->sink, experiment->query);
     TABLE_PUT(&table, text_cell("Predicted"),
               text_cell(pool_printf(pool, "%s at %s (95%% range: %s to %s)",
                                     metric_readable(metric, total->fit.predicted).text,
@@ -154,12 +151,7 @@ static bool write_table(struct model_report *report)
     for (size_t row = FIRST_ROW; row < report->laws.count; row++)
         if (report->laws.items[row].fit.formula.summands.count)
             put_law(report, &table, row);
-    if (report->sink->for_people && !table.limit && table_rows(&table) > MOST_ROWS_UNASKED) {
-        table.limit = MOST_ROWS_UNASKED;
-        messages_add(experiment->messages, SEVERITY_NOTE,
-                     "%zu rows are left out; -n N or --format csv gives more",
-                     table_rows(&table) - table.limit);
-    }
+    shorten_for_people(&table, MOST_ROWS_UNASKED, experiment->messages);
     table_trim(&table);
     table.sorted = false;
     table.limit = 0;

@@ -262,9 +262,8 @@ bool digest_start(struct digest *digest, const struct request *request, uint32_t
         .request = request,
         .out = &out->sink,
     };
-    const char *ranks = request_value(request, "ranks");
-    if (ranks && !rank_set_parse(&digest->ranks, ranks))
-        return FAIL(out->messages, "ranks takes a list such as 0-3,8, not '%s'", ranks);
+    if (!request_ranks(request, &digest->ranks, out->messages))
+        return false;
     for (size_t i = 0; i < digest->ranks.ranges.count; i++) {
         const struct rank_range *range = &digest->ranks.ranges.items[i];
         if (range->first < job_size)

@@ -119,10 +119,3 @@ bool exchange_count(struct exchange *exchange, const char *name, size_t most, si
     *value = (size_t)number;
     return true;
 }
-
-bool exchange_ranks(struct exchange *exchange, struct rank_set *ranks)
-{
-    const char *text = request_value(exchange->request, "ranks");
-    return !text || rank_set_parse(ranks, text) ||
-           FAIL(&exchange->messages, "ranks takes a list such as 0-3,8, not '%s'", text);
-}

@@ -48,6 +48,5 @@ struct table exchange_table(struct exchange *exchange, const char *name, const c
 bool exchange_number(struct exchange *exchange, const char *name, double least, double most,
                      double *value);
 bool exchange_count(struct exchange *exchange, const char *name, size_t most, size_t *value);
-bool exchange_ranks(struct exchange *exchange, struct rank_set *ranks);
 
 #endif

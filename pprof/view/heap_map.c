@@ -82,7 +82,8 @@ void answer_heap(struct exchange *exchange)
     struct query query = exchange->run->query;
     if (exchange_count(exchange, "columns", MOST_SCENE_COLUMNS, &columns) &&
         exchange_count(exchange, "rows", MOST_SCENE_ROWS, &rows) &&
-        choose_window(exchange, &query.trace) && exchange_ranks(exchange, &query.ranks)) {
+        choose_window(exchange, &query.trace) &&
+        request_ranks(exchange->request, &query.ranks, &exchange->messages)) {
         struct study study = {.query = &query, .messages = &exchange->messages};
         if (study_open(&study, exchange->run->folder)) {
             struct heap_run run;

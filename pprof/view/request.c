@@ -54,6 +54,13 @@ const char *request_value(const struct request *request, const char *name)
     return NULL;
 }
 
+bool request_ranks(const struct request *request, struct rank_set *ranks, struct messages *messages)
+{
+    const char *text = request_value(request, "ranks");
+    return !text || rank_set_parse(ranks, text) ||
+           FAIL(messages, "ranks takes a list such as 0-3,8, not '%s'", text);
+}
+
 void request_escape(struct buffer *out, const char *text)
 {
     for (; *text; text++)

@@ -6,6 +6,8 @@
 
 #include "lib/base/buffer.h"
 #include "pprof/util/memory.h"
+#include "pprof/util/messages.h"
+#include "pprof/util/rank_set.h"
 
 struct parameter {
     const char *name;
@@ -25,6 +27,10 @@ void request_free(struct request *request);
 
 /* The last of that name: NULL if there is none, and "" if it has no value. */
 const char *request_value(const struct request *request, const char *name);
+
+/* Adds those of the parameter `ranks`, if it is there. False, with an error, if it is bad. */
+bool request_ranks(const struct request *request, struct rank_set *ranks,
+                   struct messages *messages);
 
 /* Appends a text as a parameter's value. */
 void request_escape(struct buffer *out, const char *text);

@@ -127,7 +127,7 @@ bool scene_open(struct scene *scene, struct exchange *exchange)
     size_t fit = USUAL_FIT;
     if (!choose_period(scene, exchange) ||
         !exchange_count(exchange, "fit", MOST_SCENE_ROWS, &fit) ||
-        !exchange_ranks(exchange, &scene->ranks))
+        !request_ranks(exchange->request, &scene->ranks, &exchange->messages))
         return false;
     scene->row_of = allocate(trace->threads.count, sizeof *scene->row_of);
     for (size_t i = 0; i < trace->threads.count; i++)
