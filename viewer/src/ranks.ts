@@ -1,11 +1,11 @@
 // Sets of ranks, written as in "0-3,8".
 import { range } from "d3-array";
 
-export const isRankList = (text: string): boolean => /^\d+(-\d+)?(,\d+(-\d+)?)*$/.test(text);
+export const RANK_LIST = "[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*";
 
 /** In order, without those from `size` on. */
 export function parseRanks(text: string, size: number): number[] {
-  if (!isRankList(text)) return [];
+  if (!new RegExp(`^${RANK_LIST}$`).test(text)) return [];
   const ranks = text.split(",").flatMap((part) => {
     const [first, last = first] = part.split("-").map(Number);
     return range(first, Math.min(last + 1, size));

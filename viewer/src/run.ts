@@ -36,6 +36,8 @@ export interface Period {
 export const run = signal<Run>({ facts: [], hosts: [], threads: [], counters: [], notes: [] });
 export const facts = (): Facts => run.value.facts[0];
 export const hasTrace = (): boolean => facts().trace_s !== null;
+export const countsTime = (counter: string): boolean =>
+  run.value.counters.some(({ name, is_time }) => name === counter && is_time);
 
 const SHORTEST_WINDOW_S = 1e-8;
 
@@ -84,8 +86,9 @@ export const chosenRanks = (): string => (isExport ? (facts().ranks ?? "") : get
 export const overRanks = (): string =>
   `over ${chosenRanks() ? rankPhrase(chosenRanks()).toLowerCase() : "all ranks"}`;
 
-export function shownRanks(): number[] {
-  return parseRanks(chosenRanks() || `0-${facts().size - 1}`, facts().size);
+/** An empty list stands for all. */
+export function shownRanks(list = chosenRanks()): number[] {
+  return parseRanks(list || `0-${facts().size - 1}`, facts().size);
 }
 
 /** A request for the current window and ranks. An export has only the plain one. */

@@ -2,6 +2,7 @@
 import type { VNode } from "preact";
 import { cancelAll, isExport, pending } from "../api";
 import { seconds } from "../format";
+import { RANK_LIST } from "../ranks";
 import { facts, hasTrace, isZoomed, period, wholePeriod, zoomTo } from "../run";
 import { get } from "../state";
 import { isDark, switchTheme } from "../theme";
@@ -45,7 +46,7 @@ export function Header(): VNode {
           name="ranks"
           label="Ranks"
           placeholder={size > 1 ? `0-${size - 1}` : "0"}
-          pattern="[0-9]+(-[0-9]+)?(,[0-9]+(-[0-9]+)?)*"
+          pattern={RANK_LIST}
         />
       )}
       <button onClick={switchTheme}>{isDark.value ? "Light" : "Dark"}</button>

@@ -3,8 +3,7 @@ import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { ranking, swatchOf } from "../colours";
 import { amount } from "../format";
-import { parseRanks } from "../ranks";
-import { facts, hasTrace, period, run } from "../run";
+import { hasTrace, period, run, shownRanks } from "../run";
 import { get, getNumber, set } from "../state";
 import { Card, Lacking, Loaded, Notes, Prose } from "../ui/Card";
 import { Legend, matchesFilter } from "../ui/controls";
@@ -14,7 +13,7 @@ import { Details } from "./Details";
 import { useInteresting } from "./interesting";
 import type { Picture } from "./picture";
 import { GUTTER } from "./RowLabels";
-import { level, rowsOf } from "./rows";
+import { level, rowsAsDrawn, rowsOf } from "./rows";
 import { Strips, type Picked } from "./Strips";
 import { MessageFilter, Toolbar } from "./Toolbar";
 import { Tracks } from "./Tracks";
@@ -57,7 +56,7 @@ function Pager({ page, rows }: { page: number; rows: number }): VNode {
 
 function useRows(ranks: string | null) {
   return useMemo(() => {
-    const shown = parseRanks(ranks || `0-${facts().size - 1}`, facts().size);
+    const shown = shownRanks(ranks ?? "");
     return { depth: level(shown.length), all: rowsOf(shown) };
   }, [ranks, get("rows"), get("flipped"), run.value]);
 }
@@ -79,9 +78,7 @@ function Traced(): VNode {
     Math.min(24, heightOfRows(chosen.length || ROWS_ON_A_PAGE, room)),
   );
   const { figures, remarks, insist } = useOverlay(scene, picture);
-  const rows = chosen.length
-    ? chosen
-    : (picture.data?.rows.map(({ row }) => ({ name: row, label: row })) ?? []);
+  const rows = chosen.length || !picture.data ? chosen : rowsAsDrawn(picture.data);
   const found = picture.data?.scene[0];
   const said = [
     problem,

@@ -4,13 +4,13 @@ import { isExport, withParameters } from "../api";
 import { BLUE, GREEN, VERMILION } from "../colours";
 import { amount, bytes, type Format } from "../format";
 import { requests } from "../requests";
-import { facts, narrowed, overRanks, period, run, useReport } from "../run";
+import { countsTime, facts, narrowed, overRanks, period, run, useReport } from "../run";
 import { getList, SEPARATOR, set, toggled } from "../state";
 import { Loaded } from "../ui/Card";
 import { Legend, Select } from "../ui/controls";
+import { HEAP_LAYERS, heapSteps, type HeapMap } from "../ui/heap";
 import { Steps } from "../ui/Plot";
 import { useAnswer } from "../useAnswer";
-import { HEAP_LAYERS, heapSteps, type HeapMap } from "../views/heap";
 import { GUTTER } from "./RowLabels";
 
 const SIZE = { height: 105, left: GUTTER };
@@ -83,9 +83,8 @@ function Counter({ kind, name, columns }: { kind: string; name: string; columns:
   const asked = useAnswer<{ points: { from_s: number; to_s: number; value: number }[] }>(
     narrowed(request),
   );
-  const isTime = run.value.counters.find((each) => each.name === name)?.is_time;
   const format: Format =
-    kind === "event" ? amount : (rate) => `${amount(rate)}${isTime ? " s" : ""}/s`;
+    kind === "event" ? amount : (rate) => `${amount(rate)}${countsTime(name) ? " s" : ""}/s`;
   return (
     <Loaded asked={asked}>
       {({ points }) => (

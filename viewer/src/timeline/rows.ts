@@ -4,6 +4,7 @@ import { isExport } from "../api";
 import { parseRanks } from "../ranks";
 import { facts, run } from "../run";
 import { get, getList, set, toggled } from "../state";
+import type { Picture } from "./picture";
 
 export const LEVELS = ["hosts", "ranks", "threads", "fit"] as const;
 export type Level = (typeof LEVELS)[number];
@@ -57,6 +58,10 @@ export function rowsOf(ranks: number[]): Row[] {
     return own.length ? [{ name: host.row, label: `${own.length} ranks`, host }] : [];
   });
 }
+
+/** Where the server has chosen the rows. */
+export const rowsAsDrawn = (picture: Picture): Row[] =>
+  picture.rows.map(({ row }) => ({ name: row, label: row }));
 
 export const isOneThread = (name: string): boolean =>
   /^\d+\.\d+$/.test(name) ||

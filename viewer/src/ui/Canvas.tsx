@@ -30,7 +30,7 @@ interface Props extends Gestures {
 }
 
 const SHORTEST_DRAG = 4;
-export const FONT = "11px system-ui, sans-serif";
+const FONT = "11px system-ui, sans-serif";
 
 export function Canvas(props: Props): VNode {
   const { label, height, left = 0, draw, describe, onPick, onRange, onWheel } = props;

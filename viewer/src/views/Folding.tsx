@@ -6,7 +6,7 @@ import { BLUE, GREEN, GREY, SERIES, type Swatch } from "../colours";
 import { amount, bytes, count, percent, seconds, type Format } from "../format";
 import { valueOf } from "../metrics";
 import { MOST_ITERATIONS, requests } from "../requests";
-import { hasTrace, run, shownRanks, useReport } from "../run";
+import { countsTime, hasTrace, shownRanks, useReport } from "../run";
 import { get } from "../state";
 import { Card, Lacking, Loaded } from "../ui/Card";
 import { Dot, Field, Legend, SourceLink, type Place } from "../ui/controls";
@@ -49,8 +49,7 @@ function Rates({ slices }: { slices: Slice[] }): VNode {
   const columns = Object.keys(slices[0]).filter((key) => key.startsWith("rate_") || key === "ipc");
   const plotOf = (column: string) => {
     const name = column.replace("rate_", "");
-    const isTime = run.value.counters.find((each) => each.name === name)?.is_time;
-    const unit = column === "ipc" ? "" : isTime ? " s/s" : "/s";
+    const unit = column === "ipc" ? "" : countsTime(name) ? " s/s" : "/s";
     return (
       <>
         <h3>{column === "ipc" ? "Instructions per cycle" : name}</h3>

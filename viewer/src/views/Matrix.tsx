@@ -27,7 +27,7 @@ interface Party {
   ranks?: number[];
 }
 
-export const SHADES = ["bytes", "messages", "mean_length"] as const;
+const SHADES = ["bytes", "messages", "mean_length"] as const;
 export const NO_MESSAGES = "No point-to-point message was recorded here.";
 const SIDES = ["rank", "host"] as const;
 const TOP = 34;

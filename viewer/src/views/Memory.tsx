@@ -23,11 +23,11 @@ import { AXIS_HEIGHT, drawAxis, scale, zooming } from "../ui/axes";
 import { Canvas, type Pen, type Point } from "../ui/Canvas";
 import { Card, Lacking, Loaded } from "../ui/Card";
 import { Dot, Legend, SourceLink, type Place } from "../ui/controls";
+import { HEAP_LAYERS, heapSteps, numbersOf, type HeapMap } from "../ui/heap";
 import { heatColour, HeatLegend } from "../ui/heat";
 import { PLOT_LEFT, Steps } from "../ui/Plot";
 import { Table } from "../ui/Table";
 import { useAnswer } from "../useAnswer";
-import { HEAP_LAYERS, heapSteps, numbersOf, type HeapMap } from "./heap";
 
 const pickedTime = () => (Number.isNaN(getNumber("at")) ? undefined : getNumber("at"));
 const rangeOf = ({ total: [{ from_s, to_s }] }: HeapMap): Period =>

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { period } from "../run";
 import type { Changes } from "../state";
 import { GUTTER } from "../timeline/RowLabels";
+import { rowsAsDrawn } from "../timeline/rows";
 import { Strips } from "../timeline/Strips";
 import { heightOfRows, PictureLegend } from "../timeline/Timeline";
 import { usePicture } from "../timeline/usePicture";
@@ -32,7 +33,7 @@ export function TwoTimelines({ sides }: { sides: Changes[] }): VNode {
                 <h3>{"AB"[at]}</h3>
                 <Strips
                   picture={picture}
-                  rows={picture.rows.map(({ row }) => ({ name: row, label: row }))}
+                  rows={rowsAsDrawn(picture)}
                   rowHeight={Math.min(36, heightOfRows(picture.rows.length, ROOM))}
                   period={period()}
                 />

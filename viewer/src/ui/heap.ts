@@ -1,6 +1,6 @@
 // The server's map of the heap, for the timeline and the memory view.
 import { BLUE, VERMILION } from "../colours";
-import type { Step } from "../ui/Plot";
+import type { Step } from "./Plot";
 
 /** Each text has a number for each column. */
 export interface HeapMap {
