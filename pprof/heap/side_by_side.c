@@ -123,7 +123,7 @@ static void join_holders(struct comparison *comparison, enum heap_grouping group
         for (size_t i = 0; i < holders.rows.count; i++) {
             const struct holder *holder = map_value(&holders.rows, i);
             const struct heap_usage *usage = &holder->usage;
-            if (usage->allocs)
+            if (usage->allocs || usage->most_bytes)
                 join(comparison, index, map_key(&holders.rows, i), holders.rows.entries[i].size,
                      holder->label, owner_name(holder->owner),
                      (uint64_t[MOST_MEASURES]){usage->allocs, usage->bytes,

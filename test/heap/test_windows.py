@@ -1,4 +1,6 @@
 """`pprof heap --from --to`."""
+import re
+
 from support.build import PROFRUN
 from support.commands import only, pprof, run, table
 from support.mpi import PROF, compile_serial, line_of
@@ -26,3 +28,11 @@ def test_a_window_has_its_own_peak_and_allocations(tmp_path):
 
     everything = only(table("heap", "--from", 0, tmp_path))
     assert all(everything[name] == whole[name] for name in ("peak_bytes", "allocs", "leaked_bytes"))
+
+
+def test_runs_side_by_side_show_what_was_allocated_before_the_window(tmp_path):
+    run(PROFRUN, "--heap", "--trace", compile_serial("heap/stages.c", *PROF), cwd=tmp_path)
+    start = next(row["time_s"] for row in table("log", tmp_path) if row["name"] == "second")
+    text = pprof("heap", "--by", "site", "--from", start, tmp_path, tmp_path).stdout
+    line = line_of("heap/stages.c", "/* kept */")
+    assert re.search(rf"488 KiB +488 KiB +stages.c:{line} in main", text)
