@@ -1,13 +1,17 @@
 """The other views in Chromium, against planted values and pprof's CSV."""
 import pytest
 
-from support.commands import only, pprof, table
+from support.commands import only, pprof, table, where
 from support.jobs import mpi_job, started, victim, wait_until
 from support.mpi import first_mpi, line_of, runs_in
-from support.planted_phases import sampled_run
+from support.planted_phases import Phase, frames, sampled_run
 from support.tau_files import as_text, rows_of, sample_tree, write_files
 from support.viewed_jobs import MARKUP, markup_job, ring_job
 from support.viewer import serving
+
+HAS_BLUE_AND_ORANGE = """[[2, 0], [0, 2]].map(([high, low]) => element.getContext("2d")
+    .getImageData(0, 0, element.width, element.height).data
+    .some((_, at, all) => at % 4 === 0 && all[at + high] > 150 && all[at + low] < 20))"""
 
 
 @pytest.fixture(scope="module")
@@ -161,6 +165,20 @@ def test_samples_bursts_and_the_folded_iteration(page, tmp_path):
         phases = page.values("Folded iteration", "Phase", "Duration")
         assert phases == pytest.approx({"advect": 0.4e-3, "solve": 1e-3, "update": 0.6e-3}, rel=0.1)
         assert list(page.hover(*page.point("Folded iteration", 0.5, 0.5))[1]) == ["solve"]
+
+
+def test_the_scatter_plot_shows_bursts_that_counted_nothing(page, tmp_path):
+    def step(script, number):
+        for phase in Phase(frames("solve"), 4, 1e9), Phase(frames("copy"), 1, 0):
+            script.run(phase)
+            script.call("MPI_Allreduce")
+
+    run = sampled_run(tmp_path, step, count=100)
+    assert {row["y"] for row in where(table("bursts", "--by", "density", run), cluster=2)} == {0}
+    with serving(run) as server:
+        page.open(server.address, view="structure")
+        assert page.each("canvas[aria-label='Clusters of bursts']", HAS_BLUE_AND_ORANGE) == [
+            [True, True]]
 
 
 def test_two_ranks_two_runs_and_a_prediction(page, ring, tmp_path):

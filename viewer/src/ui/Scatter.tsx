@@ -32,11 +32,16 @@ export function Scatter({ label, spots, height, xFormat, yFormat, isLogarithmic 
   const bent = (value: number) => (isLogarithmic ? Math.log10(value) : value);
   const unbent = (format: Format) => (value: number) => format(isLogarithmic ? 10 ** value : value);
   const rangeOf = (axis: "x" | "y"): Range => {
-    const [from = 0, to = 1] = extent(spots, (spot) => bent(spot[axis]));
+    const [from = 0, to = 1] = extent(
+      spots.map((spot) => bent(spot[axis])).filter(Number.isFinite),
+    );
     return isLogarithmic
       ? { from: from - MARGIN_IN_DECADES, to: to + MARGIN_IN_DECADES, isLogarithmic }
       : { from: 0, to: 1 };
   };
+  const ranges = { x: rangeOf("x"), y: rangeOf("y") };
+  // A logarithmic axis has no zero, which is drawn at its start.
+  const along = (axis: "x" | "y", spot: Spot) => Math.max(bent(spot[axis]), ranges[axis].from);
   const scales = useRef<Scale[]>([]);
   const draw = (pen: Pen, x: Scale, y: Scale) => {
     scales.current = [x, y];
@@ -44,22 +49,22 @@ export function Scatter({ label, spots, height, xFormat, yFormat, isLogarithmic 
     for (const spot of spots) {
       pen.fillStyle = spot.colour;
       pen.beginPath();
-      pen.arc(x(bent(spot.x)), y(bent(spot.y)), spot.radius, 0, 2 * Math.PI);
+      pen.arc(x(along("x", spot)), y(along("y", spot)), spot.radius, 0, 2 * Math.PI);
       pen.fill();
     }
   };
   const describe = (xValue: number, yValue: number) => {
     const [x, y] = scales.current;
     const gapTo = (spot: Spot) =>
-      Math.hypot(x(bent(spot.x)) - x(xValue), y(bent(spot.y)) - y(yValue));
+      Math.hypot(x(along("x", spot)) - x(xValue), y(along("y", spot)) - y(yValue));
     const nearest = least(spots, gapTo);
     return nearest && gapTo(nearest) <= REACH ? nearest : undefined;
   };
   return (
     <Plot
       {...{ label, height, draw, describe }}
-      xRange={rangeOf("x")}
-      yRange={rangeOf("y")}
+      xRange={ranges.x}
+      yRange={ranges.y}
       xFormat={unbent(xFormat)}
       yFormat={unbent(yFormat)}
     />
