@@ -34,19 +34,14 @@ static void emit_rows(const struct gathering *gathering, const struct profile *p
     pool_free(&pool);
 }
 
-static bool sink_is_closed(const struct study *study)
-{
-    return study->sink->is_closed && study->sink->is_closed(study->sink);
-}
-
 static void gather_here(const struct gathering *gathering, size_t position, size_t end)
 {
     struct study *study = gathering->study;
     const struct gatherer *gatherer = gathering->gatherer;
     const char *by = study->query->by;
     bool by_rank = gatherer->add_rank || (by ? strcmp(by, "rank") == 0 : gatherer->usually_by_rank);
-    for (const struct profile *profile;
-         position < end && !sink_is_closed(study) && (profile = study_next(study, &position));) {
+    for (const struct profile *profile; position < end && !sink_is_closed(study->sink) &&
+                                        (profile = study_next(study, &position));) {
         if (gatherer->add_rank)
             gatherer->add_rank(gathering->state, profile);
         for (size_t i = 0; gatherer->add_thread && i < profile->threads.count; i++) {
@@ -81,7 +76,7 @@ static bool merge_rows(void *state, struct block_result *result)
         table->rows_out += rows;
     else
         gather_here(gathering, result->first_position, result->end_position);
-    return !sink_is_closed(gathering->study);
+    return !sink_is_closed(sink);
 }
 
 static bool merge_total(void *state, struct block_result *result)
@@ -125,5 +120,5 @@ void study_gather(struct study *study, const struct gatherer *gatherer, void *st
 
 bool study_finish_empty(const struct study *study, struct table *table)
 {
-    return table_finish(table) == 0 && !study->whole && !sink_is_closed(study);
+    return table_finish(table) == 0 && !study->whole && !sink_is_closed(study->sink);
 }

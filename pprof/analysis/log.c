@@ -149,7 +149,7 @@ static void list_events(struct event_log *log)
     log->table = study_table(study, columns, COUNT_OF(columns));
     open_feeds(log);
     size_t rows = 0;
-    while (log->feeds.count && rows < most && !(sink->is_closed && sink->is_closed(sink))) {
+    while (log->feeds.count && rows < most && !sink_is_closed(sink)) {
         struct feed *first = log->feeds.items;
         put_event(log, &log->part.trace.threads.items[first->thread], first->next++);
         if (!advance(log, first)) {

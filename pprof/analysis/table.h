@@ -151,12 +151,18 @@ struct sink {
     /* Lines that are safe on a terminal, to be copied from it, and so never cut. Or NULL. */
     void (*verbatim)(struct sink *sink, const char *heading, const char *lines);
     size_t width;       /* of a line; 0 for no limit */
+    bool unicode;       /* beyond ASCII, for pictures */
     bool for_people;    /* takes any number of tables, and matrices */
     size_t matrix_side; /* the most that fit */
     /* Either may be NULL. */
     bool (*is_closed)(const struct sink *sink); /* so that making more rows is pointless */
     const struct fragment_methods *fragments;
 };
+
+static inline bool sink_is_closed(const struct sink *sink)
+{
+    return sink->is_closed && sink->is_closed(sink);
+}
 
 void table_add_columns(struct table *table, const struct column *columns, size_t count);
 

@@ -176,7 +176,7 @@ static bool take_row(void *state, size_t row, struct cursor result)
                    cursor_left(&result));
     else
         put_cells(timeline, row, &result);
-    return sink->strips || !sink->is_closed || !sink->is_closed(sink);
+    return sink->strips || !sink_is_closed(sink);
 }
 
 static void show_strips(struct timeline *timeline)

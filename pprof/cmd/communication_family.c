@@ -2,16 +2,8 @@
 #include "pprof/cmd/command.h"
 #include "pprof/replay/reports.h"
 
-static enum exit_status note_terminal(struct command *command, struct renderer *renderer)
-{
-    command->query.replay.terminal_width = renderer->terminal.width;
-    command->query.replay.unicode = renderer->terminal.unicode;
-    return EXIT_REPORTED;
-}
-
 static const struct report family_reports[] = {
     {.name = "messages",
-     .run = note_terminal,
      .make = report_messages,
      .by = "pair|size|length|tag|comm",
      .help = "each message of a trace, or their bandwidth or backlog",
@@ -24,7 +16,7 @@ static const struct report family_reports[] = {
     {.name = "transfers",
      .make = report_transfers,
      .help = "each MPI-IO call of a trace",
-     .options = "sort,reverse,limit"},
+     .options = ORDER},
     {.name = "waits",
      .make = report_waits,
      .by = "rank|path|pattern|cause",

@@ -3,12 +3,6 @@
 #include "pprof/fold/report.h"
 #include "pprof/structure/reports.h"
 
-static enum exit_status learn_terminal(struct command *command, struct renderer *renderer)
-{
-    command->query.structure.unicode = renderer->terminal.unicode;
-    return EXIT_REPORTED;
-}
-
 static enum exit_status fold_runs(struct command *command, struct renderer *renderer)
 {
     return report_together(command, renderer, report_folds_together);
@@ -16,7 +10,6 @@ static enum exit_status fold_runs(struct command *command, struct renderer *rend
 
 static const struct report family_reports[] = {
     {.name = "bursts",
-     .run = learn_terminal,
      .make = report_bursts,
      .by = "cluster|histogram|burst|density",
      .help = "from a trace: the computation between calls, clustered into kinds",

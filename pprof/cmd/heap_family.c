@@ -4,8 +4,6 @@
 
 static enum exit_status prepare(struct command *command, struct renderer *renderer)
 {
-    command->query.heap.terminal_width = renderer->terminal.width;
-    command->query.heap.unicode = renderer->terminal.unicode;
     return report_together(command, renderer, report_heaps_side_by_side);
 }
 

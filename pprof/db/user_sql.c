@@ -37,7 +37,7 @@ static bool take_row(void *state, const struct cell *cells, size_t count)
     }
     if (!is_heading && table_rows(table) == ROWS_IN_A_BLOCK)
         table_flush(table, NULL);
-    return !table->sink->is_closed || !table->sink->is_closed(table->sink);
+    return !sink_is_closed(table->sink);
 }
 
 /* SQLite would hold any number to be less than any text. */

@@ -169,7 +169,7 @@ void plot_over_time(struct heap_run *runs, size_t count)
     static const struct column line_column = COLUMN(NULL, "", UNIT_TEXT, .label = true);
     struct study *study = runs->study;
     const struct query *query = study->query;
-    size_t width = query->heap.terminal_width ? query->heap.terminal_width : USUAL_WIDTH;
+    size_t width = study->sink->width ? study->sink->width : USUAL_WIDTH;
     size_t each = ((width < WIDEST ? width : WIDEST) - AXIS_WIDTH + GAP) / count;
     const struct heap_run *widest = heap_run_widest(runs, count);
     struct plots plots = {.widest = widest,
@@ -177,7 +177,7 @@ void plot_over_time(struct heap_run *runs, size_t count)
                           .rank_count = widest->ranks.count,
                           .periods = each > GAP + FEWEST_PERIODS ? each - GAP : FEWEST_PERIODS,
                           .top_bytes = 1,
-                          .unicode = query->heap.unicode};
+                          .unicode = study->sink->unicode};
     if (plots.rank_count > MOST_PLOTS_UNASKED && !query->ranks.ranges.count) {
         plots.rank_count = MOST_PLOTS_UNASKED;
         messages_add(study->messages, SEVERITY_NOTE,

@@ -10,9 +10,6 @@ struct heap_query {
     struct optional_real at;
     bool leaks;
     bool churn;
-
-    size_t terminal_width; /* 0 for no limit */
-    bool unicode;
 };
 
 #endif

@@ -146,6 +146,7 @@ void render_as_text(struct renderer *renderer)
         .verbatim = write_verbatim,
         .strips = render_strips,
         .width = renderer->terminal.width,
+        .unicode = renderer->terminal.unicode,
         .for_people = true,
         .matrix_side = matrix_side_for(&renderer->terminal),
         .is_closed = renderer_is_closed,

@@ -6,8 +6,6 @@
 
 struct replay_query {
     bool in_flight;
-    size_t terminal_width; /* for the plot; 0 if unknown */
-    bool unicode;
 };
 
 #endif

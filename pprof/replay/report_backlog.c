@@ -175,7 +175,7 @@ static struct level measure_heights(const struct backlog *backlog, bool of_bytes
 
 static void plot(struct table *table, const struct backlog *backlog, bool of_bytes)
 {
-    bool unicode = table->query->replay.unicode;
+    bool unicode = table->sink->unicode;
     double *heights = pool_allocate(&table->pool, backlog->period_count, sizeof *heights);
     struct level peak = measure_heights(backlog, of_bytes, heights);
     double top = (double)amount_of(&peak, of_bytes);
@@ -222,7 +222,7 @@ bool report_backlog(struct inspection *inspection)
     size_t points = study->query->heap.points ? study->query->heap.points : USUAL_POINTS;
     if (points < 4 || points > MOST_POINTS)
         return FAIL(study->messages, "--points must be from 4 to %d", MOST_POINTS);
-    size_t width = study->query->replay.terminal_width;
+    size_t width = study->sink->width;
     width = !width ? USUAL_WIDTH : width < WIDEST ? width : WIDEST;
     bool plots = study->sink->for_people && !study->query->heap.points;
     /* After the first row, a period gives up to three. */

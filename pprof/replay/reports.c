@@ -115,7 +115,7 @@ void event_list_row_added(struct event_list *list)
     list->queue.is_closed = table->rows_out + rows == table->limit;
     if (rows == ROWS_IN_A_BLOCK) {
         table_flush(table, table->rows_out ? NULL : list->heading);
-        list->queue.is_closed |= table->sink->is_closed && table->sink->is_closed(table->sink);
+        list->queue.is_closed |= sink_is_closed(table->sink);
     }
 }
 

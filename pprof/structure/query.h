@@ -10,7 +10,6 @@ struct structure_query {
     size_t cluster;              /* of bursts, to fold; 0 for none */
     size_t mode;                 /* 0 for the most frequent */
     size_t points;               /* positions in a fold */
-    bool unicode;                /* the terminal has it */
 };
 
 #endif

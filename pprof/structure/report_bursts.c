@@ -256,7 +256,7 @@ static void sum_up(struct burst_report *report)
         put_block(report, EMPTY_CELL, all,
                   pool_printf(&report->table.pool, "All %zu rank%s", ranks, plural(ranks)));
     if (strips && seen)
-        histograms_draw(strips, (seen - 1) / in_a_strip + 1, study->sink, query->structure.unicode);
+        histograms_draw(strips, (seen - 1) / in_a_strip + 1, study->sink, study->sink->unicode);
     if (!each && !query->total)
         messages_add(study->messages, SEVERITY_NOTE,
                      "the ranks are added up; name one to see it, or use --by cluster for all");

@@ -29,11 +29,6 @@ static inline size_t end_of_rank(const struct traced_part *part, size_t place)
     return place;
 }
 
-static inline bool sink_is_closed(const struct sink *sink)
-{
-    return sink->is_closed && sink->is_closed(sink);
-}
-
 /* For a list that may be long: hands the rows over now and then. False once no more are wanted. */
 static inline bool table_goes_on(struct table *table)
 {
