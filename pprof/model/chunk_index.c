@@ -1,14 +1,11 @@
 #include "pprof/model/chunk_index.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Scanned pages are given back in steps of this size, a multiple of any page size. */
-#define RELEASE_STEP ((size_t)8 << 20)
+#include "pprof/util/container.h"
+#include "pprof/util/folder.h"
 
 static void add_run_chunk(struct chunk_index *index, const char *path, struct chunk *chunk)
 {
@@ -48,37 +45,6 @@ static void add_scanned(struct chunk_index *index, struct chunk *chunk, enum sca
     }
 }
 
-static void scan(struct chunk_index *index, const char *path, unsigned char *bytes, size_t size)
-{
-    struct cursor file = {.at = bytes, .end = bytes + size};
-    size_t released = 0;
-    struct chunk chunk;
-    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
-        struct chunk_place place = {.path = path, .offset = (uint64_t)(chunk.payload.at - bytes)};
-        add_scanned(index, &chunk, result, place);
-        for (; released + RELEASE_STEP <= (size_t)(file.at - bytes); released += RELEASE_STEP)
-            madvise(bytes + released, RELEASE_STEP, MADV_DONTNEED);
-    }
-}
-
-static const char *scan_file(struct chunk_index *index, const char *path, int file)
-{
-    struct stat status;
-    if (fstat(file, &status) != 0)
-        return strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return "it is not a plain file";
-    size_t size = (size_t)status.st_size;
-    if (size == 0)
-        return NULL;
-    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED)
-        return strerror(errno);
-    scan(index, path, bytes, size);
-    munmap(bytes, size);
-    return NULL;
-}
-
 static void close_file(struct chunk_index *index)
 {
     if (index->open_path)
@@ -90,8 +56,8 @@ static bool switch_to_file(struct chunk_index *index, const char *path)
 {
     if (index->open_path != path) {
         close_file(index);
-        /* Without O_NONBLOCK, a pipe with the right name would hang the report. */
-        index->open_file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+        struct stat status;
+        index->open_file = open_regular_file(path, &status);
         index->open_path = index->open_file < 0 ? NULL : path;
     }
     return index->open_path != NULL;
@@ -99,10 +65,17 @@ static bool switch_to_file(struct chunk_index *index, const char *path)
 
 void chunk_index_add_file(struct chunk_index *index, const char *path)
 {
-    const char *problem =
-        switch_to_file(index, path) ? scan_file(index, path, index->open_file) : strerror(errno);
-    if (problem)
-        messages_add(index->messages, SEVERITY_DAMAGE, "cannot read %s: %s", path, problem);
+    struct container file;
+    if (!container_open(&file, path)) {
+        messages_add(index->messages, SEVERITY_DAMAGE, "cannot read %s: %s", path,
+                     errno == EINVAL ? "it is not a plain file" : strerror(errno));
+        return;
+    }
+    struct chunk chunk;
+    for (enum scan_result result; (result = container_next(&file, &chunk)) != SCAN_END;)
+        add_scanned(index, &chunk, result,
+                    (struct chunk_place){.path = path, .offset = container_offset(&file, &chunk)});
+    container_close(&file);
 }
 
 static int by_rank_latest_first(const void *first, const void *second)
@@ -133,17 +106,9 @@ const char *chunk_index_fetch(struct chunk_index *index, const struct chunk_plac
         return "has an encoding that needs a newer pprof";
     if (!switch_to_file(index, place->path))
         return "can no longer be opened";
-    size_t size = place->header.size;
-    unsigned char *bytes = LIST_RESERVE(index->payload, size);
-    for (size_t done = 0; done < size;) {
-        ssize_t got =
-            pread(index->open_file, bytes + done, size - done, (off_t)(place->offset + done));
-        if (got <= 0)
-            return "cannot be read";
-        done += (size_t)got;
-    }
-    *payload = (struct cursor){.at = bytes, .end = bytes + size};
-    return chunk_is_intact(&(struct chunk){place->header, *payload}) ? NULL : "is damaged";
+    unsigned char *bytes = LIST_RESERVE(index->payload, place->header.size);
+    *payload = (struct cursor){.at = bytes, .end = bytes + place->header.size};
+    return container_read_payload(index->open_file, &place->header, place->offset, bytes);
 }
 
 uint64_t chunk_index_number(const struct chunk_index *index, const char *key)

@@ -1,14 +1,12 @@
 #include "pprof/model/stream_index.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "config.h"
 #include "lib/base/files.h"
 #include "pprof/model/run.h"
+#include "pprof/util/container.h"
 #include "pprof/util/folder.h"
 #include "pprof/util/wire.h"
 
@@ -16,43 +14,17 @@
 #include <zstd.h>
 #endif
 
-/* Scanned pages are given back in steps of this size, a multiple of any page size. */
-#define RELEASE_STEP ((size_t)8 << 20)
-
-static void scan(struct stream_index *index, enum chunk_kind kind, const char *path,
-                 unsigned char *bytes, size_t size)
-{
-    struct cursor file = {.at = bytes, .end = bytes + size};
-    size_t released = 0;
-    struct chunk chunk;
-    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
-        if ((result == SCAN_CHUNK || result == SCAN_TRUNCATED) && chunk.header.kind == kind)
-            LIST_APPEND(index->chunks, (struct stream_chunk){chunk.header, path,
-                                                             (uint64_t)(chunk.payload.at - bytes)});
-        for (; released + RELEASE_STEP <= (size_t)(file.at - bytes); released += RELEASE_STEP)
-            madvise(bytes + released, RELEASE_STEP, MADV_DONTNEED);
-    }
-}
-
-/* Without O_NONBLOCK, a pipe with the right name would hang the report. */
-static int open_container(const char *path)
-{
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
 static void add_file(struct stream_index *index, enum chunk_kind kind, const char *path)
 {
-    int file = open_container(path);
-    if (file < 0)
+    struct container file;
+    if (!container_open(&file, path))
         return;
-    struct stat status;
-    size_t size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes == MAP_FAILED)
-        return;
-    scan(index, kind, path, bytes, size);
-    munmap(bytes, size);
+    struct chunk chunk;
+    for (enum scan_result result; (result = container_next(&file, &chunk)) != SCAN_END;)
+        if ((result == SCAN_CHUNK || result == SCAN_TRUNCATED) && chunk.header.kind == kind)
+            LIST_APPEND(index->chunks,
+                        (struct stream_chunk){chunk.header, path, container_offset(&file, &chunk)});
+    container_close(&file);
 }
 
 static int compare(uint64_t a, uint64_t b)
@@ -157,18 +129,13 @@ void stream_index_take(struct stream_index *index, size_t ranks, struct cursor *
 /* These return NULL, or what is wrong with the chunk. */
 static const char *read_payload(const struct stream_chunk *chunk, unsigned char *bytes)
 {
-    int file = open_container(chunk->path);
+    struct stat status;
+    int file = open_regular_file(chunk->path, &status);
     if (file < 0)
         return "can no longer be opened";
-    size_t size = chunk->header.size, done = 0;
-    for (ssize_t got; done < size; done += (size_t)got)
-        if ((got = pread(file, bytes + done, size - done, (off_t)(chunk->offset + done))) <= 0)
-            break;
+    const char *problem = container_read_payload(file, &chunk->header, chunk->offset, bytes);
     close(file);
-    if (done < size)
-        return "is cut short";
-    struct chunk whole = {.header = chunk->header, .payload = {.at = bytes, .end = bytes + size}};
-    return chunk_is_intact(&whole) ? NULL : "is damaged";
+    return problem;
 }
 
 #ifdef HAVE_ZSTD

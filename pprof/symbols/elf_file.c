@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "pprof/symbols/paths.h"
+#include "pprof/util/folder.h"
 
 static void find_build_id(struct elf_file *file, Elf_Data *notes)
 {

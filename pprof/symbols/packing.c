@@ -5,13 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
 #include "pprof/symbols/symbol_chunks.h"
+#include "pprof/util/container.h"
 #include "pprof/util/folder.h"
 
 #define LOCK_ATTEMPTS 1000
@@ -54,40 +53,22 @@ static bool read_chunk(struct reading *reading, const struct chunk *chunk, bool 
     return true;
 }
 
-/* Scanned pages are given back in steps of this size, a multiple of any page size. */
-#define RELEASE_STEP ((size_t)8 << 20)
-
-static void read_chunks(struct reading *reading, struct cursor file, bool is_symbols_file)
+/* Returns 0 or an errno value. */
+static int read_container(struct reading *reading, const char *path, bool is_symbols_file)
 {
-    const unsigned char *released = file.at;
+    struct container file;
+    if (!container_open(&file, path))
+        return errno == ENOENT || errno == EINVAL ? 0 : errno;
     struct chunk chunk;
-    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
+    for (enum scan_result result; (result = container_next(&file, &chunk)) != SCAN_END;) {
         bool is_sound = result == SCAN_CHUNK && read_chunk(reading, &chunk, is_symbols_file);
         if (is_symbols_file && result == SCAN_NEWER)
             keep(reading, chunk.payload.at, chunk.payload.end);
         else if (is_symbols_file && !is_sound)
             reading->is_damaged = true;
-        for (; (size_t)(file.at - released) >= RELEASE_STEP; released += RELEASE_STEP)
-            madvise((void *)released, RELEASE_STEP, MADV_DONTNEED);
     }
-}
-
-/* Returns 0 or an errno value. */
-static int read_container(struct reading *reading, const char *path, bool is_symbols_file)
-{
-    struct stat status;
-    int descriptor = open_regular_file(path, &status);
-    if (descriptor < 0)
-        return errno == ENOENT || errno == EINVAL ? 0 : errno;
-    size_t size = (size_t)status.st_size;
-    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    int error = bytes == MAP_FAILED && size > 0 ? errno : 0;
-    close(descriptor);
-    if (bytes != MAP_FAILED) {
-        read_chunks(reading, (struct cursor){.at = bytes, .end = bytes + size}, is_symbols_file);
-        munmap(bytes, size);
-    }
-    return error;
+    container_close(&file);
+    return 0;
 }
 
 /* Merged runs have their symbols under other names, so every container counts. */

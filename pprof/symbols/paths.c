@@ -1,26 +1,9 @@
 #include "pprof/symbols/paths.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-
-int open_regular_file(const char *path, struct stat *status)
-{
-    /* Merely opening a FIFO or a device can block or have effects, so look first. */
-    if (stat(path, status) != 0)
-        return -1;
-    if (!S_ISREG(status->st_mode)) {
-        errno = EINVAL;
-        return -1;
-    }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor >= 0)
-        fstat(descriptor, status);
-    return descriptor;
-}
 
 const char *path_from(const char *folder, const char *path, struct pool *pool)
 {

@@ -5,10 +5,7 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
-#include "pprof/util/memory.h"
-
-/* Opens for reading. Fails with errno set: to EINVAL for a FIFO, device or folder. */
-int open_regular_file(const char *path, struct stat *status);
+#include "pprof/util/folder.h"
 
 static inline uint64_t modified_ns(const struct stat *status)
 {

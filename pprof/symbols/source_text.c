@@ -2,12 +2,11 @@
 
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "lib/base/files.h"
 #include "pprof/symbols/paths.h"
 #include "pprof/symbols/source_chunks.h"
+#include "pprof/util/container.h"
 #include "pprof/util/folder.h"
 
 bool is_source_file(const char *path)
@@ -23,11 +22,11 @@ bool is_source_file(const char *path)
     return !dot && strstr(path, "/include/c++/") && !strstr(path, "..");
 }
 
-static bool find_packed(struct cursor file, const char *path, struct buffer *text,
+static bool find_packed(struct container *file, const char *path, struct buffer *text,
                         uint64_t *modified)
 {
     struct chunk chunk;
-    for (enum scan_result result; (result = chunk_scan(&file, &chunk)) != SCAN_END;) {
+    for (enum scan_result result; (result = container_next(file, &chunk)) != SCAN_END;) {
         if (result != SCAN_CHUNK || chunk.header.kind != CHUNK_SOURCE)
             continue;
         struct cursor rest = chunk.payload, name = decode_bytes(&rest);
@@ -45,18 +44,11 @@ static bool find_packed(struct cursor file, const char *path, struct buffer *tex
 static bool read_packed(const char *symbols_file, const char *path, struct buffer *text,
                         uint64_t *modified)
 {
-    struct stat status;
-    int descriptor = open_regular_file(symbols_file, &status);
-    if (descriptor < 0)
+    struct container file;
+    if (!container_open(&file, symbols_file))
         return false;
-    size_t size = (size_t)status.st_size;
-    unsigned char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    close(descriptor);
-    if (bytes == MAP_FAILED)
-        return false;
-    bool found =
-        find_packed((struct cursor){.at = bytes, .end = bytes + size}, path, text, modified);
-    munmap(bytes, size);
+    bool found = find_packed(&file, path, text, modified);
+    container_close(&file);
     return found;
 }
 

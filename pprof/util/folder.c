@@ -1,6 +1,8 @@
 #include "pprof/util/folder.h"
 
 #include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -54,4 +56,19 @@ const char *folder_part_of(const char *path, struct pool *pool)
 {
     size_t length = (size_t)(base_name(path) - path);
     return length ? pool_copy(pool, path, length) : ".";
+}
+
+int open_regular_file(const char *path, struct stat *status)
+{
+    /* Merely opening a FIFO or a device can block or have effects, so look first. */
+    if (stat(path, status) != 0)
+        return -1;
+    if (!S_ISREG(status->st_mode)) {
+        errno = EINVAL;
+        return -1;
+    }
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0)
+        fstat(descriptor, status);
+    return descriptor;
 }

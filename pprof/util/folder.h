@@ -1,8 +1,9 @@
-/* Lists folders. */
+/* Folders and the files in them. */
 #ifndef PPROF_UTIL_FOLDER_H
 #define PPROF_UTIL_FOLDER_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 
 #include "pprof/util/memory.h"
 
@@ -19,5 +20,8 @@ bool has_suffix(const char *text, const char *suffix);
 
 /* What precedes the file's name, or ".". */
 const char *folder_part_of(const char *path, struct pool *pool);
+
+/* Opens for reading. Fails with errno set: to EINVAL for a FIFO, device or folder. */
+int open_regular_file(const char *path, struct stat *status);
 
 #endif
