@@ -7,12 +7,6 @@
 #include "lib/format/trace_records.h"
 #include "pprof/model/functions.h"
 
-const char *decode_text_into(struct pool *pool, struct cursor *cursor)
-{
-    struct cursor text = decode_bytes(cursor);
-    return pool_copy(pool, text.at, cursor_left(&text));
-}
-
 static const char *read_text(struct decoder *decoder, struct cursor *in)
 {
     return decode_text_into(&decoder->profile->pool, in);
@@ -153,12 +147,7 @@ static void read_names(struct decoder *decoder, struct cursor *in)
 static void read_modules(struct decoder *decoder, struct cursor *in)
 {
     while (cursor_left(in)) {
-        struct module_identity module = {.path = read_text(decoder, in)};
-        struct cursor build_id = decode_bytes(in);
-        module.build_id = build_id.at;
-        module.build_id_size = cursor_left(&build_id);
-        module.file_size = decode_uint(in);
-        module.modified_ns = decode_uint(in);
+        struct module_identity module = module_identity_decode(in, &decoder->profile->pool);
         LIST_APPEND(decoder->modules, catalog_add_module(decoder->catalog, &module));
     }
 }

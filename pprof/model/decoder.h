@@ -4,6 +4,7 @@
 
 #include "pprof/model/profile.h"
 #include "pprof/model/tree.h"
+#include "pprof/util/wire.h"
 
 /* Start with only `catalog` set. One decoder serves all ranks of a run. */
 struct decoder {
@@ -26,7 +27,5 @@ void decoder_free(struct decoder *decoder);
 void decoder_visit_names(const struct decoder *decoder,
                          void (*visit)(void *state, uint32_t name, struct cursor text),
                          void *state);
-
-const char *decode_text_into(struct pool *pool, struct cursor *cursor);
 
 #endif

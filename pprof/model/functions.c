@@ -3,7 +3,6 @@
 #include "lib/base/files.h"
 #include "lib/base/hash.h"
 #include "lib/format/format.h"
-#include "pprof/model/decoder.h"
 #include "pprof/util/wire.h"
 
 static void fill(const char **known, const char *text, struct pool *pool)

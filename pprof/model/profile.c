@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "pprof/model/decoder.h"
+#include "pprof/util/wire.h"
 
 void attributes_decode(struct attributes *attributes, struct cursor *rows, struct pool *pool)
 {

@@ -28,13 +28,8 @@ void catalog_encode(const struct catalog *catalog, struct buffer *out)
 {
     wire_put_keys(out, &catalog->names);
     encode_uint(out, catalog->modules.count);
-    for (size_t i = 0; i < catalog->modules.count; i++) {
-        const struct module_identity *module = map_value(&catalog->modules, i);
-        wire_put_text(out, module->path);
-        encode_bytes(out, module->build_id, module->build_id_size);
-        encode_uint(out, module->file_size);
-        encode_uint(out, module->modified_ns);
-    }
+    for (size_t i = 0; i < catalog->modules.count; i++)
+        module_identity_encode(map_value(&catalog->modules, i), out);
     encode_uint(out, catalog->sites.count);
     for (size_t i = 0; i < catalog->sites.count; i++)
         buffer_append(out, map_key(&catalog->sites, i), sizeof(struct site));
@@ -45,13 +40,11 @@ void catalog_encode(const struct catalog *catalog, struct buffer *out)
 
 static uint32_t merge_module(struct catalog *catalog, struct cursor *in)
 {
-    struct module_identity module = {.path = wire_take_text(in)};
-    struct cursor build_id = decode_bytes(in);
-    module.build_id = build_id.at;
-    module.build_id_size = cursor_left(&build_id);
-    module.file_size = decode_uint(in);
-    module.modified_ns = decode_uint(in);
-    return catalog_add_module(catalog, &module);
+    struct pool pool = {0};
+    struct module_identity module = module_identity_decode(in, &pool);
+    uint32_t index = catalog_add_module(catalog, &module);
+    pool_free(&pool);
+    return index;
 }
 
 static uint32_t merge_site(struct catalog *catalog, struct cursor *in,

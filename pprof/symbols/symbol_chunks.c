@@ -1,23 +1,17 @@
 #include "pprof/symbols/symbol_chunks.h"
 
-#include "lib/format/encode.h"
-
-static const char *read_text(struct cursor *payload, struct pool *pool)
-{
-    struct cursor text = decode_bytes(payload);
-    return pool_copy(pool, text.at, cursor_left(&text));
-}
+#include "pprof/util/wire.h"
 
 static struct resolution read_resolution(struct cursor *payload, struct pool *pool)
 {
-    const char *problem = read_text(payload, pool);
+    const char *problem = decode_text_into(pool, payload);
     size_t count = decode_count(payload);
     if (count == 0)
         cursor_fail(payload);
     struct source_frame *frames = pool_allocate(pool, count, sizeof *frames);
     for (size_t i = 0; i < count; i++) {
-        frames[i].function = read_text(payload, pool);
-        frames[i].file = read_text(payload, pool);
+        frames[i].function = decode_text_into(pool, payload);
+        frames[i].file = decode_text_into(pool, payload);
         frames[i].line = (unsigned)decode_uint(payload);
     }
     return (struct resolution){frames, count, problem[0] ? problem : NULL};
@@ -27,7 +21,7 @@ static void read_answer(struct answer_store *store, struct module_answers *modul
                         struct cursor *payload)
 {
     uint64_t address = decode_uint(payload);
-    const char *callee = read_text(payload, &store->pool);
+    const char *callee = decode_text_into(&store->pool, payload);
     uint64_t grade = decode_uint(payload);
     struct resolution resolution = read_resolution(payload, &store->pool);
     if (grade > GRADE_FULL_DEBUG)
@@ -44,12 +38,7 @@ static void read_answer(struct answer_store *store, struct module_answers *modul
 
 bool symbol_chunk_read(struct answer_store *store, struct cursor payload)
 {
-    struct module_identity identity = {.path = read_text(&payload, &store->pool)};
-    struct cursor build_id = decode_bytes(&payload);
-    identity.build_id = build_id.at;
-    identity.build_id_size = cursor_left(&build_id);
-    identity.file_size = decode_uint(&payload);
-    identity.modified_ns = decode_uint(&payload);
+    struct module_identity identity = module_identity_decode(&payload, &store->pool);
     struct module_answers *module = answers_for_module(store, &identity);
     while (cursor_left(&payload) > 0)
         read_answer(store, module, &payload);
@@ -79,10 +68,7 @@ void symbol_chunks_write(const struct answer_store *store, struct buffer *out)
     for (size_t i = 0; i < store->modules.count; i++) {
         const struct module_answers *module = store->modules.items[i];
         buffer_clear(&payload);
-        encode_text(&payload, module->identity.path);
-        encode_bytes(&payload, module->identity.build_id, module->identity.build_id_size);
-        encode_uint(&payload, module->identity.file_size);
-        encode_uint(&payload, module->identity.modified_ns);
+        module_identity_encode(&module->identity, &payload);
         size_t size_without_answers = payload.size;
         for (size_t j = 0; j < module->answers.count; j++)
             if (module->answers.items[j]->grade > GRADE_NOTHING)

@@ -7,16 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "pprof/util/memory.h"
-
-/* A binary as the measured process saw it. */
-struct module_identity {
-    const char *path;
-    const unsigned char *build_id;
-    size_t build_id_size;
-    uint64_t file_size;
-    uint64_t modified_ns;
-};
+#include "pprof/symbols/module_identity.h"
 
 struct source_frame {
     const char *function; /* demangled; "module+0xOFFSET" if unknown */

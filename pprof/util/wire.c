@@ -49,3 +49,9 @@ void wire_take_ranks(struct cursor *in, struct rank_set *set)
         rank_set_add(set, range.first, range.last);
     }
 }
+
+const char *decode_text_into(struct pool *pool, struct cursor *cursor)
+{
+    struct cursor text = decode_bytes(cursor);
+    return pool_copy(pool, text.at, cursor_left(&text));
+}

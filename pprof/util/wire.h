@@ -32,6 +32,9 @@ static inline struct cursor buffer_cursor(const struct buffer *buffer)
     return (struct cursor){.at = bytes, .end = bytes + buffer->size};
 }
 
+/* A copy of a text that encode_text() wrote. */
+const char *decode_text_into(struct pool *pool, struct cursor *cursor);
+
 /* The text stays where it is, so it lasts as long as the cursor's bytes. NULL travels too. */
 void wire_put_text(struct buffer *out, const char *text);
 const char *wire_take_text(struct cursor *in);
