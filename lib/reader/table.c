@@ -45,8 +45,7 @@ static void keep_block(struct sink *sink, const struct table *table, const char 
     (void)heading;
     profread_table *kept = ((struct collector *)sink)->table;
     keep_columns(sink, table);
-    struct path_speller speller = {.separator = table->upward_paths ? " <= " : " => ",
-                                   .append_name = buffer_append_text};
+    struct path_speller speller = path_speller_for_text(table);
     for (size_t i = 0; i < table->cells.count; i++) {
         struct cell cell = table->cells.items[i];
         if (!table->columns.items[i % table->columns.count].name)

@@ -19,39 +19,16 @@ struct group_sum {
 };
 
 struct groups_report {
-    struct study *study;
+    struct timer_block block; /* first, for the gatherer */
     struct table table;
-    struct tallies timers;
-    double root_s;
 };
-
-static void add_thread(void *state, const struct profile *profile, const struct thread *thread)
-{
-    struct groups_report *report = state;
-    timers_add_thread(report->study, &report->timers, profile, thread);
-    report->root_s += profile_seconds(profile, thread->nodes[0].ticks);
-}
-
-static void encode(void *state, struct buffer *out)
-{
-    const struct groups_report *report = state;
-    encode_real(out, report->root_s);
-    tallies_encode(&report->timers, out);
-}
-
-static void merge(void *state, struct cursor *in, const struct renumbering *numbers)
-{
-    struct groups_report *report = state;
-    report->root_s += decode_real(in);
-    tallies_merge(&report->timers, in, numbers->names.items, numbers);
-}
 
 static void add_timer(struct groups_report *report, struct map *sums, uint32_t name)
 {
-    const struct tally *tally = &report->timers.rows.items[name];
-    const char *groups = study_name(report->study, name)->group;
+    const struct tally *tally = &report->block.tallies.rows.items[name];
+    const char *groups = study_name(report->block.study, name)->group;
     if (groups_rest(groups))
-        messages_add(report->study->messages, SEVERITY_NOTE,
+        messages_add(report->block.study->messages, SEVERITY_NOTE,
                      "a timer in several groups counts in each, so the shares can exceed 100%%");
     for (; groups; groups = groups_rest(groups)) {
         struct group_sum *sum = map_get(sums, groups, group_length(groups));
@@ -64,35 +41,34 @@ static void emit(void *state, const struct origin *origin)
 {
     struct groups_report *report = state;
     struct map sums = {.value_size = sizeof(struct group_sum)};
-    for (size_t i = 0; i < report->timers.used.count; i++)
-        add_timer(report, &sums, report->timers.used.items[i]);
+    for (size_t i = 0; i < report->block.tallies.used.count; i++)
+        add_timer(report, &sums, report->block.tallies.used.items[i]);
     for (size_t i = 0; i < sums.count; i++) {
         const struct group_sum *sum = map_value(&sums, i);
-        struct cell share = ratio_cell(sum->exclusive_s, report->root_s);
+        struct cell share = ratio_cell(sum->exclusive_s, report->block.root_s);
         TABLE_PUT(&report->table, origin->rank, text_cell(map_key(&sums, i)),
                   count_cell(sum->calls), real_cell(sum->exclusive_s), share, share,
                   origin->thread);
     }
     table_flush(&report->table, origin->heading);
     map_clear(&sums);
-    tallies_clear(&report->timers);
-    report->root_s = 0;
+    timer_block_clear(&report->block);
 }
 
 bool report_groups(struct study *study)
 {
-    struct groups_report report = {.study = study,
+    struct groups_report report = {.block.study = study,
                                    .table = study_table(study, columns, COUNT_OF(columns))};
     if (!table_choose_order(&report.table, "excl_s", study->messages))
         return false;
-    const struct gatherer gatherer = {.add_thread = add_thread,
+    const struct gatherer gatherer = {.add_thread = timer_block_add_thread,
                                       .emit = emit,
                                       .usually_by_rank = true,
                                       .table = &report.table,
-                                      .encode = encode,
-                                      .merge = merge};
+                                      .encode = timer_block_encode,
+                                      .merge = timer_block_merge};
     study_gather(study, &gatherer, &report);
     table_finish(&report.table);
-    tallies_free(&report.timers);
+    tallies_free(&report.block.tallies);
     return true;
 }

@@ -2,14 +2,10 @@
 #include <time.h>
 
 #include "pprof/analysis/reports.h"
+#include "pprof/util/rank_map.h"
 #include "pprof/util/units.h"
 
 #define VALUES_FOR_PEOPLE 16
-
-static const struct column columns[] = {
-    COLUMN("key", "", UNIT_TEXT),
-    COLUMN("value", "", UNIT_PROSE, .label = true),
-};
 
 static void put_fact(struct table *table, const char *key, struct cell value)
 {
@@ -67,20 +63,15 @@ static struct map gather_attributes(struct study *study)
                 continue;
             struct map *values = map_get(&keys, pair->key, strlen(pair->key));
             values->value_size = sizeof(struct rank_set);
-            rank_set_add(map_get(values, pair->value, strlen(pair->value)), profile->rank,
-                         profile->rank);
+            rank_map_add(values, pair->value, profile->rank);
         }
     return keys;
 }
 
 static void free_attributes(struct map *keys)
 {
-    for (size_t i = 0; i < keys->count; i++) {
-        struct map *values = map_value(keys, i);
-        for (size_t j = 0; j < values->count; j++)
-            rank_set_free(map_value(values, j));
-        map_clear(values);
-    }
+    for (size_t i = 0; i < keys->count; i++)
+        rank_map_free(map_value(keys, i));
     map_clear(keys);
 }
 
@@ -134,9 +125,8 @@ bool report_info(struct study *study)
     struct map attributes = gather_attributes(study);
     const struct survey *survey = study_survey(study);
     const struct run *run = &study->run;
-    struct table table = study_table(study, columns, COUNT_OF(columns));
+    struct table table = study_fact_table(study);
     struct pool *pool = &table.pool;
-    table.style = STYLE_HEADLESS;
     put_fact(&table, "run", text_cell(run->name));
     put_fact(&table, "started", start_cell(chunk_index_number(&run->index, "started_ns"), pool));
     put_recorded(&table, &run->index.facts, false);

@@ -6,11 +6,6 @@
 
 #define MOST_ENDINGS 10
 
-static const struct column columns[] = {
-    COLUMN("key", "", UNIT_TEXT),
-    COLUMN("value", "", UNIT_PROSE, .label = true),
-};
-
 static void put_line(struct table *table, const char *key, const char *value)
 {
     TABLE_PUT(table, text_cell(key), text_cell(value));
@@ -100,8 +95,7 @@ static void put_endings(const struct survey *survey, struct table *table)
 void report_overview(struct study *study, const char *hint)
 {
     const struct survey *survey = study_survey(study);
-    struct table table = study_table(study, columns, COUNT_OF(columns));
-    table.style = STYLE_HEADLESS;
+    struct table table = study_fact_table(study);
     put_line(&table, "Run:", study->run.folder[0] == '.' ? study->run.name : study->run.folder);
     const char *of_all = survey->rank_count < study->run.size
                              ? pool_printf(&table.pool, " of %u", study->run.size)

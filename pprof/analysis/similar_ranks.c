@@ -155,14 +155,9 @@ void similar_ranks_put(struct study *study, struct table *table)
 
 void similar_ranks_append(struct study *study, const char *hint)
 {
-    static const struct column columns[] = {
-        COLUMN("key", "", UNIT_TEXT),
-        COLUMN("value", "", UNIT_PROSE, .label = true),
-    };
     if (!study->sink->for_people)
         return;
-    struct table table = study_table(study, columns, COUNT_OF(columns));
-    table.style = STYLE_HEADLESS;
+    struct table table = study_fact_table(study);
     similar_ranks_put(study, &table);
     if (hint)
         TABLE_PUT(&table, text_cell("Ranks:"), text_cell(hint));

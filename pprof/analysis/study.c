@@ -155,3 +155,14 @@ struct table study_table(struct study *study, const struct column *columns, size
     table_add_columns(&table, columns, count);
     return table;
 }
+
+struct table study_fact_table(struct study *study)
+{
+    static const struct column columns[] = {
+        COLUMN("key", "", UNIT_TEXT),
+        COLUMN("value", "", UNIT_PROSE, .label = true),
+    };
+    struct table table = study_table(study, columns, COUNT_OF(columns));
+    table.style = STYLE_HEADLESS;
+    return table;
+}

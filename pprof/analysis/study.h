@@ -61,6 +61,9 @@ static inline const char *study_host(const struct study *study, size_t index)
 
 struct table study_table(struct study *study, const struct column *columns, size_t count);
 
+/* A table of keys and values, with no titles. */
+struct table study_fact_table(struct study *study);
+
 /* Whose rows a block holds. The cells are empty where several are added up. */
 struct origin {
     struct cell rank, thread, thread_name;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "pprof/model/status.h"
+#include "pprof/util/rank_map.h"
 
 /* Quick MPI routines are always distorted, which matters only above this share of the run. */
 #define MPI_DISTORTION_SHARE_OF_RUN 0.001
@@ -11,8 +12,8 @@
 void survey_init(struct survey *survey)
 {
     *survey = (struct survey){
-        .hosts.value_size = sizeof(struct rank_set),
-        .statuses.value_size = sizeof(struct rank_set),
+        .hosts = EMPTY_RANK_MAP,
+        .statuses = EMPTY_RANK_MAP,
         .stacks.value_size = sizeof(double),
     };
 }
@@ -47,7 +48,7 @@ static void add_process(struct survey *survey, const struct profile *profile,
             main_thread->open_node > 0)
             status =
                 pool_printf(&pool, "%s, in %s", status, thread_place(main_thread, catalog, &pool));
-        rank_set_add(map_get(&survey->statuses, status, strlen(status)), rank, rank);
+        rank_map_add(&survey->statuses, status, rank);
         pool_free(&pool);
     }
     for (size_t i = 0; i < profile->notes.count; i++)
@@ -171,18 +172,11 @@ void survey_add(struct survey *survey, const struct profile *profile, const stru
         judge_timers(survey, profile, &profile->threads.items[i], catalog);
 }
 
-static void free_rank_sets(struct map *map)
-{
-    for (size_t i = 0; i < map->count; i++)
-        rank_set_free(map_value(map, i));
-    map_clear(map);
-}
-
 void survey_free(struct survey *survey)
 {
     rank_set_free(&survey->ranks);
-    free_rank_sets(&survey->hosts);
-    free_rank_sets(&survey->statuses);
+    rank_map_free(&survey->hosts);
+    rank_map_free(&survey->statuses);
     map_clear(&survey->notes);
     map_clear(&survey->stacks);
     free(survey->timers.items);

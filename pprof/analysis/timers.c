@@ -47,6 +47,33 @@ void timers_add_thread(struct study *study, struct tallies *tallies, const struc
     }
 }
 
+void timer_block_add_thread(void *state, const struct profile *profile, const struct thread *thread)
+{
+    struct timer_block *block = state;
+    timers_add_thread(block->study, &block->tallies, profile, thread);
+    block->root_s += profile_seconds(profile, thread->nodes[0].ticks);
+}
+
+void timer_block_encode(void *state, struct buffer *out)
+{
+    const struct timer_block *block = state;
+    encode_real(out, block->root_s);
+    tallies_encode(&block->tallies, out);
+}
+
+void timer_block_merge(void *state, struct cursor *in, const struct renumbering *numbers)
+{
+    struct timer_block *block = state;
+    block->root_s += decode_real(in);
+    tallies_merge(&block->tallies, in, numbers->names.items, numbers);
+}
+
+void timer_block_clear(struct timer_block *block)
+{
+    tallies_clear(&block->tallies);
+    block->root_s = 0;
+}
+
 static void add_part(struct timer_totals *totals, struct tallies *part, uint32_t rank)
 {
     size_t source = totals->part_ranks.count;

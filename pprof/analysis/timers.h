@@ -8,6 +8,20 @@
 void timers_add_thread(struct study *study, struct tallies *tallies, const struct profile *profile,
                        const struct thread *thread);
 
+/* The timers of the threads in a block. A gatherer whose state starts with one can use these three
+ * as its functions. */
+struct timer_block {
+    struct study *study;
+    struct tallies tallies;
+    double root_s;
+};
+
+void timer_block_add_thread(void *state, const struct profile *profile,
+                            const struct thread *thread);
+void timer_block_encode(void *state, struct buffer *out);
+void timer_block_merge(void *state, struct cursor *in, const struct renumbering *numbers);
+void timer_block_clear(struct timer_block *block);
+
 /* A part is a rank or a thread. One that lacks a timer counts as zero for it. */
 struct timer_totals {
     struct tallies sums;

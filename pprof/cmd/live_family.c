@@ -6,9 +6,9 @@
 #include "lib/format/monitor.h"
 #include "pprof/cmd/command.h"
 #include "pprof/cmd/keyboard.h"
-#include "pprof/live/outcomes.h"
 #include "pprof/live/screen.h"
 #include "pprof/live/steering.h"
+#include "pprof/util/rank_map.h"
 
 #define USUAL_INTERVAL_S 2
 #define CLEAR_SCREEN "\033[H\033[2J"
@@ -137,7 +137,7 @@ static enum exit_status steer(struct study *study, const struct words *commands)
     bool some_done = false, all_done = true;
     struct table table = study_table(study, outcome_columns, COUNT_OF(outcome_columns));
     for (size_t i = 0; i < commands->list.count; i++) {
-        struct map outcomes = NO_OUTCOMES;
+        struct map outcomes = EMPTY_RANK_MAP;
         steer_ranks(study, commands->list.items[i], &outcomes);
         for (size_t row = 0; row < outcomes.count; row++) {
             const char *outcome =
@@ -148,7 +148,7 @@ static enum exit_status steer(struct study *study, const struct words *commands)
                       text_cell(rank_set_text(map_value(&outcomes, row), SIZE_MAX, &table.pool)),
                       text_cell(outcome));
         }
-        outcomes_free(&outcomes);
+        rank_map_free(&outcomes);
     }
     table_finish(&table);
     if (!study->query->ranks.ranges.count && study->run.members.count < study->run.size) {

@@ -4,9 +4,9 @@
 
 #include "lib/format/monitor.h"
 #include "pprof/live/agents.h"
-#include "pprof/live/outcomes.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/model/status.h"
+#include "pprof/util/rank_map.h"
 
 struct search {
     struct study *study;
@@ -52,7 +52,7 @@ static void take_snapshot(void *context, uint32_t rank, const char *problem, str
         search->visit(search->context, &sighting);
         return;
     }
-    outcomes_add(&search->problems, problem ? problem : "sending a damaged snapshot", rank);
+    rank_map_add(&search->problems, problem ? problem : "sending a damaged snapshot", rank);
     rank_set_add(&search->unanswered, rank, rank);
 }
 
@@ -68,7 +68,7 @@ static void visit_those_at_hand(struct search *search, struct contacts *contacts
                 contacts_add(contacts, profile, study_host(search->study, profile->process.host));
             if (!problem)
                 continue;
-            outcomes_add(&search->problems, problem, profile->rank);
+            rank_map_add(&search->problems, problem, profile->rank);
         }
         search->visit(search->context, &(struct sighting){profile, is_local, load});
     }
@@ -81,7 +81,7 @@ void sight_ranks(struct study *study, void (*visit)(void *context, const struct 
                             .visit = visit,
                             .context = context,
                             .decoder.catalog = &study->run.catalog,
-                            .problems = NO_OUTCOMES};
+                            .problems = EMPTY_RANK_MAP};
     struct contacts contacts = {0};
     leftovers_visit(study->run.folder, note_if_living, &search.local);
     visit_those_at_hand(&search, &contacts);
@@ -96,7 +96,7 @@ void sight_ranks(struct study *study, void (*visit)(void *context, const struct 
         messages_add(study->messages, SEVERITY_WARNING, "%s, shown as of the last checkpoint: %s",
                      rank_set_phrase(map_value(&search.problems, i), &study->pool),
                      (const char *)map_key(&search.problems, i));
-    outcomes_free(&search.problems);
+    rank_map_free(&search.problems);
     contacts_free(&contacts);
     rank_set_free(&search.local);
     rank_set_free(&search.unanswered);

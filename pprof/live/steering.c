@@ -5,9 +5,9 @@
 
 #include "lib/base/clock.h"
 #include "pprof/live/agents.h"
-#include "pprof/live/outcomes.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/model/status.h"
+#include "pprof/util/rank_map.h"
 
 #define PATIENCE_MS 10000
 #define POLL_MS 5
@@ -76,14 +76,14 @@ static void collect_answers(const struct post *post, struct map *outcomes)
                     view_flag(&image.view.root->mailbox.succeeded) ? OUTCOME_DONE : CANNOT_OBEY;
         }
         image_close(&image);
-        outcomes_add(outcomes, outcome, post->letters.items[i].rank);
+        rank_map_add(outcomes, outcome, post->letters.items[i].rank);
     }
 }
 
 static void take_answer(void *outcomes, uint32_t rank, const char *problem, struct cursor answer)
 {
     (void)answer;
-    outcomes_add(outcomes, problem ? problem : OUTCOME_DONE, rank);
+    rank_map_add(outcomes, problem ? problem : OUTCOME_DONE, rank);
 }
 
 void steer_ranks(struct study *study, const char *command, struct map *outcomes)
@@ -100,7 +100,7 @@ void steer_ranks(struct study *study, const char *command, struct map *outcomes)
                 ? contacts_add(&contacts, profile, study_host(study, profile->process.host))
                 : "no longer running";
         if (problem)
-            outcomes_add(outcomes, problem, profile->rank);
+            rank_map_add(outcomes, problem, profile->rank);
     }
     agents_ask(&contacts, study->run.folder, command, take_answer, outcomes);
     collect_answers(&post, outcomes);

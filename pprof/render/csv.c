@@ -67,8 +67,7 @@ static void write_block(struct sink *sink, const struct table *table, const char
     (void)heading;
     struct renderer *renderer = (struct renderer *)sink;
     write_header_once(sink, table);
-    struct path_speller speller = {.separator = table->upward_paths ? " <= " : " => ",
-                                   .append_name = buffer_append_text};
+    struct path_speller speller = path_speller_for_text(table);
     for (size_t row = 0; row < table_rows(table) && !renderer->error; row++)
         write_row(renderer, table, table_cell(table, row, 0), &speller);
     path_speller_free(&speller);

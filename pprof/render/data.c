@@ -18,6 +18,12 @@ void data_append_number(struct buffer *out, const struct cell *cell)
     buffer_append_text(out, text);
 }
 
+struct path_speller path_speller_for_text(const struct table *table)
+{
+    return (struct path_speller){.separator = table->upward_paths ? " <= " : " => ",
+                                 .append_name = buffer_append_text};
+}
+
 const char *path_spell(struct path_speller *speller, const struct path *path)
 {
     struct path_step *steps = LIST_RESERVE(speller->steps, path->depth + 1);

@@ -21,6 +21,9 @@ struct path_speller {
     LIST(struct path_step) steps;
 };
 
+/* As CSV has them, with arrows. */
+struct path_speller path_speller_for_text(const struct table *table);
+
 const char *path_spell(struct path_speller *speller, const struct path *path);
 void path_speller_free(struct path_speller *speller);
 

@@ -87,6 +87,15 @@ void renderer_write(struct renderer *renderer)
     renderer->has_output = true;
 }
 
+void renderer_end_line(struct renderer *renderer)
+{
+    struct buffer *line = &renderer->line;
+    while (line->size && line->bytes[line->size - 1] == ' ')
+        line->size--;
+    buffer_append_text(line, "\n");
+    renderer_write(renderer);
+}
+
 bool renderer_flush(struct renderer *renderer)
 {
     if (fflush(renderer->stream) != 0 && !renderer->error)

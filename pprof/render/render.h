@@ -44,6 +44,9 @@ void render_as_json(struct renderer *renderer);
 /* Writes out `line` and empties it. */
 void renderer_write(struct renderer *renderer);
 
+/* The same for a line of text, less the blanks at its end. */
+void renderer_end_line(struct renderer *renderer);
+
 /* False, with an error, if output was lost. A reader that has seen enough is no failure. */
 bool renderer_flush(struct renderer *renderer);
 

@@ -83,15 +83,6 @@ static const char *shade(const struct sheet *sheet, size_t level)
     return (sheet->renderer->terminal.unicode ? blocks : letters)[level];
 }
 
-static void end_line(struct sheet *sheet)
-{
-    struct buffer *line = &sheet->renderer->line;
-    while (line->size && line->bytes[line->size - 1] == ' ')
-        line->size--;
-    buffer_append_text(line, "\n");
-    renderer_write(sheet->renderer);
-}
-
 static void add_cell(struct sheet *sheet, const struct picture_column *cell)
 {
     const struct strip_kind *kinds = sheet->strips->kinds;
@@ -123,7 +114,7 @@ static void write_row(struct sheet *sheet, const struct strip *row)
     buffer_append_text(line, "|");
     if (traced > 0)
         buffer_printf(line, "%4.0f%%", 100 * in_mpi / traced);
-    end_line(sheet);
+    renderer_end_line(sheet->renderer);
 }
 
 /* Times in seconds, as --from and --to take them, at round values. */
@@ -150,7 +141,7 @@ static void write_axis(struct sheet *sheet)
     }
     append_repeated(line, " ", end - line->size);
     buffer_append_text(line, "   MPI");
-    end_line(sheet);
+    renderer_end_line(sheet->renderer);
 }
 
 /* Writes a line that shows where any row has marks, or else flushes. Returns their sum. */
@@ -168,7 +159,7 @@ static double write_ruler(struct sheet *sheet, const char *label, char symbol)
         total += sum;
     }
     if (total > 0)
-        end_line(sheet);
+        renderer_end_line(sheet->renderer);
     buffer_clear(line);
     return total;
 }
@@ -191,7 +182,7 @@ static void add_to_legend(struct sheet *sheet, const char *symbol, enum ink ink,
     size_t width = unicode_width(buffer_text(&safe)) + 2;
     size_t room = renderer->terminal.width ? renderer->terminal.width : USUAL_WIDTH;
     if (sheet->legend_width && sheet->legend_width + width > room) {
-        end_line(sheet);
+        renderer_end_line(sheet->renderer);
         sheet->legend_width = 0;
     }
     renderer_add(renderer, symbol, ink);
@@ -219,7 +210,7 @@ static void write_legend(struct sheet *sheet, bool has_flushes)
 {
     static const char *const shares[SHADES] = {"up to 20% in MPI", "to 40%", "to 60%", "to 80%",
                                                "to 100%"};
-    end_line(sheet);
+    renderer_end_line(sheet->renderer);
     if (sheet->strips->kinds)
         explain_symbols(sheet);
     for (size_t level = 0; !sheet->strips->kinds && level < SHADES; level++)
@@ -227,7 +218,7 @@ static void write_legend(struct sheet *sheet, bool has_flushes)
     if (has_flushes)
         add_to_legend(sheet, (const char[]){FLUSH_SYMBOL, 0}, INK_BOLD, "writing the trace");
     if (sheet->legend_width)
-        end_line(sheet);
+        renderer_end_line(sheet->renderer);
 }
 
 static void list_marks(struct sheet *sheet, double total)
@@ -240,13 +231,13 @@ static void list_marks(struct sheet *sheet, double total)
                       (double)strips->marks[i].time / 1e9, strips->marks[i].rank);
         add_safe(sheet, &safe, strips->marks[i].name, line->size);
         buffer_append_text(line, buffer_text(&safe));
-        end_line(sheet);
+        renderer_end_line(sheet->renderer);
         buffer_free(&safe);
     }
     if (total > (double)strips->mark_count) {
         buffer_printf(line, "%c %.0f more; see `pprof log --kind mark`", MARK_SYMBOL,
                       total - (double)strips->mark_count);
-        end_line(sheet);
+        renderer_end_line(sheet->renderer);
     }
 }
 

@@ -13,15 +13,6 @@ struct page {
     struct buffer text; /* of the field being added */
 };
 
-static void end_line(struct renderer *renderer)
-{
-    struct buffer *line = &renderer->line;
-    while (line->size && line->bytes[line->size - 1] == ' ')
-        line->size--;
-    buffer_append_text(line, "\n");
-    renderer_write(renderer);
-}
-
 /* The field is the last of its row. */
 static void add_wrapped(struct page *page, const struct field *field)
 {
@@ -30,7 +21,7 @@ static void add_wrapped(struct page *page, const struct field *field)
         const char *space = memrchr(rest, ' ', size + 1);
         size = space && space > rest ? (size_t)(space - rest) : size;
         buffer_append(&page->renderer->line, rest, size);
-        end_line(page->renderer);
+        renderer_end_line(page->renderer);
         append_repeated(&page->renderer->line, " ", layout_width(&page->layout) - field->width);
         rest += size + strspn(rest + size, " ");
     }
@@ -68,7 +59,7 @@ static void write_titles(struct page *page)
             add_field(page, field, INK_DIM);
         }
         if (filled)
-            end_line(page->renderer);
+            renderer_end_line(page->renderer);
         buffer_clear(&page->renderer->line);
     }
 }
@@ -80,7 +71,7 @@ static void write_rule(struct page *page)
         layout_width(layout) - layout->fields[layout->count - 1].width + TAU_RULE_OVER_NAME;
     size_t limit = page->renderer->terminal.width;
     append_repeated(&page->renderer->line, "-", limit && limit < width ? limit : width);
-    end_line(page->renderer);
+    renderer_end_line(page->renderer);
 }
 
 static void write_row(struct page *page, const struct table *table, size_t row)
@@ -92,7 +83,7 @@ static void write_row(struct page *page, const struct table *table, size_t row)
                   &page->renderer->terminal);
         add_field(page, field, unit == UNIT_BAR ? INK_ACCENT : INK_PLAIN);
     }
-    end_line(page->renderer);
+    renderer_end_line(page->renderer);
 }
 
 static void write_block(struct sink *sink, const struct table *table, const char *heading)
