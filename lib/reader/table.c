@@ -5,12 +5,8 @@
 #include <stdlib.h>
 
 #include "lib/reader/run.h"
-#include "pprof/analysis/caveats.h"
 #include "pprof/cmd/command.h"
 #include "pprof/render/data.h"
-
-/* These act, write or wait rather than report. */
-#define NOT_TABLES "watch|control|view|export|pack|db"
 
 struct profread_table {
     LIST(const char *) columns;
@@ -73,17 +69,14 @@ void print_messages(struct messages *messages)
     messages_clear(messages);
 }
 
+/* Unlike pprof, it stores no symbols in the run. */
 static bool make_of_one_run(struct command *command, struct collector *collector)
 {
     struct study study = {.query = &command->query,
                           .sink = &collector->renderer.sink,
                           .messages = &collector->messages};
-    bool made = study_open(&study, collector->run->path) && command->report->make(&study);
-    if (made) {
-        warn_about_run(&study);
-        if (command->report->times_timers)
-            warn_about_timers(&study);
-    }
+    bool made = study_open(&study, collector->run->path) &&
+                report_make(command->report, &study, &collector->renderer);
     study_close(&study);
     return made;
 }
@@ -95,10 +88,9 @@ static bool make_report(struct command *command, const char *name, struct collec
         return FAIL(messages, "no report is called '%s'; `pprof --help` lists them", name);
     if (command->help || command->version)
         return FAIL(messages, "--help and --version give no table");
-    if (command->report->run &&
-        command->report->run(command, &collector->renderer) == EXIT_NO_REPORT)
-        return false;
-    return !command->report->make || make_of_one_run(command, collector);
+    if (command_takes_runs_singly(command))
+        return make_of_one_run(command, collector);
+    return command_make_reports(command, &collector->renderer) != EXIT_NO_REPORT;
 }
 
 static ssize_t discard(void *cookie, const char *bytes, size_t size)
@@ -138,7 +130,8 @@ static bool collect(const char *report, const char *const *words, struct collect
 
 profread_table *reader_make_table(profread_run *run, const char *report, const char *const *words)
 {
-    if (list_has(NOT_TABLES, report))
+    const struct report *known = report_called(report);
+    if (known && known->is_action)
         return refuse("`pprof %s` is a command rather than a table, so run pprof for it", report);
     struct collector collector = {.table = allocate(1, sizeof *collector.table), .run = run};
     collecting = &collector;

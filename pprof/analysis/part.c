@@ -132,8 +132,7 @@ void part_merge(struct study *study, const uint32_t *members, size_t count, stru
 static bool lead_might_disagree(const struct study *part, const struct brief *brief)
 {
     bool elsewhere = !brief->machine || brief->machine != machine_identity();
-    return part->messages->texts[SEVERITY_DAMAGE].count ||
-           part->messages->texts[SEVERITY_LOSS].count || (elsewhere && part->depends_on_host);
+    return messages_tell_of_damage(part->messages) || (elsewhere && part->depends_on_host);
 }
 
 static bool work_on_part(void *context, struct cursor task, struct buffer *result)

@@ -20,6 +20,7 @@ struct family;
 struct report {
     const char *name;
     bool (*make)(struct study *study);
+    bool (*make_together)(struct study *studies, size_t count); /* for several runs, or NULL */
     const char *help;
     const char *options; /* the long names that it takes beside the common ones, with commas */
     const char *by;      /* what --by may be, with bars */
@@ -29,6 +30,7 @@ struct report {
     bool takes_no_window; /* so neither --from nor --to */
     bool joins_runs;      /* into one table, so that CSV and JSON take several */
     bool reads_own_words; /* all that are no options go to the command's `words`, in order */
+    bool is_action;       /* it steers, writes or waits, so the reader library refuses it */
     /* Instead of `make`, for a command that opens its runs itself. Returns the exit status. */
     enum exit_status (*run)(struct command *command, struct renderer *renderer);
     const char *takes;           /* words that it takes beside runs and ranks, with bars; or NULL */
@@ -99,7 +101,10 @@ extern const struct family profile_family, functions_family, advice_family, expo
 /* The rows of all families, ended in the same way. The first report is the default one. */
 extern const struct report *reports;
 extern const struct option *options;
-void families_join(struct pool *pool);
+void families_join(void);
+
+/* NULL if there is none. The default report has no name to be found by. */
+const struct report *report_called(const char *name);
 
 bool option_takes_value(const struct option *option);
 
@@ -126,7 +131,17 @@ void print_messages(struct messages *messages);
 /* Has print_messages() move them to this set instead; NULL ends that. */
 void divert_messages(struct messages *to);
 
-/* The command's report on each of its runs. */
+/* Makes the report on an open study, and adds the warnings that go with it. */
+bool report_make(const struct report *report, struct study *study, struct renderer *renderer);
+
+/* Call before the messages are printed. */
+enum exit_status command_status(const struct command *command, bool made,
+                                const struct messages *messages);
+
+/* Whether its report's `make` gets one run after another. */
+bool command_takes_runs_singly(const struct command *command);
+
+/* The command's report on its runs. */
 enum exit_status command_make_reports(struct command *command, struct renderer *renderer);
 
 /* On the report, or on all if that is the default one. */

@@ -24,11 +24,7 @@ static bool take_prefix(struct command *command, struct words *paths, struct mes
 static enum exit_status conclude(const struct command *command, struct renderer *renderer,
                                  bool made)
 {
-    const struct map *texts = renderer->messages->texts;
-    if (!renderer_flush(renderer) || !made)
-        return EXIT_NO_REPORT;
-    bool damaged = texts[SEVERITY_DAMAGE].count || texts[SEVERITY_LOSS].count;
-    return command->strict && damaged ? EXIT_CHECK_FAILED : EXIT_REPORTED;
+    return command_status(command, renderer_flush(renderer) && made, renderer->messages);
 }
 
 static void print_failures(const struct map *failures, double percent)
@@ -174,6 +170,7 @@ static const struct report family_reports[] = {
               "stands for all of its runs.\n",
      .options = ORDER SYMBOLS "names,group,metric,inclusive,all,at,where,param"},
     {.name = "db",
+     .is_action = true,
      .run = run_db,
      .reads_own_words = true,
      .takes_no_window = true,

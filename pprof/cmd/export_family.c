@@ -52,6 +52,7 @@ static bool report_export(struct study *study)
 
 static const struct report family_reports[] = {
     {.name = "export",
+     .is_action = true,
      .make = report_export,
      .takes_one_run = true,
      .by = "rank|thread",

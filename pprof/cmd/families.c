@@ -9,29 +9,33 @@ static const struct family *const families[] = {
 const struct report *reports;
 const struct option *options;
 
-void families_join(struct pool *pool)
+void families_join(void)
 {
-    struct buffer report_rows = {0}, option_rows = {0};
+    static LIST(struct report) report_rows;
+    static LIST(struct option) option_rows;
+    if (reports)
+        return;
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         for (const struct report *row = families[i]->reports; row->name; row++) {
-            struct report report = *row;
-            report.family = families[i];
-            buffer_append(&report_rows, &report, sizeof report);
+            LIST_APPEND(report_rows, *row);
+            report_rows.items[report_rows.count - 1].family = families[i];
         }
         for (const struct option *row = families[i]->options; row->name; row++) {
-            struct option option = *row;
-            option.family = families[i];
-            buffer_append(&option_rows, &option, sizeof option);
+            LIST_APPEND(option_rows, *row);
+            option_rows.items[option_rows.count - 1].family = families[i];
         }
     }
-    if (report_rows.failed || option_rows.failed)
-        out_of_memory();
-    reports = memcpy(pool_allocate(pool, 1, report_rows.size + sizeof *reports),
-                     buffer_text(&report_rows), report_rows.size);
-    options = memcpy(pool_allocate(pool, 1, option_rows.size + sizeof *options),
-                     buffer_text(&option_rows), option_rows.size);
-    buffer_free(&report_rows);
-    buffer_free(&option_rows);
+    reports = LIST_RESERVE(report_rows, report_rows.count + 1);
+    options = LIST_RESERVE(option_rows, option_rows.count + 1);
+}
+
+const struct report *report_called(const char *name)
+{
+    families_join();
+    for (const struct report *report = reports + 1; report->name; report++)
+        if (strcmp(report->name, name) == 0)
+            return report;
+    return NULL;
 }
 
 bool option_takes_value(const struct option *option)
@@ -50,7 +54,7 @@ static const struct family *family_that_defines(const char *name, const struct r
 
 bool report_takes(const struct report *report, const struct option *option)
 {
-    if (option->common && option->kind == OPTION_SECONDS)
+    if (option->common && option->kind == OPTION_SECONDS) /* --from and --to */
         return !report->takes_no_window;
     return option->common || (list_has(report->options, option->name) &&
                               option->family == family_that_defines(option->name, report));

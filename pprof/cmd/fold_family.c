@@ -1,12 +1,7 @@
 /* The reports on a program's structure, and on the inside of one iteration. */
-#include "pprof/cmd/together.h"
+#include "pprof/cmd/command.h"
 #include "pprof/fold/report.h"
 #include "pprof/structure/reports.h"
-
-static enum exit_status fold_runs(struct command *command, struct renderer *renderer)
-{
-    return report_together(command, renderer, report_folds_together);
-}
 
 static const struct report family_reports[] = {
     {.name = "bursts",
@@ -20,8 +15,8 @@ static const struct report family_reports[] = {
      .help = "from a trace: the main loop and its period",
      .options = "names,symbols,by,limit,period"},
     {.name = "fold",
-     .run = fold_runs,
      .make = report_fold,
+     .make_together = report_folds_together,
      .joins_runs = true,
      .by = "position|phase|mode|object|sample|address",
      .help = "from samples: code, data and counter rates within one iteration",

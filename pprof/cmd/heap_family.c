@@ -1,16 +1,11 @@
 /* The reports on the heap. */
-#include "pprof/cmd/together.h"
+#include "pprof/cmd/command.h"
 #include "pprof/heap/reports.h"
-
-static enum exit_status prepare(struct command *command, struct renderer *renderer)
-{
-    return report_together(command, renderer, report_heaps_side_by_side);
-}
 
 static const struct report family_reports[] = {
     {.name = "heap",
-     .run = prepare,
      .make = report_heap,
+     .make_together = report_heaps_side_by_side,
      .by = "rank|host|routine|site|stack|path",
      .help = "who holds the memory and when, from `profrun --heap`",
      .options = ORDER SYMBOLS "by,total,summary,over-time,points,at,leaks,churn"},

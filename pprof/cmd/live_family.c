@@ -181,11 +181,13 @@ static enum exit_status run_control(struct command *command, struct renderer *re
 
 static const struct report family_reports[] = {
     {.name = "watch",
+     .is_action = true,
      .takes_no_window = true,
      .run = run_watch,
      .help = "a running job: where each rank is, and its rates",
      .options = SYMBOLS "names,limit,interval,count,once"},
     {.name = "control",
+     .is_action = true,
      .takes_no_window = true,
      .run = run_control,
      .takes = COMMAND_PAUSE "|" COMMAND_RESUME "|" COMMAND_DUMP "|" COMMAND_TRACE_ON

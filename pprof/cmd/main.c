@@ -1,92 +1,8 @@
-/* pprof: finds the run, makes the report, and says what the reader should know about it. */
+/* pprof: reads the command, and then leads the team or serves it. */
 #include <signal.h>
 
 #include "lib/base/version.h"
-#include "pprof/analysis/caveats.h"
-#include "pprof/analysis/reports.h"
 #include "pprof/cmd/processes.h"
-#include "pprof/model/locate.h"
-#include "pprof/pack/pack.h"
-#include "pprof/render/render.h"
-#include "pprof/render/unicode.h"
-#include "pprof/util/progress.h"
-
-static const struct {
-    const char *label;
-    size_t most_shown;
-} severities[SEVERITY_COUNT] = {
-    [SEVERITY_ERROR] = {"", 1},          [SEVERITY_DAMAGE] = {"warning: ", 20},
-    [SEVERITY_LOSS] = {"warning: ", 20}, [SEVERITY_WARNING] = {"warning: ", 100},
-    [SEVERITY_NOTE] = {"note: ", 20},    [SEVERITY_HINT] = {"hint: ", 20},
-};
-
-static void print_texts(const struct map *texts, enum severity severity)
-{
-    const char *label = severities[severity].label;
-    size_t most = severities[severity].most_shown;
-    struct buffer safe = {0};
-    for (size_t i = 0; i < texts->count && i < most; i++) {
-        buffer_clear(&safe);
-        unicode_append_safe(&safe, map_key(texts, i));
-        fprintf(stderr, "pprof: %s%s\n", label, buffer_text(&safe));
-    }
-    if (texts->count > most)
-        fprintf(stderr, "pprof: %sand %zu more\n", label, texts->count - most);
-    buffer_free(&safe);
-}
-
-static struct messages *diversion;
-
-void divert_messages(struct messages *to)
-{
-    diversion = to;
-}
-
-/* They follow the report, where a terminal leaves them in view. */
-REPLACEABLE void print_messages(struct messages *messages)
-{
-    progress_clear();
-    bool failed = messages->texts[SEVERITY_ERROR].count > 0;
-    if (diversion)
-        messages_join(diversion, messages);
-    for (enum severity severity = 0; !diversion && severity < SEVERITY_COUNT; severity++)
-        if (!failed || severity == SEVERITY_ERROR || severity == SEVERITY_HINT)
-            print_texts(&messages->texts[severity], severity);
-    messages_clear(messages);
-}
-
-static enum exit_status report_on(const struct command *command, const char *folder,
-                                  struct renderer *renderer)
-{
-    struct messages *messages = renderer->messages;
-    struct study study = command_study(command, renderer);
-    bool opened = study_open(&study, folder);
-    if (opened && command->runs.list.count > 1)
-        renderer_start_section(renderer, pool_printf(&study.pool, "== %s ==", folder));
-    enum exit_status status = EXIT_NO_REPORT;
-    if (opened && command->report->make(&study) && renderer_flush(renderer)) {
-        warn_about_run(&study);
-        if (command->report->times_timers)
-            warn_about_timers(&study);
-        bool damaged =
-            messages->texts[SEVERITY_DAMAGE].count || messages->texts[SEVERITY_LOSS].count;
-        status = command->strict && damaged ? EXIT_CHECK_FAILED : EXIT_REPORTED;
-    }
-    print_messages(messages);
-    if (opened)
-        pack_quietly(&study);
-    messages_clear(messages);
-    study_close(&study);
-    return status;
-}
-
-const char *command_locate(struct command *command, size_t run, struct messages *messages)
-{
-    if (command->prefix)
-        return locate_run_by_prefix(command->prefix, &command->pool, messages);
-    return locate_run(command->runs.list.count ? command->runs.list.items[run] : ".",
-                      &command->pool, messages);
-}
 
 static struct renderer renderer_for(const struct command *command, struct messages *messages)
 {
@@ -104,22 +20,6 @@ static struct renderer renderer_for(const struct command *command, struct messag
     else
         render_as_text(&renderer);
     return renderer;
-}
-
-enum exit_status command_make_reports(struct command *command, struct renderer *renderer)
-{
-    struct messages *messages = renderer->messages;
-    enum exit_status worst = EXIT_REPORTED;
-    if (command->report->run)
-        worst = command->report->run(command, renderer);
-    for (size_t run = 0; command->report->make && (run == 0 || run < command->runs.list.count);
-         run++) {
-        const char *folder = command_locate(command, run, messages);
-        enum exit_status status = folder ? report_on(command, folder, renderer) : EXIT_NO_REPORT;
-        worst = status > worst ? status : worst;
-        print_messages(messages);
-    }
-    return worst;
 }
 
 static enum exit_status make_reports(struct command *command, struct messages *messages)

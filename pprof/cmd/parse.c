@@ -295,11 +295,11 @@ static int first_plain_word(const struct report *report, int count, char **words
 /* It is needed first, since it gives the options before it their meaning. */
 static const struct report *find_report(int count, char **words)
 {
-    for (int at = 0; at < count; at++)
-        for (const struct report *report = reports + 1; report->name; report++)
-            if (strcmp(report->name, words[at]) == 0 &&
-                first_plain_word(report, count, words) == at)
-                return report;
+    for (int at = 0; at < count; at++) {
+        const struct report *report = report_called(words[at]);
+        if (report && first_plain_word(report, count, words) == at)
+            return report;
+    }
     return reports;
 }
 
@@ -307,7 +307,7 @@ bool command_parse(struct command *command, int count, char **words, struct mess
 {
     struct parser parser = {
         .command = command, .messages = messages, .next = words, .end = words + count};
-    families_join(&command->pool);
+    families_join();
     command->report = find_report(count, words);
     bool valid = true;
     for (bool options_ended = false; valid && parser.next < parser.end;) {
@@ -321,8 +321,7 @@ bool command_parse(struct command *command, int count, char **words, struct mess
             valid = word[1] == '-' ? parse_long(&parser, word) : parse_letters(&parser, word);
         }
     }
-    valid = valid && (command->help || command->version || check_combination(&parser));
-    return valid;
+    return valid && (command->help || command->version || check_combination(&parser));
 }
 
 void command_free(struct command *command)

@@ -21,17 +21,6 @@ enum team_role command_join_team(struct command *command, int argc, char **argv,
     return team_form(&request, messages);
 }
 
-struct study command_study(const struct command *command, struct renderer *renderer)
-{
-    return (struct study){
-        .query = &command->query,
-        .sink = &renderer->sink,
-        .messages = renderer->messages,
-        .is_of_command = true,
-        .remake = command->report->shares_rows ? command->report->make : NULL,
-    };
-}
-
 struct buffer command_follow(const struct command *command, struct renderer *renderer)
 {
     static const struct job *const jobs[] = {&part_job, &trace_job, NULL};

@@ -81,6 +81,7 @@ static const struct report family_reports[] = {
      .help = "the run's command, hosts, MPI version and settings",
      .options = ""},
     {.name = "pack",
+     .is_action = true,
      .takes_no_window = true,
      .make = report_pack,
      .help = "stores symbols in the run, so that it reads anywhere",

@@ -125,7 +125,6 @@ static enum exit_status run_source(struct command *command, struct renderer *ren
     struct source_request request = {0};
     struct study study = command_study(command, renderer);
     struct source_subject subject = {.study = &study};
-    const struct map *texts = renderer->messages->texts;
     bool made = read_request(command, &request, renderer->messages);
     if (made) {
         study.is_of_command = false;
@@ -135,10 +134,7 @@ static enum exit_status run_source(struct command *command, struct renderer *ren
         study_close(&study);
     }
     free(request.files.list.items);
-    if (!made)
-        return EXIT_NO_REPORT;
-    bool damaged = texts[SEVERITY_DAMAGE].count || texts[SEVERITY_LOSS].count;
-    return command->strict && damaged ? EXIT_CHECK_FAILED : EXIT_REPORTED;
+    return command_status(command, made, renderer->messages);
 }
 
 static const struct report family_reports[] = {

@@ -114,6 +114,7 @@ bool export_html(struct study *study)
 
 static const struct report family_reports[] = {
     {.name = "view",
+     .is_action = true,
      .run = run_view,
      .help = "charts and timelines in a browser; with two runs, their comparison",
      .options = SYMBOLS "names,port,no-browser"},

@@ -80,30 +80,16 @@ static void copy_words(struct words *to, const struct words *from)
 }
 
 /* A command within the user's own, which lends it the way to show names and find symbols. */
-struct inner {
-    struct command command;
-    const struct report *outer_reports;
-    const struct option *outer_options;
-};
-
-static bool inner_parse(struct inner *inner, const struct line *line, const struct query *outer,
+static bool parse_inner(struct command *inner, const struct line *line, const struct query *outer,
                         struct messages *messages)
 {
-    *inner = (struct inner){.outer_reports = reports, .outer_options = options};
-    inner->command.format = "json";
-    bool valid = command_parse(&inner->command, (int)line->words.list.count,
-                               (char **)line->words.list.items, messages);
-    inner->command.query.names = outer->names;
-    copy_words(&inner->command.query.skip, &outer->skip);
-    copy_words(&inner->command.query.symbol_folders, &outer->symbol_folders);
+    *inner = (struct command){.format = "json"};
+    bool valid = command_parse(inner, (int)line->words.list.count, (char **)line->words.list.items,
+                               messages);
+    inner->query.names = outer->names;
+    copy_words(&inner->query.skip, &outer->skip);
+    copy_words(&inner->query.symbol_folders, &outer->symbol_folders);
     return valid;
-}
-
-static void inner_free(struct inner *inner)
-{
-    command_free(&inner->command);
-    reports = inner->outer_reports;
-    options = inner->outer_options;
 }
 
 static void line_free(struct line *line)
@@ -125,18 +111,18 @@ static void give_orders(const struct request *request, const struct line *line)
 static bool make(const struct served *served, const struct request *request,
                  const struct line *line, struct renderer *renderer)
 {
-    struct inner inner;
-    bool made = inner_parse(&inner, line, served->command, renderer->messages);
+    struct command inner;
+    bool made = parse_inner(&inner, line, served->command, renderer->messages);
     if (made) {
         struct messages said = {0};
         give_orders(request, line);
         divert_messages(&said);
-        made = command_make_reports(&inner.command, renderer) != EXIT_NO_REPORT;
+        made = command_make_reports(&inner, renderer) != EXIT_NO_REPORT;
         divert_messages(NULL);
         messages_join(renderer->messages, &said);
         messages_clear(&said);
     }
-    inner_free(&inner);
+    command_free(&inner);
     return made;
 }
 
@@ -166,16 +152,15 @@ static void follow_orders(const struct query *outer, struct buffer *orders,
     request_parse(&request, wire_take_text(&in));
     while (cursor_left(&in))
         LIST_APPEND(line.words.list, wire_take_text(&in));
-    struct inner inner;
-    inner_parse(&inner, &line, outer, messages);
+    struct command inner;
+    parse_inner(&inner, &line, outer, messages);
     struct renderer json = {.messages = messages};
     struct digest digest;
     render_as_json(&json);
     digest_start(&digest, &request, 0, &json);
-    *orders =
-        command_follow(&inner.command, digest_is_asked_for(&request) ? &digest.renderer : &json);
+    *orders = command_follow(&inner, digest_is_asked_for(&request) ? &digest.renderer : &json);
     digest_free(&digest);
-    inner_free(&inner);
+    command_free(&inner);
     line_free(&line);
     request_free(&request);
     buffer_free(&given);

@@ -37,6 +37,11 @@ void messages_clear(struct messages *messages)
         map_clear(&messages->texts[i]);
 }
 
+bool messages_tell_of_damage(const struct messages *messages)
+{
+    return messages->texts[SEVERITY_DAMAGE].count || messages->texts[SEVERITY_LOSS].count;
+}
+
 void suggestion_consider(struct suggestion *suggestion, const char *valid)
 {
     size_t length = strlen(suggestion->word);

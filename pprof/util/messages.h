@@ -26,6 +26,9 @@ void messages_add(struct messages *messages, enum severity severity, const char 
 void messages_join(struct messages *messages, const struct messages *added);
 void messages_clear(struct messages *messages);
 
+/* Whether a file was not intact, or ranks were missing. */
+bool messages_tell_of_damage(const struct messages *messages);
+
 /* Records an error and is false, for `return FAIL(...)`. */
 #define FAIL(messages, ...) (messages_add(messages, SEVERITY_ERROR, __VA_ARGS__), false)
 
