@@ -31,7 +31,7 @@ MANUAL_PAGES := $(patsubst %,$(BUILD)/share/man/man1/%.1,pprof profmpi profrun p
 MANUAL_PAGES += $(if $(MPI_SETS),$(BUILD)/share/man/man1/profmachine.1)
 $(BUILD)/share/man/man1/%.1: $(BUILD)/bin/% mk/manual.awk
 	mkdir -p $(@D)
-	$< --help | awk -v name=$* -v version=$(VERSION) -f mk/manual.awk >$@
+	$< --help $(if $(filter pprof profmpi,$*),--verbose) | awk -v name=$* -v version=$(VERSION) -f mk/manual.awk >$@
 
 # install(1) replaces a file rather than writing into it, so running jobs keep their libraries.
 install: all $(MANUAL_PAGES)

@@ -144,7 +144,7 @@ bool command_takes_runs_singly(const struct command *command);
 /* The command's report on its runs. */
 enum exit_status command_make_reports(struct command *command, struct renderer *renderer);
 
-/* On the report, or on all if that is the default one. */
-void print_help(FILE *stream, const struct report *report);
+/* On the command's report, or an overview if that is the default one. */
+void print_help(FILE *stream, const struct command *command);
 
 #endif

@@ -10,7 +10,10 @@ static const char introduction[] =
     "\n"
     "Reports on a run that profmpi measured. RUN is a run's folder, a folder of runs,\n"
     "of which the newest is read (default: .), a folder of TAU's profiles, or an\n"
-    "OTF2 or Paraver trace. A bare number selects a rank.\n";
+    "OTF2 or Paraver trace. A bare number selects a rank.\n"
+    "\n"
+    "`pprof REPORT --help` lists a report's options, and `pprof --help --verbose`\n"
+    "those of all reports.\n";
 
 static const char conclusion[] =
     "\n"
@@ -41,62 +44,50 @@ static void print_option(FILE *stream, const struct option *option, const struct
     fprintf(stream, "%*s%s\n", HELP_COLUMN + 3 - width, "", option->help);
 }
 
-static size_t count_takers(const struct option *option)
+static void print_options(FILE *stream, const struct report *report, bool common, const char *title)
 {
-    size_t count = 0;
-    for (const struct report *report = reports; report->name; report++)
-        count += report_takes(report, option);
-    return count;
-}
-
-/* Options of one or two reports are listed under those. */
-static bool is_shared(const struct option *option)
-{
-    return count_takers(option) > 2;
-}
-
-static void print_own_options(FILE *stream, const struct report *report)
-{
-    bool any = false;
     for (const struct option *option = options; option->name; option++) {
-        if (is_shared(option) || !report_takes(report, option))
+        /* TAU's sort flags work wherever --sort does, but belong to the default report. */
+        if (option->common != common || !report_takes(report, option) ||
+            (option->kind == OPTION_PRESET && report != reports))
             continue;
-        if (!any)
-            fprintf(stream, "\nOptions of %s:\n",
-                    *report->name ? report->name : "the default report");
-        any = true;
+        if (title)
+            fprintf(stream, "\n%s:\n", title);
+        title = NULL;
         print_option(stream, option, report);
     }
 }
 
-static void print_general_help(FILE *stream)
+static void print_overview(FILE *stream, bool with_every_option)
 {
     fprintf(stream, "%s\nReports:\n", introduction);
     for (const struct report *report = reports; report->name; report++)
         fprintf(stream, "  %-12s%s\n", *report->name ? report->name : "(none)", report->help);
-    fputs("\nOptions:\n", stream);
-    for (const struct option *option = options; option->name; option++)
-        if (is_shared(option))
-            print_option(stream, option, reports);
-    for (const struct report *report = reports; report->name; report++)
-        print_own_options(stream, report);
+    print_options(stream, reports, true, "Common options");
+    print_options(stream, reports, false, "Options of the default report");
+    struct pool pool = {0};
+    for (const struct report *report = reports + 1; with_every_option && report->name; report++)
+        print_options(stream, report, false, pool_printf(&pool, "Options of %s", report->name));
+    pool_free(&pool);
     fputs(conclusion, stream);
 }
 
-void print_help(FILE *stream, const struct report *report)
+static void print_report_help(FILE *stream, const struct report *report)
 {
-    if (report == reports) {
-        print_general_help(stream);
-        return;
-    }
     if (report->usage)
         fputs(report->usage, stream);
     else
         fprintf(stream, "Usage: pprof %s%s%s [options] [RUN...] [RANK...]\n", report->name,
                 report->takes ? " " : "", report->takes ? report->takes : "");
-    fprintf(stream, "\n%c%s.\n\nOptions:\n", toupper((unsigned char)*report->help),
-            report->help + 1);
-    for (const struct option *option = options; option->name; option++)
-        if (report_takes(report, option) && option->kind != OPTION_PRESET)
-            print_option(stream, option, report);
+    fprintf(stream, "\n%c%s.\n", toupper((unsigned char)*report->help), report->help + 1);
+    print_options(stream, report, false, "Options");
+    print_options(stream, report, true, "Common options");
+}
+
+void print_help(FILE *stream, const struct command *command)
+{
+    if (command->report == reports)
+        print_overview(stream, command->verbose);
+    else
+        print_report_help(stream, command->report);
 }

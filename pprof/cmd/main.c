@@ -34,7 +34,7 @@ static enum exit_status lead(struct command *command, struct messages *messages)
 {
     enum exit_status status = EXIT_REPORTED;
     if (command->help)
-        print_help(stdout, command->report);
+        print_help(stdout, command);
     else if (command->version)
         puts("pprof (profmpi) " PROFMPI_VERSION);
     else

@@ -149,7 +149,9 @@ static bool reject_option(struct parser *parser, const char *word, const char *n
     if (suggestion.best)
         return FAIL(parser->messages, "unknown option %s; did you mean --%s?", word,
                     suggestion.best);
-    return FAIL(parser->messages, "unknown option %s; `pprof --help` lists the options", word);
+    const char *report = parser->command->report->name;
+    return FAIL(parser->messages, "unknown option %s; `pprof %s%s--help` lists the options", word,
+                report, *report ? " " : "");
 }
 
 static bool parse_long(struct parser *parser, const char *word)

@@ -74,7 +74,8 @@ def test_a_manual_page_has_every_option(prefix, program):
     need("groff")
     page = run("groff", "-man", "-Tascii", "-P-cbou", "-ww", prefix / f"share/man/man1/{program}.1")
     assert page.stderr == ""
-    options = set(re.findall(r"--[a-z-]+", run(prefix / "bin" / program, "--help").stdout))
+    text = run(prefix / "bin" / program, "--help", *["--verbose"] * (program == "pprof")).stdout
+    options = set(re.findall(r"--[a-z-]+", text))
     assert len(options) > 10 and options <= set(re.findall(r"--[a-z-]+", page.stdout))
 
 

@@ -18,7 +18,7 @@ def anchors_of(page):
 
 @functools.lru_cache(maxsize=None)
 def reports():
-    return re.findall(r"(?m)^  ([a-z]+) ", pprof("--help").stdout.split("\nOptions:")[0])
+    return re.findall(r"(?m)^  ([a-z]+) ", pprof("--help").stdout.split("\nCommon options:")[0])
 
 
 @functools.lru_cache(maxsize=None)

@@ -1,4 +1,6 @@
 """The command line, and finding the run."""
+import re
+
 import pytest
 
 from support.commands import pprof, table
@@ -34,6 +36,7 @@ def test_word_that_is_also_a_folder_gets_a_hint(sample):
     ("--fromat csv", "did you mean --format?"),
     ("mpi -sites", "did you mean --sites?"),
     ("-z", "unknown option -z"),
+    ("mpi -z", "`pprof mpi --help` lists the options"),
     ("--format xml", "takes text|csv|json, not 'xml'"),
     ("--format", "needs a value"),
     ("--strict=1", "takes no value"),
@@ -64,3 +67,15 @@ def test_help_and_version():
     own = pprof("comm", "-h").stdout
     assert "--shade" in own and "--sites" not in own
     assert pprof("--version").stdout.startswith("pprof (profmpi) ")
+
+
+def test_help_is_an_overview_unless_verbose():
+    overview, full = pprof("--help").stdout, pprof("--help", "--verbose").stdout
+    assert len(overview.splitlines()) <= 100 and max(map(len, full.splitlines())) <= 80
+    assert "--format" in overview and "sort by exclusive time" in overview
+    assert "--shade" not in overview
+    reports = re.findall(r"(?m)^  ([a-z]+) ", overview.split("\nCommon options:")[0])
+    assert len(reports) > 30
+    for name in reports:
+        own = pprof(name, "--help").stdout.partition("\nOptions:")[2].split("\nCommon options:")[0]
+        assert not own or f"\nOptions of {name}:{own}" in full
