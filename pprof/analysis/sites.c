@@ -1,20 +1,7 @@
 #include "pprof/analysis/sites.h"
 
-#include <fnmatch.h>
-
 #include "lib/base/files.h"
-
-static bool is_skipped(const struct words *skip, const struct place *place)
-{
-    for (size_t i = 0; i < skip->list.count; i++) {
-        const char *word = skip->list.items[i];
-        if (strstr(base_name(place->module), word) ||
-            fnmatch(word, base_name(place->module), 0) == 0 ||
-            fnmatch(word, place->frame->function, 0) == 0)
-            return true;
-    }
-    return false;
-}
+#include "pprof/analysis/runtimes.h"
 
 /* False if every frame of the site is skipped; the place is then the outermost of them. */
 static bool choose_frame(struct study *study, uint32_t site, struct place *place,
@@ -27,7 +14,7 @@ static bool choose_frame(struct study *study, uint32_t site, struct place *place
     do {
         *place = (struct place){&resolution->frames[at], resolution->frame_count - at - 1,
                                 module ? module->path : ""};
-        if (!is_skipped(&study->query->skip, place))
+        if (!is_skipped_function(&study->query->skip, place->module, place->frame->function))
             return true;
     } while (++at < resolution->frame_count);
     return false;

@@ -7,6 +7,7 @@ import pytest
 from support.build import CONFIG, has
 from support.commands import pprof, run, table
 from support.planted import Mpi, Rank, Timer, root, write_run
+from support.profcc import need
 
 pytestmark = pytest.mark.skipif(not has("LIBDWARF"), reason="built without libdwarf")
 
@@ -46,6 +47,19 @@ def assert_site(folder):
     row, = table("mpi", "--sites", folder)
     assert (row["function"], os.path.basename(row["file"]), row["line"]) == ("halo", "app.c", 4)
     assert row["inlined_in"] == "main at app.c:7"
+
+
+def test_skip_takes_a_cxx_name_without_parameters(tmp_path):
+    need("g++")
+    (tmp_path / "app.cpp").write_text(SOURCE.replace("static inline", "inline").replace(
+        "__attribute__((noinline))", 'extern "C" __attribute__((noinline))'))
+    run("g++", "-g", "-no-pie", "app.cpp", "-o", "app", cwd=tmp_path)
+    program = tmp_path / "app"
+    module = (str(program), program.stat().st_size, program.stat().st_mtime_ns)
+    send = Mpi("MPI_Send", 1, frames=((module, int(run(program).stdout, 16)),))
+    folder = write_run(tmp_path, [Rank(root(2, send))])
+    assert [row["function"] for row in table("mpi", "--sites", folder)] == ["halo()"]
+    assert [row["function"] for row in table("mpi", "--skip", "halo", folder)] == ["main"]
 
 
 def test_sites_have_lines_and_inlined_callers(folder):
