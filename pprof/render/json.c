@@ -1,4 +1,6 @@
 /* JSON: an array with an object for each row. */
+#include <math.h>
+
 #include "pprof/render/data.h"
 #include "pprof/render/unicode.h"
 
@@ -25,7 +27,8 @@ static void append_string(struct buffer *out, const char *text)
 
 static void append_value(struct buffer *out, const struct cell *cell, struct path_speller *speller)
 {
-    if (cell->kind == CELL_EMPTY) {
+    /* Another tool's trace may hold NaN or infinity, for which JSON has no spelling. */
+    if (cell->kind == CELL_EMPTY || !isfinite(cell_number(cell))) {
         buffer_append_text(out, "null");
     } else if (cell->kind == CELL_TEXT) {
         append_string(out, cell->text);

@@ -1,4 +1,6 @@
 """Events, clocks, damage and the index, seen through `pprof log`."""
+import json
+import math
 import os
 import shutil
 import subprocess
@@ -224,3 +226,13 @@ def test_a_copy_that_has_now_finished_is_read_whole(tmp_path):
     assert len(log(folder)) < 82
     streams.write_bytes(whole)
     assert len(log(folder, "--strict")) == 82
+
+
+def test_values_that_are_not_finite_leave_json_valid(tmp_path):
+    job = Job(1)
+    thread, = job.threads
+    with thread.call("work", 0, 5):
+        for at, value in enumerate([math.nan, -math.inf, 2.5], 1):
+            thread.value("residual", value, at)
+    text = pprof("log", "--kind", "value", "--format", "json", job.write(tmp_path)).stdout
+    assert [row["value"] for row in json.loads(text)] == [None, None, 2.5]
