@@ -28,6 +28,7 @@ struct watch {
     /* `base` is what rates are measured from. It stays while only old checkpoints are to be had. */
     struct frame base, latest;
     size_t shown;
+    bool lost_output;
 };
 
 static void advance(struct watch *watch, struct study *study)
@@ -77,16 +78,19 @@ static bool refresh(struct watch *watch, bool is_first)
         watch->shown++;
     }
     study_close(&study);
-    bool written = fflush(renderer->stream) == 0 && !renderer->error;
+    watch->lost_output = !renderer_flush(renderer);
     print_messages(renderer->messages);
-    return opened && written;
+    return opened && !renderer->error;
 }
 
 static enum exit_status run_watch(struct command *command, struct renderer *renderer)
 {
     const struct live_query *asked = &command->query.live;
-    struct watch watch = {&command->query, renderer, locate_one(command, renderer->messages),
-                          NO_FRAME,        NO_FRAME, 0};
+    struct watch watch = {.query = &command->query,
+                          .renderer = renderer,
+                          .folder = locate_one(command, renderer->messages),
+                          .base = NO_FRAME,
+                          .latest = NO_FRAME};
     size_t count = asked->once || !renderer->sink.for_people ? 1 : asked->count;
     double interval_s = asked->interval.given ? asked->interval.value
                         : count == 1          ? 1
@@ -97,7 +101,7 @@ static enum exit_status run_watch(struct command *command, struct renderer *rend
             break;
     frame_free(&watch.base);
     frame_free(&watch.latest);
-    return watch.shown ? EXIT_REPORTED : EXIT_NO_REPORT;
+    return watch.shown && !watch.lost_output ? EXIT_REPORTED : EXIT_NO_REPORT;
 }
 
 static const struct column outcome_columns[] = {

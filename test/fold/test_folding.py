@@ -1,10 +1,12 @@
 """`pprof fold` on planted samples."""
 import re
+import subprocess
 from dataclasses import replace
 
 import pytest
 from pytest import approx
 
+from support.build import PPROF
 from support.commands import only, pprof, table, where
 from support.planted_phases import THREE, Phase, frames, phases_then_allreduce, sampled_run
 from support.planted_samples import DRAM, L1, LOAD, STORE
@@ -253,6 +255,13 @@ def test_two_runs_stand_side_by_side(three, tmp_path):
     rows = where(table("fold", "--by", "phase", three, slow, 0), function="solve")
     assert [(row["run"], row["rate_work"]) for row in rows] == [
         (str(three), approx(3e9, rel=0.05)), (str(slow), approx(1.5e9, rel=0.05))]
+
+
+def test_lost_output_of_two_runs_is_an_error(three):
+    with open("/dev/full", "w") as nowhere:
+        full = subprocess.run([PPROF, "fold", three, three], stdout=nowhere, stderr=subprocess.PIPE,
+                              text=True)
+    assert full.returncode == 2 and "No space left" in full.stderr
 
 
 def test_addresses_by_object_level_and_cost(tmp_path):

@@ -112,3 +112,8 @@ def test_failed_write_is_an_error_but_a_closed_pipe_is_not(awkward):
     full = run("sh", "-c", '"$0" "$1" >/dev/full', PPROF, awkward, status=2)
     assert "No space left" in full.stderr
     assert "cannot write" not in run("sh", "-c", '"$0" "$1" | true', PPROF, awkward).stderr
+
+
+def test_failed_write_is_an_error_in_watch(sample):
+    full = run("sh", "-c", '"$0" watch --once "$1" >/dev/full', PPROF, sample, status=2)
+    assert "No space left" in full.stderr
