@@ -32,6 +32,7 @@ static bool visit_entries(struct output_folder *output, const char *folder, visi
 static bool refuse_entry(struct output_folder *output, const char *path, void *context)
 {
     (void)context;
+    output->was_refused = true;
     return FAIL(output->study->messages,
                 "%s exists; choose another folder, or replace the earlier files with --force",
                 path);
@@ -73,7 +74,8 @@ static bool holds_run(const char *folder, const char *run, struct pool *pool)
 
 static bool fail_to_write(const struct output_folder *output, int error)
 {
-    return FAIL(output->study->messages, "cannot write in %s: %s", output->path, strerror(error));
+    return !output->was_refused &&
+           FAIL(output->study->messages, "cannot write in %s: %s", output->path, strerror(error));
 }
 
 bool output_folder_open(struct output_folder *output, struct study *study,

@@ -11,7 +11,8 @@ struct output_folder {
     const char *draft;
     bool (*is_of_format)(const char *name);
     bool is_new;
-    int error; /* of the first write that failed */
+    bool was_refused; /* for an earlier export, and the error says so */
+    int error;        /* of the first write that failed */
 };
 
 /* `is_of_format` knows the files and subfolders that a reader would mix up with the new ones. They

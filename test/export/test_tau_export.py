@@ -137,7 +137,8 @@ def test_an_earlier_export_goes_only_by_force(tmp_path):
         (folder / "notes.txt").write_text("mine")
     small = write_run(tmp_path, [Rank(root(1))], name="small.prof")
     before = sorted(out.rglob("*"))
-    assert "--force" in pprof("export", "--to", "tau", "-o", out, small, status=2).stderr
+    error, = pprof("export", "--to", "tau", "-o", out, small, status=2).stderr.splitlines()
+    assert "--force" in error
     assert sorted(out.rglob("*")) == before
     pprof("export", "--to", "tau", "-o", out, small, "--force")
     assert sorted(str(path.relative_to(out)) for path in out.rglob("*")) == [
