@@ -143,7 +143,8 @@ struct database {
     struct held_block *_Atomic held_blocks;
     struct trace_record trace;
     struct function_record *_Atomic functions;
-    uint64_t spare[63];
+    const char *_Atomic folder_to_come; /* which it is making, or NULL */
+    uint64_t spare[62];
 };
 
 #define OUT_OF_MEMORY_NOTE                                                                         \

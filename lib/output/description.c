@@ -252,4 +252,10 @@ void record_binding(void)
 void record_folder(const char *folder)
 {
     database()->process.folder = *folder ? arena_copy_text(&arena, folder) : NULL;
+    database()->folder_to_come = NULL;
+}
+
+void record_folder_to_come(const char *folder)
+{
+    database()->folder_to_come = arena_copy_text(&arena, folder);
 }

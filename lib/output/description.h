@@ -13,6 +13,9 @@ void record_job(const struct job_description *job);
 void record_binding(void);
 void record_folder(const char *folder);
 
+/* Before it is made, so that a kill in between leaves no second run. */
+void record_folder_to_come(const char *folder);
+
 /* Fit to start a folder's name. */
 const char *program_name(void);
 

@@ -45,7 +45,10 @@ static bool make_run(const char *path)
 
 static bool make_named_run(char path[PATH_MAX], const char *place, uint32_t id)
 {
-    return run_path(path, place, program_name(), timebase_started_ns(), id) && make_run(path);
+    if (!run_path(path, place, program_name(), timebase_started_ns(), id))
+        return false;
+    record_folder_to_come(path);
+    return make_run(path);
 }
 
 static bool create_in(char path[PATH_MAX], const char *place, const struct job_description *job)

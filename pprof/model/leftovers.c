@@ -109,12 +109,27 @@ static const char **folder_of_job(struct orphanage *orphanage, const struct proc
     return map_get(&orphanage->folders, &job, sizeof job);
 }
 
+/* Finishes the folder that the process was making when it died, if there is one. */
+static const char *half_made_folder(struct image *image)
+{
+    char file[PATH_MAX];
+    struct view *view = &image->view;
+    const char *folder = view_text(view, view->root->folder_to_come);
+    const struct blob *rows = view_blob(view, view->root->process.description);
+    bool is_whole = view->has_ended && *folder && rows && join_path(file, folder, RUN_FILE) &&
+                    (access(file, F_OK) == 0 || run_rewrite(folder, rows->bytes, rows->size));
+    return is_whole ? folder : "";
+}
+
 static void note_folder(struct image *image, void *context)
 {
     struct orphanage *orphanage = context;
     const struct database *root = image->view.root;
-    const char *folder = root ? view_text(&image->view, root->process.folder) : "";
-    if (*folder && root->process.ranks > 1)
+    if (!root || (root->process.folder && root->process.ranks <= 1))
+        return;
+    const char *folder = root->process.folder ? view_text(&image->view, root->process.folder)
+                                              : half_made_folder(image);
+    if (*folder)
         *folder_of_job(orphanage, &root->process) = pool_printf(&orphanage->pool, "%s", folder);
 }
 

@@ -316,6 +316,18 @@ def test_ranks_that_die_before_mpi_init_make_one_run(mpi, number, env, runs, liv
     assert len(runs_in(runs)) == 1 and list(live.iterdir()) == []
 
 
+@pytest.mark.parametrize("call", ["mkdir", "rename"])
+@pytest.mark.parametrize("ranks", [0, 3])
+def test_a_kill_while_the_folder_is_made_leaves_one_run(call, ranks, env, runs, live):
+    shim = compile_serial("endings/kill_in_folder.c", "-D_GNU_SOURCE", "-shared", "-fPIC")
+    command, needed = mpi_job(first_mpi(), ranks, "finish") if ranks else ([victim(), "busy"], {})
+    result = run(*command, env={**needed, **env, "LD_PRELOAD": shim, "KILL_AFTER": call},
+                 status=None)
+    assert result.returncode != 0 and len(runs_in(runs)) == 1
+    assert [row["status"] for row in table("nodes", runs, env=env)] == [KILLED] * (ranks or 1)
+    assert len(runs_in(runs)) == 1 and list(live.iterdir()) == []
+
+
 def test_a_hang_in_mpi_init_gets_a_checkpoint(env, runs):
     (launcher, _, _, *command), needed = mpi_job(first_mpi(), 1, "finish")
     with started(launcher, "-n", 1, *command, ":", "-n", 1, command[0], "before_init",

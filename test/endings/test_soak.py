@@ -1,7 +1,6 @@
 """Kills at random moments. `make soak` raises their number to 200."""
 import os
 import random
-import re
 import shutil
 import signal
 import time
@@ -65,14 +64,11 @@ def test_a_kill_at_a_random_moment(seed, env, runs, live):
         shutil.rmtree(live)
     result = pprof(runs, env=env, status=None)
     assert wiped or list(live.iterdir()) == []
-    # A kill in MPI_Init, while the folder is being made, can leave that one without a profile.
     if result.returncode != 0:
-        assert not had_begun and re.search("no run in|no profile yet", result.stderr), result.stderr
+        assert not had_begun and "no run in" in result.stderr, result.stderr
         return
-    found = [folder for folder in runs_in(runs)
-             if had_begun or {path.name for path in folder.glob("*.pmpi")} - {"run.pmpi"}]
-    assert len(found) == 1 and "damaged" not in result.stderr
-    walls = assert_consistent(found[0])
+    assert len(runs_in(runs)) == 1 and "damaged" not in result.stderr
+    walls = assert_consistent(runs)
     assert not had_begun or len(walls) == (2 if mpi else 1)
     if not wiped:
         # SIGTERM stops one of the two threads. The other's events are read after its timers.
