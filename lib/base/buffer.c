@@ -6,18 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#define PAGED_STEP ((size_t)64 * 1024)
+#include "lib/base/pages.h"
 
-static char *grow_pages(const struct buffer *buffer, size_t capacity)
-{
-    void *pages = buffer->bytes ? mremap(buffer->bytes, buffer->capacity, capacity, MREMAP_MAYMOVE)
-                                : mmap(NULL, capacity, PROT_READ | PROT_WRITE,
-                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
-}
+#define PAGED_STEP ((size_t)64 * 1024)
 
 static bool make_room(struct buffer *buffer, size_t extra)
 {
@@ -29,7 +22,8 @@ static bool make_room(struct buffer *buffer, size_t extra)
     size_t capacity = needed + needed / 2 + 64;
     if (buffer->paged)
         capacity += -capacity % PAGED_STEP;
-    char *grown = buffer->paged ? grow_pages(buffer, capacity) : realloc(buffer->bytes, capacity);
+    char *grown = buffer->paged ? pages_resize(buffer->bytes, buffer->capacity, capacity)
+                                : realloc(buffer->bytes, capacity);
     if (!grown) {
         buffer->failed = true;
         return false;
@@ -120,7 +114,7 @@ void buffer_free(struct buffer *buffer)
 {
     if (!buffer->paged)
         free(buffer->bytes);
-    else if (buffer->bytes)
-        munmap(buffer->bytes, buffer->capacity);
+    else
+        pages_return(buffer->bytes, buffer->capacity);
     *buffer = (struct buffer){.paged = buffer->paged};
 }

@@ -38,7 +38,7 @@ uint64_t clock_nanoseconds(clockid_t clock)
 {
     struct timespec now = {0};
     clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return nanoseconds_in(now);
 }
 
 struct clock_reading clock_read_both(void)

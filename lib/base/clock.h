@@ -8,6 +8,20 @@
 
 #include "lib/base/compiler.h"
 
+/* In nanoseconds. */
+#define MILLISECOND UINT64_C(1000000)
+#define SECOND UINT64_C(1000000000)
+
+static inline uint64_t nanoseconds_in(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * SECOND + (uint64_t)time.tv_nsec;
+}
+
+static inline struct timespec timespec_of(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+}
+
 ALWAYS_INLINE uint64_t cycle_counter(void)
 {
 #if defined(__x86_64__)

@@ -23,6 +23,11 @@
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
 #define STORE(variable, value) atomic_store_explicit(&(variable), (value), memory_order_relaxed)
 
+static inline size_t round_up(size_t size, size_t multiple)
+{
+    return (size + multiple - 1) / multiple * multiple;
+}
+
 /* Copies a text that another thread may be changing, cut to fit. */
 static inline void copy_shared_text(char *to, const char *from, size_t size)
 {

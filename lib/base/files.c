@@ -9,7 +9,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
+
 #define FIRST_DESCRIPTOR_ASIDE 201
+#define DELETED_MARK " (deleted)"
 
 static int write_until_done(int file, const char *bytes, size_t size)
 {
@@ -120,6 +123,17 @@ bool join_path(char path[PATH_MAX], const char *folder, const char *name)
     if (length >= PATH_MAX)
         errno = ENAMETOOLONG;
     return length < PATH_MAX;
+}
+
+struct file_stamp stamp_of_mapped_file(char *path)
+{
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return (struct file_stamp){(uint64_t)status.st_size, nanoseconds_in(status.st_mtim)};
+    size_t length = strlen(path), mark = strlen(DELETED_MARK);
+    if (length > mark && strcmp(path + length - mark, DELETED_MARK) == 0)
+        path[length - mark] = '\0';
+    return (struct file_stamp){0};
 }
 
 const char *base_name(const char *path)

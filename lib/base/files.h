@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/types.h>
 #include <sys/uio.h>
 
@@ -29,6 +30,14 @@ bool make_folders(const char *path);
 
 /* `name` as seen from `folder`; an absolute name stays as it is. */
 bool join_path(char path[PATH_MAX], const char *folder, const char *name);
+
+struct file_stamp {
+    uint64_t size, modified_ns;
+};
+
+/* For a path that the kernel gave for a mapping. If the file has been removed or replaced since,
+ * the stamp is zeros and the kernel's remark is cut off the path. */
+struct file_stamp stamp_of_mapped_file(char *path);
 
 const char *base_name(const char *path);
 

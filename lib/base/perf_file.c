@@ -45,6 +45,22 @@ static bool happens_in_kernel(const struct perf_event_attr *attributes)
             attributes->config == PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
+/* select() takes only low numbers, and programs assume that the lowest are theirs. */
+static long first_descriptor(rlim_t limit)
+{
+    return limit >= (rlim_t)4 * FD_SETSIZE         ? FD_SETSIZE
+           : limit >= (rlim_t)2 * FIRST_DESCRIPTOR ? FIRST_DESCRIPTOR
+                                                   : (long)limit / 2;
+}
+
+/* The kernel enlarges the table before it finds that there is nothing to copy. */
+void perf_enlarge_descriptor_table(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        syscall(SYS_dup3, -1, first_descriptor(limit.rlim_cur), 0);
+}
+
 /* Plain system calls, as the C library's are cancellation points and may be timed. */
 int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thread,
               const struct perf_file *leader, enum descriptor_share share)
@@ -59,11 +75,7 @@ int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thr
     int first = open_event(&attributes, thread, leader ? leader->descriptor : -1);
     if (first < 0)
         return errno;
-    /* select() takes only low numbers, and programs assume that the lowest are theirs. */
-    long least = limit.rlim_cur >= (rlim_t)4 * FD_SETSIZE         ? FD_SETSIZE
-                 : limit.rlim_cur >= (rlim_t)2 * FIRST_DESCRIPTOR ? FIRST_DESCRIPTOR
-                                                                  : (long)limit.rlim_cur / 2;
-    long moved = syscall(SYS_fcntl, first, F_DUPFD_CLOEXEC, least);
+    long moved = syscall(SYS_fcntl, first, F_DUPFD_CLOEXEC, first_descriptor(limit.rlim_cur));
     syscall(SYS_close, first);
     if (moved <= 0)
         return EMFILE;

@@ -19,6 +19,9 @@ enum descriptor_share {
     AN_EIGHTH = 8,
 };
 
+/* Best called before the process has a second thread, as it then takes milliseconds. */
+void perf_enlarge_descriptor_table(void);
+
 /* It starts disabled, unless it joins a `leader`. Returns 0 or an errno. */
 int perf_open(struct perf_file *file, struct perf_event_attr attributes, int thread,
               const struct perf_file *leader, enum descriptor_share share);

@@ -5,8 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/base/clock.h"
+
 #define MOST_DIGITS 18
-#define SECOND UINT64_C(1000000000)
 #define SIZES(letter, bits)                                                                        \
     {letter, UINT64_C(1) << (bits)}, {letter "B", UINT64_C(1) << (bits)},                          \
     {                                                                                              \

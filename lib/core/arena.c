@@ -2,16 +2,12 @@
 
 #include <string.h>
 
+#include "lib/base/compiler.h"
 #include "lib/core/storage.h"
 
 #define ALIGNMENT 16
 #define FIRST_BLOCK ((size_t)2048) /* short-lived threads stay small */
 #define LARGEST_BLOCK ((size_t)32 * 1024)
-
-static size_t round_up(size_t size, size_t multiple)
-{
-    return (size + multiple - 1) / multiple * multiple;
-}
 
 static char *carve(struct arena *arena, size_t size)
 {

@@ -139,15 +139,23 @@ OUT_OF_LINE static struct call begin_unguessed(const char *routine, const void *
     return (struct call){call, paused ? 0 : now};
 }
 
+static bool guess_suffices(const struct thread *thread)
+{
+    return !(LOAD(thread->detour) & ~(unsigned)(DETOUR_FEATURES | DETOUR_TRACE)) &&
+           process_settings()->stack_depth == 1;
+}
+
 struct call call_begin_slowly(const char *routine, const void *site, const void *frame)
 {
     struct thread *thread = this_thread;
     struct node *node = *thread->guess;
-    if (node->key != site || node->text != routine || !is_plainly_traced(thread, node))
+    bool is_plain = is_plainly_traced(thread, node);
+    if (node->key != site || node->text != routine || !(is_plain || guess_suffices(thread)))
         return begin_unguessed(routine, site, frame);
     struct mpi_node *call = (struct mpi_node *)node;
     call->frame = frame;
-    return (struct call){call, node_enter_traced(thread, node)};
+    return (struct call){call,
+                         is_plain ? node_enter_traced(thread, node) : tree_enter(thread, node)};
 }
 
 void record_extreme_duration(struct mpi_node *node, uint64_t ticks)

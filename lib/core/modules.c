@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/buffer.h"
@@ -18,7 +17,6 @@
 #include "lib/core/root.h"
 
 #define MOST_CONSTANT_RANGES 512
-#define DELETED_MARK " (deleted)"
 
 static struct range {
     uintptr_t start;
@@ -91,15 +89,9 @@ static void describe_file(struct module *module, uintptr_t address,
     }
     char *copy = arena_copy_text(&arena, path);
     module->path = copy ? copy : "";
-    struct stat status;
-    size_t length = strlen(module->path), mark = strlen(DELETED_MARK);
-    if (stat(module->path, &status) == 0) {
-        module->file_size = (uint64_t)status.st_size;
-        module->modified_ns =
-            (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
-    } else if (copy && length > mark && strcmp(copy + length - mark, DELETED_MARK) == 0) {
-        copy[length - mark] = '\0';
-    }
+    struct file_stamp stamp = copy ? stamp_of_mapped_file(copy) : (struct file_stamp){0};
+    module->file_size = stamp.size;
+    module->modified_ns = stamp.modified_ns;
     buffer_free(&maps);
 }
 

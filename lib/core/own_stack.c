@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 
 #include "lib/base/call_below.h"
-#include "lib/base/signal_mask.h"
 #include "lib/core/threads.h"
 
 #define STACK_SIZE ((size_t)1 << 20)
@@ -32,18 +31,15 @@ static void give_back(char *stack)
 
 void run_on_own_stack(void (*work)(void *argument), void *argument)
 {
-    /* Signals go first, since a handler may jump out and so never let us step back. */
-    sigset_t signals = block_signals();
-    struct aside aside = step_aside();
+    struct retreat retreat = retreat_begin();
     char *stack = take_stack();
-    this_thread = aside.thread;
+    this_thread = retreat.aside.thread;
     if (stack)
         call_below(argument, work, stack + STACK_SIZE);
     else
         work(argument);
-    aside.thread = this_thread;
+    retreat.aside.thread = this_thread;
     this_thread = &ignored_thread;
     give_back(stack);
-    step_back(aside);
-    restore_signals(&signals);
+    retreat_end(&retreat);
 }

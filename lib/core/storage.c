@@ -45,11 +45,6 @@ static struct {
     _Atomic int failure;
 } image;
 
-static size_t round_up(size_t size, size_t multiple)
-{
-    return (size + multiple - 1) / multiple * multiple;
-}
-
 static char *map(size_t size, int file, size_t offset)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "lib/base/signal_mask.h"
 #include "lib/core/database.h"
 
 /* Stands in for a thread whose calls are passed over. */
@@ -34,6 +35,25 @@ static inline void step_back(struct aside aside)
     this_thread = aside.thread;
     pthread_setcancelstate(aside.cancel_state, NULL);
     errno = aside.saved_errno;
+}
+
+/* The same with signals held off, for work that a handler must neither enter nor jump out of. */
+struct retreat {
+    sigset_t signals;
+    struct aside aside;
+};
+
+static inline struct retreat retreat_begin(void)
+{
+    struct retreat retreat = {.signals = block_signals()};
+    retreat.aside = step_aside();
+    return retreat;
+}
+
+static inline void retreat_end(const struct retreat *retreat)
+{
+    step_back(retreat->aside);
+    restore_signals(&retreat->signals);
 }
 
 struct thread *thread_catch_up(void) SHARED(thread_catch_up);

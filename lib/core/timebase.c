@@ -64,13 +64,13 @@ uint64_t timebase_now(void)
 uint64_t timebase_ticks_per_second(void)
 {
     if (!uses_cycle_counter)
-        return 1000000000;
+        return SECOND;
     struct clock_reading now;
     do
         now = clock_read_both();
     while (now.nanoseconds - origin.nanoseconds < SHORTEST_CALIBRATION_NS);
     /* Integers, since the program may trap inexact floating-point results. */
-    return (uint64_t)((unsigned __int128)(now.cycles - origin.cycles) * 1000000000 /
+    return (uint64_t)((unsigned __int128)(now.cycles - origin.cycles) * SECOND /
                       (now.nanoseconds - origin.nanoseconds));
 }
 

@@ -5,17 +5,10 @@
 
 #include "lib/core/database.h"
 #include "lib/core/stream.h"
+#include "lib/format/numbers.h"
 #include "lib/format/trace_records.h"
 
 #define ANY_TRACE_DETOUR (DETOUR_TRACE | DETOUR_TRACE_CARE)
-
-ALWAYS_INLINE unsigned char *put_uint(unsigned char *at, uint64_t value)
-{
-    for (; UNLIKELY(value >= 0x80); value >>= 7)
-        *at++ = (unsigned char)(value | 0x80);
-    *at = (unsigned char)value;
-    return at + 1;
-}
 
 /* Two bytes even where one would do, so that no address waits for the cycle counter. */
 ALWAYS_INLINE unsigned char *put_head(struct pen *pen, enum record_type type, uint64_t wall)

@@ -1,20 +1,13 @@
 #include "lib/format/encode.h"
 
-#define UINT_BYTES 10
+#include "lib/format/numbers.h"
 
-static size_t store_uint(unsigned char *bytes, uint64_t value)
-{
-    size_t size = 0;
-    for (; value >= 0x80; value >>= 7)
-        bytes[size++] = (unsigned char)(value | 0x80);
-    bytes[size++] = (unsigned char)value;
-    return size;
-}
+#define UINT_BYTES 10
 
 void encode_uint(struct buffer *out, uint64_t value)
 {
     unsigned char bytes[UINT_BYTES];
-    buffer_append(out, bytes, store_uint(bytes, value));
+    buffer_append(out, bytes, (size_t)(put_uint(bytes, value) - bytes));
 }
 
 void encode_uints(struct buffer *out, const uint64_t *values, size_t count)
@@ -22,7 +15,7 @@ void encode_uints(struct buffer *out, const uint64_t *values, size_t count)
     unsigned char bytes[8 * UINT_BYTES];
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        size += store_uint(bytes + size, values[i]);
+        size = (size_t)(put_uint(bytes + size, values[i]) - bytes);
         if (i + 1 == count || size + UINT_BYTES > sizeof bytes) {
             buffer_append(out, bytes, size);
             size = 0;
@@ -32,8 +25,7 @@ void encode_uints(struct buffer *out, const uint64_t *values, size_t count)
 
 void encode_int(struct buffer *out, int64_t value)
 {
-    uint64_t doubled = (uint64_t)value << 1;
-    encode_uint(out, value < 0 ? ~doubled : doubled);
+    encode_uint(out, folded(value));
 }
 
 void encode_real(struct buffer *out, double value)

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/files.h"
 #include "lib/base/machine.h"
 #include "lib/format/chunk.h"
@@ -27,7 +28,7 @@ bool run_path(char path[PATH_MAX], const char *place, const char *program, uint6
 {
     char name[NAME_MAX + 1], ending[NAME_ENDING_SIZE];
     struct tm moment = {0};
-    localtime_r(&(time_t){(time_t)(started_ns / 1000000000)}, &moment);
+    localtime_r(&(time_t){(time_t)(started_ns / SECOND)}, &moment);
     run_name_ending(ending, id);
     snprintf(name, sizeof name, "%.128s.%04d%02d%02d-%02d%02d%02d%s", base_name(program),
              moment.tm_year + 1900, moment.tm_mon + 1, moment.tm_mday, moment.tm_hour,

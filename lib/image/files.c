@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/files.h"
 #include "lib/base/machine.h"
 #include "lib/format/format.h"
@@ -194,7 +195,7 @@ static bool is_old(const struct image *image)
     if (!rate)
         return false;
     uint64_t ended_s =
-        root->clock.started_ns / 1000000000 + (root->clock.last_beat - root->clock.origin) / rate;
+        root->clock.started_ns / SECOND + (root->clock.last_beat - root->clock.origin) / rate;
     return (uint64_t)time(NULL) > ended_s + UINT64_C(24) * 3600 * DAYS_WITHOUT_A_RUN;
 }
 

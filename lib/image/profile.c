@@ -57,7 +57,7 @@ static uint64_t encode_process(struct buffer *rows, struct view *view, struct st
     encode_uint(rows, since(taken.now + paused, clock->origin));
     encode_uint(rows, paused);
     encode_span(rows, &view->root->span, taken);
-    encode_uint(rows, ticks_per_second ? clock->timer_cost * 1000000000 / ticks_per_second : 0);
+    encode_uint(rows, ticks_per_second ? clock->timer_cost * SECOND / ticks_per_second : 0);
     encode_uint(rows, process->checkpoint_s);
     encode_uint(rows, process->machine);
     encode_uint(rows, process->birth);

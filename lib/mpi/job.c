@@ -141,7 +141,7 @@ static void wait_for_all_ranks(int rank)
         PATIENCE_S + (uint64_t)(rank < LONGEST_STAGGER_S ? rank : LONGEST_STAGGER_S);
     int done = PMPI_Ibarrier(MPI_COMM_WORLD, &barrier) != MPI_SUCCESS;
     while (!done && PMPI_Test(&barrier, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
-        if (clock_nanoseconds(CLOCK_MONOTONIC) - started < patience * 1000000000)
+        if (clock_nanoseconds(CLOCK_MONOTONIC) - started < patience * SECOND)
             continue;
         message("rank %d is still waiting in MPI_Init for the other ranks. If some are not "
                 "profiled the job hangs here: give all that are profiled --no-collectives, or "

@@ -5,6 +5,7 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include "lib/base/perf_file.h"
 #include "lib/core/hooks.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
@@ -106,6 +107,8 @@ static void follow_settings(void)
     database()->process.checkpoint_s = is_wanted() ? process_settings()->checkpoint : 0;
     if (!is_wanted())
         storage_remove_file();
+    if (process_is_enabled() && process_settings()->sample)
+        perf_enlarge_descriptor_table();
     keeper_set_running(is_wanted() || (process_is_enabled() && (process_settings()->monitor ||
                                                                 process_settings()->sample)));
     signals_set_watched(is_wanted());
@@ -117,9 +120,10 @@ static void guard_begin(void)
 {
     if (atomic_exchange(&has_begun, true))
         return;
-    run_begin();
+    run_note_settings();
     if (image_folder[0])
         name_image();
+    run_begin();
     tell_of_missing_image();
     follow_settings();
 }
@@ -145,8 +149,10 @@ bool hook_is_helper(void)
 void hook_first_measurement(void)
 {
     lineage_claim(false);
-    if (has_begun)
+    if (has_begun) {
+        run_note_settings();
         run_begin();
+    }
     guard_begin();
 }
 

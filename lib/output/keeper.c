@@ -23,8 +23,6 @@
 #include "lib/output/streams.h"
 #include "lib/trace/switches.h"
 
-#define MILLISECOND UINT64_C(1000000)
-#define SECOND (1000 * MILLISECOND)
 /* SIGKILL loses the time since the last beat, which is kept below this share of the run. */
 #define BEATS_IN_A_RUN 100
 #define SHORTEST_BEAT (8 * MILLISECOND)
@@ -56,7 +54,7 @@ struct schedule {
 
 static void wait_for_change(_Atomic uint32_t *word, uint32_t value, uint64_t nanoseconds)
 {
-    struct timespec limit = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)};
+    struct timespec limit = timespec_of(nanoseconds);
     syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &limit, NULL, 0);
 }
 

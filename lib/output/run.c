@@ -10,7 +10,6 @@
 #include "lib/base/launcher.h"
 #include "lib/base/message.h"
 #include "lib/base/sanitizer.h"
-#include "lib/base/signal_mask.h"
 #include "lib/core/features.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
@@ -44,14 +43,9 @@ static bool (*exit_check)(bool saw_mpi_start);
 static _Atomic bool has_ended;
 
 /* A signal waits until the write is whole. */
-struct turn {
-    struct aside aside;
-    sigset_t signals;
-};
-
-static struct turn take_turn(void)
+static struct retreat take_turn(void)
 {
-    struct turn turn = {step_aside(), block_signals()};
+    struct retreat turn = retreat_begin();
     hide_from_sanitizer(true);
     pthread_mutex_lock(&lock);
     if (job.ranks == 0) {
@@ -61,12 +55,11 @@ static struct turn take_turn(void)
     return turn;
 }
 
-static void end_turn(const struct turn *turn)
+static void end_turn(const struct retreat *turn)
 {
     pthread_mutex_unlock(&lock);
     hide_from_sanitizer(false);
-    step_back(turn->aside);
-    restore_signals(&turn->signals);
+    retreat_end(turn);
 }
 
 static bool has_something_to_write(void)
@@ -129,9 +122,7 @@ static void review_folder(void)
 
 void run_begin(void)
 {
-    struct turn turn = take_turn();
-    record_job(&job);
-    record_binding();
+    struct retreat turn = take_turn();
     if (job.ranks == 1 && !awaits_mpi && database()->process.has_measurements)
         join_provisionally();
     else if (job.rank == 0 && !awaits_mpi && process_settings()->enable)
@@ -141,7 +132,7 @@ void run_begin(void)
 
 void run_note_settings(void)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     record_job(&job);
     record_binding();
     if (!process_is_enabled())
@@ -156,7 +147,7 @@ void run_await_mpi(void)
 
 void run_describe(const struct job_description *description)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     job = *description;
     record_job(&job);
     end_turn(&turn);
@@ -164,7 +155,7 @@ void run_describe(const struct job_description *description)
 
 void run_create(void)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     review_folder();
     if (process_is_enabled() && !folder[0])
         run_folder_create(folder, &job);
@@ -174,7 +165,7 @@ void run_create(void)
 
 void run_adopt(const char *adopted)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     if (strcmp(folder, adopted) != 0)
         leave_folder();
     snprintf(folder, sizeof folder, "%s", adopted);
@@ -184,7 +175,7 @@ void run_adopt(const char *adopted)
 
 void run_join(void)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     review_folder();
     join_provisionally();
     settle();
@@ -205,7 +196,7 @@ void run_settle(void)
 {
     if (is_settled || awaits_mpi || !is_worth_a_run())
         return;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     join_provisionally();
     settle();
     end_turn(&turn);
@@ -313,12 +304,12 @@ uint64_t run_prepare_slot(void)
 {
     if (!has_something_to_write())
         return 0;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     prepare_to_write(turn.aside.thread);
     bool shared = folder[0] && folder_is_shared();
     take_profile(&prepared, STATUS_FINALIZING, 0);
     uint64_t room = 2 * prepared.size + ROOM_TO_GROW;
-    slot_end = shared ? (room + SLOT_ALIGNMENT - 1) / SLOT_ALIGNMENT * SLOT_ALIGNMENT : 0;
+    slot_end = shared ? round_up(room, SLOT_ALIGNMENT) : 0;
     end_turn(&turn);
     return slot_end;
 }
@@ -327,7 +318,7 @@ void run_fill_slot(uint64_t offset)
 {
     if (!has_something_to_write())
         return;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     slot_next = offset;
     slot_end += offset;
     store(&prepared);
@@ -339,7 +330,7 @@ void run_write(enum process_status status, int code)
 {
     if (!has_something_to_write())
         return;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     struct buffer chunk = PAGED_BUFFER;
     if (status != STATUS_FINALIZING) {
         has_ended = true;
@@ -376,7 +367,7 @@ static bool mpi_is_overdue(void)
 
 bool run_checkpoint(enum checkpoint_reason reason)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     bool is_last = database()->process.status != STATUS_RUNNING;
     bool may_join =
         reason == CHECKPOINT_DUE ? !awaits_mpi || mpi_is_overdue() : reason != CHECKPOINT_IF_FOLDER;
@@ -403,7 +394,7 @@ void run_check_at_exit(bool (*check)(bool saw_mpi_start))
 
 static void finish_without_run(void)
 {
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     has_ended = true;
     leave_folder();
     storage_remove_file();

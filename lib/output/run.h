@@ -6,10 +6,12 @@
 #include "lib/format/format.h"
 #include "lib/output/folder.h"
 
-/* Describes the process in the database. With no launcher in the way it also makes a folder, which
- * is provisional until MPI has told the process its rank. */
-void run_begin(void);
+/* Describes the process in the database. */
 void run_note_settings(void);
+
+/* After that. With no launcher in the way it makes a folder, which is provisional until MPI has
+ * told the process its rank. */
+void run_begin(void);
 
 /* MPI_Init has begun, so rank 0 will soon say where the folder is. */
 void run_await_mpi(void) SHARED(run_await_mpi);

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "lib/base/signal_mask.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/storage.h"
@@ -123,8 +122,7 @@ static bool send_block(struct chunk_header header, const void *bytes, size_t siz
 
 bool stream_flush(struct stream *stream)
 {
-    struct aside aside = step_aside();
-    sigset_t signals = block_signals();
+    struct retreat retreat = retreat_begin();
     uint64_t now = timebase_wall_now();
     bool is_sent = stream->used == 0 || process_is_forked_child() ||
                    send_block((struct chunk_header){.kind = (uint16_t)stream->kind,
@@ -138,8 +136,7 @@ bool stream_flush(struct stream *stream)
         stream->sequence++;
         stream->first_tick = now;
     }
-    restore_signals(&signals);
-    step_back(aside);
+    retreat_end(&retreat);
     return is_sent;
 }
 

@@ -1,6 +1,5 @@
 #include "lib/trace/pages.h"
 
-#include "lib/base/signal_mask.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
 #include "lib/output/run.h"
@@ -29,23 +28,27 @@ const struct node *traced_position(const struct thread *thread)
     return node;
 }
 
+/* As changes from `recorded`, which then holds them. */
 static void put_counters(struct thread *thread, uint64_t wall, const int64_t *values,
-                         const int64_t *before)
+                         int64_t *recorded)
 {
     struct pen *pen = &thread->pen;
     unsigned char *at = put_uint(put_op(pen, OP_COUNTERS, wall), thread->counter_count);
-    for (unsigned i = 0; i < thread->counter_count; i++)
-        at = put_uint(at, folded(values[i] - (before ? before[i] : 0)));
+    for (unsigned i = 0; i < thread->counter_count; i++) {
+        at = put_uint(at, folded(values[i] - recorded[i]));
+        recorded[i] = values[i];
+    }
     pen->at = (uint32_t)(at - pen->stream->bytes);
 }
 
 void page_counters(struct thread *thread, uint64_t wall)
 {
-    size_t size = thread->counter_count * sizeof(int64_t);
-    if (size == 0 || memcmp(thread->tracer->counters, thread->counter_totals, size) == 0)
-        return;
-    put_counters(thread, wall, thread->counter_totals, thread->tracer->counters);
-    memcpy(thread->tracer->counters, thread->counter_totals, size);
+    int64_t *recorded = thread->tracer->counters;
+    unsigned same = 0;
+    while (same < thread->counter_count && recorded[same] == thread->counter_totals[same])
+        same++;
+    if (same < thread->counter_count)
+        put_counters(thread, wall, thread->counter_totals, recorded);
 }
 
 uint32_t page_text(struct thread *thread, const char *text, bool is_lasting)
@@ -78,7 +81,7 @@ static void begin_frame(struct thread *thread)
     tracer->last_request = tracer->text_count = 0;
     memset(tracer->texts, 0, sizeof tracer->texts);
     if (thread->counter_count > 0)
-        put_counters(thread, pen->last, tracer->counters, NULL);
+        put_counters(thread, pen->last, tracer->counters, (int64_t[MOST_MEASURED_COUNTERS]){0});
 }
 
 static struct stream *take_block(const struct thread *thread, size_t size, uint32_t sequence)
@@ -132,9 +135,7 @@ static void flush(struct thread *thread)
 static void make_space(struct thread *thread)
 {
     struct pen *pen = &thread->pen;
-    /* In this order, since a handler may jump out and so never let us step back. */
-    sigset_t signals = block_signals();
-    struct aside aside = step_aside();
+    struct retreat retreat = retreat_begin();
     if (!pen->stream &&
         (pen->stream = take_block(thread, FIRST_BLOCK, thread->tracer->next_sequence)))
         begin_frame(thread);
@@ -142,8 +143,7 @@ static void make_space(struct thread *thread)
         pen->limit = TRACE_FRAME_SIZE;
     else if (pen->stream)
         flush(thread);
-    step_back(aside);
-    restore_signals(&signals);
+    retreat_end(&retreat);
 }
 
 bool page_make_room(struct thread *thread, bool may_flush)

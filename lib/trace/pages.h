@@ -50,12 +50,6 @@ static inline unsigned char *put_op(struct pen *pen, enum trace_op op, uint64_t 
     return put_uint(put_head(pen, RECORD_OTHER, wall), op);
 }
 
-static inline uint64_t folded(int64_t value)
-{
-    uint64_t doubled = (uint64_t)value << 1;
-    return value < 0 ? ~doubled : doubled;
-}
-
 /* What precedes it can no longer be taken back. */
 static inline void record_done(struct thread *thread, const unsigned char *end)
 {

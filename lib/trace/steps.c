@@ -1,7 +1,6 @@
 /* A thread's steps through its tree, in all the cases that the fast path leaves. */
 #include <signal.h>
 
-#include "lib/base/signal_mask.h"
 #include "lib/core/notes.h"
 #include "lib/core/threads.h"
 #include "lib/core/timebase.h"
@@ -92,8 +91,7 @@ static void record_switch(struct thread *thread, bool on, uint64_t wall)
 
 static void replay_switches(struct thread *thread)
 {
-    sigset_t signals = block_signals();
-    struct aside aside = step_aside();
+    struct retreat retreat = retreat_begin();
     struct tracer *tracer = thread->tracer;
     for (struct trace_switch found; trace_next_switch(&tracer->next_switch, &found);) {
         record_switch(thread, found.on, found.wall > tracer->born ? found.wall : tracer->born);
@@ -105,8 +103,7 @@ static void replay_switches(struct thread *thread)
         thread->detour |= DETOUR_TRACE;
     else
         thread->detour &= ~(unsigned)DETOUR_TRACE;
-    step_back(aside);
-    restore_signals(&signals);
+    retreat_end(&retreat);
 }
 
 static void take_care(struct thread *thread)

@@ -161,8 +161,7 @@ bool trace_next_switch(uint64_t *next, struct trace_switch *found)
 
 static uint64_t ticks_in(uint64_t nanoseconds)
 {
-    unsigned __int128 ticks =
-        (unsigned __int128)nanoseconds * timebase_ticks_per_second() / 1000000000;
+    unsigned __int128 ticks = (unsigned __int128)nanoseconds * timebase_ticks_per_second() / SECOND;
     return ticks < INT64_MAX ? (uint64_t)ticks : INT64_MAX;
 }
 

@@ -18,7 +18,7 @@ import trace_costs
 import trace_waits
 import trace_windows
 import viewer
-from harness import APPS, median_with_error, paired, report, scratch
+from harness import APPS, median_with_error, paired, report, scratch, timed
 from loops import micro, micro_program, report_micro
 from support.build import PROFRUN, SOURCE
 from support.commands import run
@@ -100,18 +100,27 @@ def report_share(mpi, command, inputs):
                f"{sampled_share(mpi, command, inputs):5.2f} %")
 
 
-def polling(mpi):
+def polling(rounds=25):
     """RandomAccess does a fixed amount of work, and nearly all of the program's calls."""
+    mpi = next((mpi for mpi in MPIS if mpi.name == "openmpi"), None)
+    if not mpi or not shutil.which("hpcc"):
+        return report("HPC Challenge or Open MPI is not installed", "")
     inputs = [("hpccinf.txt", (APPS / "hpccinf.txt").read_text())]
-    results = paired(mpi, ["hpcc"], 25, inputs)
     floor = truediv(*micro(mpi, micro_program(mpi, *PROFMPI), "pair"))
-
-    def seconds(output):
-        return sum(map(float, re.findall(r"^MPIRandomAccess(?:_LCG)?_time=(\S+)", output, re.M)))
-    added, error = median_with_error([1e9 * (seconds(ours[1]) - seconds(bare[1])) / ours[2] / floor
-                                      for bare, ours in results])
-    report(f"HPC Challenge: {results[0][1][2]:,} calls a rank, each",
-           f"{added:5.2f} +- {error:.2f} F", "1.5 F")
+    reads = mpi.compile("bench/bare_reads.c", "-O2", "-shared", "-fPIC")
+    tools = [[], [PROFRUN], ["env", f"LD_PRELOAD={reads}"]]
+    seconds, count = [[] for _ in tools], 0
+    for turn in range(rounds * len(tools)):
+        which = (turn + turn // len(tools)) % len(tools)
+        _, output, counted = timed(mpi, [*tools[which], "hpcc"], inputs)
+        count = counted or count
+        seconds[which].append(
+            sum(map(float, re.findall(r"^MPIRandomAccess(?:_LCG)?_time=(\S+)", output, re.M))))
+    for what, times, target in [(f"HPC Challenge: {count:,} calls a rank, each", seconds[1], "1.5 F"),
+                                ("  with two reads of the counter and nothing else", seconds[2], "")]:
+        added, error = median_with_error([1e9 * (ours - bare) / count / floor
+                                          for bare, ours in zip(seconds[0], times)])
+        report(what, f"{added:5.2f} +- {error:.2f} F", target)
 
 
 def programs():
@@ -126,8 +135,6 @@ def programs():
         report_share(named["mpich"], xdlu, inputs)
     if report_lammps([], "1 %"):
         report_share(named["openmpi"], LAMMPS, lammps_inputs())
-    if shutil.which("hpcc") and "openmpi" in named:
-        polling(named["openmpi"])
 
 
 def build():
@@ -141,7 +148,7 @@ def build():
             report(f"make -j2, {what}", f"{time.perf_counter() - start:5.1f} s", target)
 
 
-SECTIONS = [timers, calls, start_up, programs, *scale.SECTIONS, *heap_costs.SECTIONS,
+SECTIONS = [timers, calls, start_up, programs, polling, *scale.SECTIONS, *heap_costs.SECTIONS,
             *sample_costs.SECTIONS,
             *trace_costs.SECTIONS, *trace_windows.SECTIONS, *trace_waits.SECTIONS,
             *viewer.SECTIONS,

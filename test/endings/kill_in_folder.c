@@ -7,12 +7,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "lib/format/format.h"
+
 #define NEXT(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
 static int after(const char *call, const char *path, int result)
 {
     const char *fatal = getenv("KILL_AFTER");
-    if (fatal && strcmp(fatal, call) == 0 && strstr(path, ".profmpi"))
+    if (fatal && strcmp(fatal, call) == 0 && strstr(path, RUN_FOLDER_SUFFIX))
         raise(SIGKILL);
     return result;
 }

@@ -68,6 +68,25 @@ static void shares(void)
     printf("light %f\nheavy %f\n", light_s, heavy_s);
 }
 
+/* Both kinds of step are much shorter than the time between two true readings of the CPU time. */
+static void naps(void)
+{
+    double asleep = 0, awake = 0;
+    for (int step = 0; step < 1000; step++) {
+        double start = cpu_seconds();
+        PROF_START("nap");
+        pause_for(0.0001);
+        PROF_STOP("nap");
+        double woken = cpu_seconds();
+        PROF_START("work");
+        compute(50000);
+        PROF_STOP("work");
+        asleep += woken - start;
+        awake += cpu_seconds() - woken;
+    }
+    printf("nap %f\nwork %f\n", asleep, awake);
+}
+
 static void longer(void)
 {
     printf("heavy %f\n", heavy(0.9));
@@ -357,6 +376,17 @@ static void children(void)
     CHECK(!"exec");
 }
 
+static void timers_in_raw_child(void)
+{
+    int status;
+    naps();
+    if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0) {
+        naps();
+        syscall(SYS_exit_group, 0);
+    }
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
 static void after_exec(void)
 {
     heavy(0.05);
@@ -393,14 +423,17 @@ static void plug_ins(void)
 
 int main(int count, char **words)
 {
-    static const struct test_case cases[] = {
-        CASE(shares),        CASE(longer),      CASE(threads),
-        CASE(brief_threads), CASE(crowd),       CASE(openmp),
-        CASE(periodic),      CASE(in_kernel),   CASE(paused),
-        CASE(counted),       CASE(objects),     CASE(many_faults),
-        CASE(waits),         CASE(own_signals), CASE(small_stacks),
-        CASE(children),      CASE(after_exec),  CASE(closes_descriptors),
-        CASE(killed),        CASE(plug_ins)};
+    static const struct test_case cases[] = {CASE(shares),       CASE(longer),
+                                             CASE(threads),      CASE(brief_threads),
+                                             CASE(crowd),        CASE(openmp),
+                                             CASE(periodic),     CASE(in_kernel),
+                                             CASE(paused),       CASE(counted),
+                                             CASE(objects),      CASE(many_faults),
+                                             CASE(waits),        CASE(own_signals),
+                                             CASE(small_stacks), CASE(children),
+                                             CASE(after_exec),   CASE(closes_descriptors),
+                                             CASE(killed),       CASE(plug_ins),
+                                             CASE(naps),         CASE(timers_in_raw_child)};
     arguments = words;
     RUN_CASE(cases, count > 1 ? words[1] : NULL);
     return 0;

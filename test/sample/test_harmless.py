@@ -8,8 +8,8 @@ import pytest
 from support.build import has
 from support.commands import pprof, table
 from support.mpi import PROF, compile_serial, messages
-from support.sampled_programs import (cases, inclusive, need_perf_events, plug_in, sample,
-                                      without_perf)
+from support.sampled_programs import (cases, inclusive, need_perf_events, plug_in, printed,
+                                      sample, without_perf)
 
 STRESS_SECONDS = os.environ.get("PROF_TEST_STRESS_SECONDS", 0.4)
 each_clock = pytest.mark.parametrize("refused", [False, True], ids=["perf", "posix"])
@@ -52,6 +52,10 @@ def test_small_and_alternate_stacks(tmp_path):
 @each_clock
 def test_fork_system_and_exec(tmp_path, refused):
     assert_sampled(sample_fast(tmp_path, cases(), "children", refused=refused)[1], "heavy")
+
+
+def test_timers_in_a_child_that_ran_no_handlers_for_fork(tmp_path):
+    assert printed(sample(tmp_path, cases(), "timers_in_raw_child"))["work"] > 0
 
 
 def test_a_program_that_closes_our_descriptors(tmp_path):

@@ -124,6 +124,15 @@ def test_the_implied_cpu_time_is_that_of_the_thread(tmp_path):
         approx(printed(result)["heavy"], abs=0.002)
 
 
+@pytest.mark.parametrize("refused", [False, True])
+def test_the_implied_cpu_time_leaves_out_brief_sleeps(tmp_path, refused):
+    planted = printed(sample(tmp_path, cases(), "naps", prefix=[without_perf()] * refused))
+    rows = table("flat", tmp_path)
+    nap, work = only(rows, name="nap"), only(rows, name="work")
+    assert nap["incl_cpu_time"] == approx(planted["nap"], abs=0.01) and nap["incl_s"] > 0.1
+    assert work["incl_cpu_time"] == approx(planted["work"], abs=0.01)
+
+
 def test_posix_timers_stand_in_with_a_note(tmp_path):
     result = sample(tmp_path, cases(), "shares", prefix=[without_perf()])
     [note] = messages(result)

@@ -5,6 +5,7 @@
 
 #include "lib/base/files.h"
 #include "lib/features/sample/accesses.h"
+#include "lib/features/sample/moments.h"
 #include "lib/features/sample/precise.h"
 #include "lib/format/decode.h"
 #include "test/support/unit.h"
@@ -152,6 +153,33 @@ TEST(the_loaders_list_gives_the_same_modules)
                  loaded_find_in_list(8, &listed));
 }
 
+TEST(threads_that_start_apart_meet_at_evenly_random_moments)
+{
+    const uint64_t mean = 10000000, start = UINT64_C(1800000000000000000), count = 20000;
+    uint64_t one = start, other = start + mean / 3, together = 0;
+    unsigned phases[4] = {0}, lengths[4] = {0};
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t before = one;
+        one += 30000;
+        one += until_next_moment(one, mean);
+        while (other < one) {
+            other += 80000;
+            other += until_next_moment(other, mean);
+        }
+        together += one == other;
+        phases[one % mean * 4 / mean]++;
+        uint64_t quarter = (one - before - mean / 2) * 4 / mean;
+        lengths[quarter % 4] += quarter < 4;
+        assert_in_range(one - before, mean * 7 / 16, 2 * mean);
+    }
+    assert_in_range(together, count * 99 / 100, count);
+    assert_in_range((one - start) / count, mean * 99 / 100, mean * 101 / 100);
+    for (int i = 0; i < 4; i++) {
+        assert_in_range(phases[i], count * 24 / 100, count * 26 / 100);
+        assert_in_range(lengths[i], count * 24 / 100, count * 26 / 100);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +187,7 @@ int main(void)
         cmocka_unit_test(a_record_without_a_size_empties_the_ring),
         cmocka_unit_test(levels_come_from_flags_or_numbers),
         cmocka_unit_test(events_follow_the_kernels_description),
+        cmocka_unit_test(threads_that_start_apart_meet_at_evenly_random_moments),
         cmocka_unit_test(the_loaders_list_gives_the_same_modules)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

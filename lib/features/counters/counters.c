@@ -5,12 +5,9 @@
 
 #include "lib/core/blob.h"
 #include "lib/core/notes.h"
-#include "lib/core/timebase.h"
+#include "lib/features/counters/cpu_clock.h"
 #include "lib/features/counters/events.h"
 #include "lib/format/encode.h"
-
-/* A thread is taken to have run for all of so short a time. That spares a system call. */
-#define BRIEF_NS 20000
 
 _Static_assert(MOST_EVENTS <= MOST_MEASURED_COUNTERS, "the database has room for them");
 
@@ -20,20 +17,20 @@ struct thread_counters {
     struct event_reader reader;
     int64_t last[MOST_EVENTS];
     int64_t totals[MOST_EVENTS];
-    uint64_t read_at; /* the wall tick of the last true reading of an implied CPU time */
-    int64_t read_then;
+    struct cpu_clock implied_clock;
 };
 
 /* The process's own choice, then rank 0's if that differs. */
 static struct event_plan plans[2];
 static const struct event_plan *_Atomic current_plan = &plans[0];
 static char requested[sizeof((struct settings *)0)->counters + sizeof "," CPU_TIME];
-/* Not 0 if the only counter is the CPU time that sampling adds. */
-static _Atomic uint64_t brief_ticks;
+/* Whether the only counter is the CPU time that sampling adds. */
+static _Atomic bool is_only_implied;
 
 static void stop_reading(struct thread_counters *counters, bool thread_ends)
 {
     events_stop(&counters->reader, thread_ends);
+    cpu_clock_stop(&counters->implied_clock);
     counters->running = false;
 }
 
@@ -69,7 +66,7 @@ static bool configure(const struct settings *settings, struct thread *thread)
         return current_plan->event_count > 0;
     struct event_plan *plan = &plans[requested[0] != '\0'];
     memcpy(requested, list, sizeof list);
-    brief_ticks = 0;
+    is_only_implied = false;
     /* Trying events needs this thread's PAPI set to be idle. */
     if (thread && thread->counters)
         stop_reading(thread->counters, false);
@@ -84,8 +81,7 @@ static bool configure(const struct settings *settings, struct thread *thread)
     }
     *plan = trial;
     current_plan = plan;
-    if (implies_cpu_time && !settings->counters[0])
-        brief_ticks = timebase_ticks_per_second() / (1000000000 / BRIEF_NS);
+    is_only_implied = implies_cpu_time && !settings->counters[0];
     record_plan(plan);
     return plan->event_count > 0;
 }
@@ -133,16 +129,9 @@ static struct counter_values *values_of(struct thread *thread, struct node *node
 static bool read_or_guess(struct thread_counters *counters, const struct event_plan *plan,
                           int64_t *values)
 {
-    uint64_t brief = LOAD(brief_ticks);
-    if (!brief || plan->event_count != 1 || plan->events[0].set != FROM_CPU_CLOCK)
+    if (!LOAD(is_only_implied) || plan->event_count != 1 || plan->events[0].set != FROM_CPU_CLOCK)
         return events_read(plan, &counters->reader, values);
-    uint64_t now = timebase_wall_now(), passed = now - counters->read_at;
-    if (passed >= brief) {
-        events_read(plan, &counters->reader, &counters->read_then);
-        counters->read_at = now;
-        passed = 0;
-    }
-    int64_t guess = counters->read_then + (int64_t)(passed * BRIEF_NS / brief);
+    int64_t guess = cpu_clock_read(&counters->implied_clock);
     values[0] = guess > counters->last[0] ? guess : counters->last[0];
     return true;
 }

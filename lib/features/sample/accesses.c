@@ -8,7 +8,6 @@
 #include "lib/features/sample/pacer.h"
 #include "lib/features/sample/precise.h"
 
-#define SECOND UINT64_C(1000000000)
 #define FAULTS_IN_AN_ALARM 512
 /* Every fault is a sample until a thread has used up its credit, which then grows back. */
 #define MOST_FAULT_CREDIT 65536

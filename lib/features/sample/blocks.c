@@ -84,7 +84,7 @@ void sampling_block_ends(uintptr_t address)
 void blocks_relax(void)
 {
     static uint64_t credited_at;
-    uint64_t interval = UINT64_C(1000000000) / CREDIT_IN_A_SECOND << pacer_halvings();
+    uint64_t interval = SECOND / CREDIT_IN_A_SECOND << pacer_halvings();
     uint64_t earned = (clock_nanoseconds(CLOCK_MONOTONIC) - credited_at) / interval;
     credited_at += earned * interval;
     credit += (int64_t)earned;

@@ -9,9 +9,9 @@
 #include "lib/core/process.h"
 #include "lib/core/timebase.h"
 #include "lib/features/sample/interrupt.h"
+#include "lib/features/sample/moments.h"
 #include "lib/features/sample/scribe.h"
 
-#define SECOND UINT64_C(1000000000)
 #define SHORTEST_PERIOD 10000
 #define MOST_HALVINGS 10
 #define HALVINGS_IN_A_LIMIT 4
@@ -32,12 +32,6 @@ static uint64_t mean_period(void)
     return SECOND / process_settings()->sample_hz << pacer_halvings();
 }
 
-static uint64_t random_up_to(struct pacer *pacer, uint64_t limit)
-{
-    pacer->random += UINT64_C(0x9e3779b97f4a7c15);
-    return hash_mix(hash_mix(0, pacer->random), 0) % (limit + 1);
-}
-
 /* As pthread_getcpuclockid makes it. */
 static clockid_t cpu_clock_of(int thread)
 {
@@ -46,7 +40,7 @@ static clockid_t cpu_clock_of(int thread)
 
 static void set_timer(const struct pacer *pacer)
 {
-    struct timespec period = {(time_t)(pacer->period / SECOND), (long)(pacer->period % SECOND)};
+    struct timespec period = timespec_of(pacer->period);
     syscall(SYS_timer_settime, pacer->timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
@@ -75,11 +69,10 @@ static bool start_timer(struct pacer *pacer, int thread)
 
 bool pacer_start(struct pacer *pacer, int thread)
 {
-    *pacer =
-        (struct pacer){.random = hash_mix(clock_nanoseconds(CLOCK_MONOTONIC), (uint64_t)thread),
-                       .accounted = clock_nanoseconds(cpu_clock_of(thread))};
+    *pacer = (struct pacer){.accounted = clock_nanoseconds(cpu_clock_of(thread))};
+    uint64_t seed = hash_mix(clock_nanoseconds(CLOCK_MONOTONIC), (uint64_t)thread);
     /* A thread that lives for a part of a period is then sampled with that chance. */
-    pacer->period = SHORTEST_PERIOD + random_up_to(pacer, mean_period());
+    pacer->period = SHORTEST_PERIOD + random_below(seed, mean_period());
     int error = start_event(pacer, thread);
     if (!error || error == ESRCH)
         return !error;
@@ -121,6 +114,7 @@ static uint64_t unaccounted_at(const struct pacer *pacer, uint64_t now)
 struct elapsed pacer_go_on(struct pacer *pacer)
 {
     uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), mean = mean_period();
+    uint64_t next_period = until_next_moment(clock_nanoseconds(CLOCK_REALTIME), mean);
     uint64_t total = unaccounted_at(pacer, now);
     uint64_t periods = pacer->has_timer || total < USUAL_DELAY
                            ? 1
@@ -136,7 +130,7 @@ struct elapsed pacer_go_on(struct pacer *pacer)
         elapsed.seen = mean;
     pacer->has_rung = true;
     pacer->accounted = pacer->last_look = now;
-    pacer->period = mean / 2 + random_up_to(pacer, mean);
+    pacer->period = next_period;
     if (pacer->has_timer)
         set_timer(pacer);
     else

@@ -11,7 +11,6 @@ struct pacer {
     struct perf_file event;
     bool has_timer; /* a POSIX one, in place of the event */
     int timer;
-    uint64_t random;
     uint64_t period;    /* that is running */
     uint64_t accounted; /* up to which samples stand for the time */
     uint64_t last_look;

@@ -99,7 +99,7 @@ static void meet_thread(struct sampler *sampler, ucontext_t *context)
 static uint64_t nanoseconds_of(uint64_t ticks)
 {
     return clock_facts->uses_cycle_counter && clock_facts->ticks_per_second
-               ? (uint64_t)((unsigned __int128)ticks * 1000000000 / clock_facts->ticks_per_second)
+               ? (uint64_t)((unsigned __int128)ticks * SECOND / clock_facts->ticks_per_second)
                : ticks;
 }
 

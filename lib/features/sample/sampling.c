@@ -7,7 +7,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "lib/base/signal_mask.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
@@ -29,23 +28,17 @@ static pthread_key_t end_of_thread;
 /* Its thread starts before ours, which would run where it knows of no thread yet. */
 extern void sanitizer_function(void) __asm__("__sanitizer_set_report_path") __attribute__((weak));
 
-struct turn {
-    struct aside aside;
-    sigset_t signals;
-};
-
-static struct turn take_turn(void)
+static struct retreat take_turn(void)
 {
-    struct turn turn = {step_aside(), block_signals()};
+    struct retreat turn = retreat_begin();
     pthread_mutex_lock(&lock);
     return turn;
 }
 
-static void end_turn(const struct turn *turn)
+static void end_turn(const struct retreat *turn)
 {
     pthread_mutex_unlock(&lock);
-    step_back(turn->aside);
-    restore_signals(&turn->signals);
+    retreat_end(turn);
 }
 
 static bool is_running_here(void)
@@ -57,7 +50,7 @@ static void end_thread(void *sampler)
 {
     if (process_is_forked_child())
         return;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     sampler_end(sampler, turn.aside.thread);
     end_turn(&turn);
 }
@@ -76,7 +69,7 @@ struct sampler *sampling_expect_thread(struct thread_start start, const pthread_
 {
     if (!is_running_here() || this_thread == &ignored_thread || sanitizer_function)
         return NULL;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     struct sampler *sampler = sampler_reserve();
     pthread_attr_t usual;
     if (sampler && pthread_attr_init(&usual) == 0) {
@@ -91,7 +84,7 @@ struct sampler *sampling_expect_thread(struct thread_start start, const pthread_
 struct thread_start sampling_thread_starts(struct sampler *sampler)
 {
     struct thread_start start = sampler->start;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     if (is_sampling)
         begin_own(sampler, turn.aside.thread);
     end_turn(&turn);
@@ -190,7 +183,7 @@ void sampling_do_chores(void)
     bool checks_events = now - last_check >= CHECK_INTERVAL_NS;
     last_check = checks_events ? now : last_check;
     write_full_blocks();
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     for (struct sampler *sampler = all_samplers; is_sampling && checks_events && sampler;
          sampler = sampler->next)
         look_after(sampler);
@@ -264,7 +257,7 @@ void sampling_follow_settings(void)
     /* It takes the loader's lock, whose holder may be starting a thread. */
     if (is_wanted && process_settings()->sample_data)
         blocks_note_modules();
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     if (is_wanted && !has_started)
         start(turn.aside.thread);
     else if (!is_wanted && is_sampling)
@@ -276,7 +269,7 @@ void sampling_finish(void)
 {
     if (!is_running_here())
         return;
-    struct turn turn = take_turn();
+    struct retreat turn = take_turn();
     if (is_sampling)
         stop();
     end_turn(&turn);

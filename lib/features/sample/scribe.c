@@ -1,10 +1,10 @@
 #include "lib/features/sample/scribe.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "lib/core/process.h"
-#include "lib/core/tracing.h"
+#include "lib/format/numbers.h"
 #include "lib/output/keeper.h"
 #include "lib/output/streams.h"
 
@@ -16,7 +16,6 @@
 #define LARGEST_RECORD 768
 #define LARGEST_FRAME 15
 #define USUAL_MODULES 2048
-#define DELETED_MARK " (deleted)"
 
 static _Atomic uint64_t total_size;
 
@@ -80,7 +79,7 @@ static bool change_block(struct scribe *scribe, uint64_t tick)
 
 static unsigned char *put_int(unsigned char *at, uint64_t difference)
 {
-    return put_uint(at, (int64_t)difference < 0 ? ~(difference << 1) : difference << 1);
+    return put_uint(at, folded((int64_t)difference));
 }
 
 static unsigned char *put_bytes(unsigned char *at, const void *bytes, size_t size)
@@ -160,14 +159,9 @@ static uint32_t put_module(struct scribe *scribe, uint64_t tick, const struct dl
                            size_t kept_free)
 {
     find_file(scribe->path, module);
-    struct stat status;
-    size_t length = strlen(scribe->path), mark = strlen(DELETED_MARK), id_size;
-    /* The size and date of a file that has replaced the module's would be wrong. */
-    if (scribe->path[0] != '/' || stat(scribe->path, &status) != 0) {
-        status = (struct stat){0};
-        length -=
-            length > mark && strcmp(scribe->path + length - mark, DELETED_MARK) == 0 ? mark : 0;
-    }
+    struct file_stamp stamp =
+        scribe->path[0] == '/' ? stamp_of_mapped_file(scribe->path) : (struct file_stamp){0};
+    size_t length = strlen(scribe->path), id_size;
     if (stream_room(scribe->block) < kept_free + LARGEST_RECORD + length)
         return 0;
     const unsigned char *build_id = loaded_build_id(module, &id_size);
@@ -175,9 +169,7 @@ static uint32_t put_module(struct scribe *scribe, uint64_t tick, const struct dl
     unsigned char *at = put_uint(put_code(scribe, CODE_MODULE, tick), module->dlpi_addr);
     at = put_uint(put_uint(at, extent.start), extent.size);
     at = put_bytes(put_bytes(at, scribe->path, length), build_id, id_size);
-    at = put_uint(put_uint(at, (uint64_t)status.st_size),
-                  (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec);
-    stream_commit(scribe->block, at);
+    stream_commit(scribe->block, put_uint(put_uint(at, stamp.size), stamp.modified_ns));
     return ++scribe->state.module_count;
 }
 
