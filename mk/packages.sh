@@ -4,7 +4,7 @@
 build_packages='gcc make binutils libc6-dev python3 python3-pycparser libxxhash-dev gfortran
 mpich libmpich-dev openmpi-bin libopenmpi-dev libpapi-dev libdwarf-dev libelf-dev libunwind8
 libomp-dev libzstd-dev libexpat1-dev libsilo-dev libotf2-trace-dev zlib1g-dev libcapstone-dev libclang-dev
-default-jdk-headless libsqlite3-dev libgsl-dev libmicrohttpd-dev'
+default-jdk-headless libsqlite3-dev libmicrohttpd-dev'
 test_packages='g++ clang llvm dwz libc6-dbg cmake locales libcmocka-dev python3-pytest python3-pytest-xdist
 python3-xxhash
 scalapack-mpi-test netpipe-mpich2 lammps hpcc python3-mpi4py iproute2 gdb valgrind gnuplot-nox

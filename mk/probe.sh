@@ -190,7 +190,6 @@ probe_plain_libraries() {
     probe_library capstone "$want_capstone" capstone/capstone.h cs_open -lcapstone libcapstone-dev \
         'profrun --functions cannot patch a binary'
     probe_library sqlite "$want_sqlite" sqlite3.h sqlite3_open_v2 -lsqlite3 libsqlite3-dev 'no pprof db'
-    probe_library gsl "$want_gsl" gsl/gsl_multifit.h gsl_multifit_linear -lgsl libgsl-dev 'no pprof model'
     probe_library microhttpd "$want_microhttpd" microhttpd.h MHD_start_daemon -lmicrohttpd \
         libmicrohttpd-dev 'no pprof view'
 }

@@ -7,7 +7,7 @@ from spack_repo.builtin.build_systems.generic import Package
 
 LIBRARIES = {"papi": ["papi"], "libdwarf": ["libdwarf", "elfutils"], "zstd": ["zstd"],
              "expat": ["expat"], "otf2": ["otf2@3:"], "zlib": ["zlib-api"],
-             "capstone": ["capstone"], "sqlite": ["sqlite"], "gsl": ["gsl"],
+             "capstone": ["capstone"], "sqlite": ["sqlite"],
              "microhttpd": ["libmicrohttpd"]}
 HEAVY_LIBRARIES = {"silo": ["silo"], "libclang": ["llvm+clang"], "java": ["java"]}
 

@@ -116,8 +116,9 @@ def polling(rounds=25):
         count = counted or count
         seconds[which].append(
             sum(map(float, re.findall(r"^MPIRandomAccess(?:_LCG)?_time=(\S+)", output, re.M))))
-    for what, times, target in [(f"HPC Challenge: {count:,} calls a rank, each", seconds[1], "1.5 F"),
-                                ("  with two reads of the counter and nothing else", seconds[2], "")]:
+    for what, times, target in [
+            (f"HPC Challenge: {count:,} calls a rank, each", seconds[1], "1.5 F"),
+            ("  with two reads of the counter and nothing else", seconds[2], "")]:
         added, error = median_with_error([1e9 * (ours - bare) / count / floor
                                           for bare, ours in zip(seconds[0], times)])
         report(what, f"{added:5.2f} +- {error:.2f} F", target)
