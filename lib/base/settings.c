@@ -11,6 +11,8 @@
 #include "lib/base/spelling.h"
 
 #define SMALLEST_SIZE 65536
+/* A number that starts as this may be given it too, and is then 0. */
+#define AUTOMATIC "auto"
 #define FIELD(name) offsetof(struct settings, name)
 #define TEXT_FIELD(name) FIELD(name), sizeof((struct settings *)0)->name
 
@@ -54,7 +56,7 @@ const struct setting setting_table[] = {
     {"trace-latest", 0, SETTING_SWITCH, FIELD(trace_latest), 0, "off",
      "at the limit, keep the latest events"},
     {"sample", 0, SETTING_SWITCH, FIELD(sample), 0, "off", "sample the call stack of every thread"},
-    {"sample-hz", 0, SETTING_NUMBER, FIELD(sample_hz), MOST_SAMPLE_HZ, "100",
+    {"sample-hz", 0, SETTING_NUMBER, FIELD(sample_hz), MOST_SAMPLE_HZ, AUTOMATIC,
      "samples in a second of a thread's CPU time"},
     {"sample-depth", 0, SETTING_NUMBER, FIELD(sample_depth), MOST_SAMPLE_DEPTH, "128",
      "frames recorded in each sample"},
@@ -147,13 +149,22 @@ static bool parse_switch(const char *text, bool *value)
     return false;
 }
 
-static bool parse_number(const char *text, size_t maximum, unsigned *value)
+static bool may_be_automatic(const struct setting *setting)
 {
+    return strcmp(setting->initial, AUTOMATIC) == 0;
+}
+
+static bool parse_number(const struct setting *setting, const char *text, unsigned *value)
+{
+    if (may_be_automatic(setting) && spelling_distance(text, AUTOMATIC) == 0) {
+        *value = 0;
+        return true;
+    }
     text += *text == '+';
     if (text[strspn(text, "0123456789")] != '\0')
         return false;
     unsigned long number = strtoul(text, NULL, 10);
-    if (number < 1 || number > maximum)
+    if (number < 1 || number > setting->limit)
         return false;
     *value = (unsigned)number;
     return true;
@@ -229,9 +240,10 @@ bool setting_parse(const struct setting *setting, const char *text, struct setti
                           setting_companion(setting, NULL)->name);
         return false;
     case SETTING_NUMBER:
-        if (parse_number(text, setting->limit, field))
+        if (parse_number(setting, text, field))
             return true;
-        buffer_printf(expected, "a whole number from 1 to %zu", setting->limit);
+        buffer_printf(expected, "a whole number from 1 to %zu%s", setting->limit,
+                      may_be_automatic(setting) ? ", or " AUTOMATIC : "");
         return false;
     case SETTING_DURATION:
         if (quantity_parse(text, duration_units, field))
@@ -272,6 +284,8 @@ void setting_format(const struct setting *setting, const struct settings *settin
     const void *field = (const char *)settings + setting->offset;
     if (setting->kind == SETTING_SWITCH)
         buffer_append_text(text, *(const bool *)field ? "on" : "off");
+    else if (setting->kind == SETTING_NUMBER && *(const unsigned *)field == 0)
+        buffer_append_text(text, AUTOMATIC);
     else if (setting->kind == SETTING_NUMBER)
         buffer_printf(text, "%u", *(const unsigned *)field);
     else if (setting->kind == SETTING_DURATION || setting->kind == SETTING_SIZE)

@@ -22,6 +22,10 @@
 
 #define MOST_STACK_DEPTH 128
 #define MOST_SAMPLE_HZ 20000
+/* Unless a rate is given, short runs get enough samples and long ones pay less. */
+#define FIRST_SAMPLE_HZ 100
+#define LATER_SAMPLE_HZ 50
+#define SECONDS_AT_FIRST_SAMPLE_HZ 4
 #define MOST_SAMPLE_DEPTH 512
 #define SETTING_NAME_SIZE 64
 

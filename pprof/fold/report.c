@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/settings.h"
 #include "pprof/fold/pictures.h"
 #include "pprof/structure/preemption.h"
 #include "pprof/structure/reports.h"
@@ -104,6 +105,9 @@ static const char *shortage_of(const struct fold_report *report, const struct fo
                                unsigned hz)
 {
     struct pool *pool = &report->study->pool;
+    /* At the automatic rate, what is added to a run has fewer samples than its start. */
+    double thinning = hz ? 1 : (double)FIRST_SAMPLE_HZ / LATER_SAMPLE_HZ;
+    hz = hz ? hz : FIRST_SAMPLE_HZ;
     double expected = folding->samples ? (double)folding->samples
                                        : folding->seconds * (double)folding->instances * hz;
     double factor = ENOUGH_SAMPLES / fmax(expected, 1e-9);
@@ -120,7 +124,8 @@ static const char *shortage_of(const struct fold_report *report, const struct fo
                        readable_count(ENOUGH_SAMPLES - folding->samples).text, ENOUGH_SAMPLES,
                        factor > 1 && factor * hz <= 10000
                            ? pool_printf(pool, "run %.1f times as long, or with --sample=%.0f",
-                                         ceil(factor * 10) / 10, ceil(factor * hz / 100) * 100)
+                                         ceil((1 + (factor - 1) * thinning) * 10) / 10,
+                                         ceil(factor * hz / 100) * 100)
                            : "run longer, and sample faster with --sample=HZ");
 }
 

@@ -68,7 +68,7 @@ struct samples {
     struct run *run;
     const struct trace *trace;          /* or NULL */
     LIST(struct sample_thread) threads; /* by rank and number */
-    unsigned hz;                        /* that was asked for */
+    unsigned hz;                        /* that was asked for; 0 for the automatic rate */
     bool has_precise_addresses;         /* of loads and stores, rather than page faults */
     bool follows_heap;                  /* some block of it is an object */
 

@@ -23,7 +23,7 @@ from loops import micro, micro_program, report_micro
 from support.build import PROFRUN, SOURCE
 from support.commands import run
 from support.mpi import MPIS, PROFMPI
-from turns import LAMMPS, lammps_inputs, report_lammps, report_slowdown
+from turns import LAMMPS, SHORT_TURN_S, lammps_inputs, report_lammps, report_slowdowns
 
 
 def timers():
@@ -132,7 +132,8 @@ def programs():
         sizes = " ".join(["600"] * 20)
         problem = re.sub(r"^600", sizes, (APPS / "LU.dat").read_text(), flags=re.MULTILINE)
         inputs = [("LU.dat", re.sub(r"^1(?= +problem)", "20", problem, flags=re.MULTILINE))]
-        report_slowdown("xdlu", named["mpich"], xdlu, inputs, [], "1 %", 31)
+        report_slowdowns(named["mpich"], xdlu, inputs, [("xdlu", [PROFRUN], "1 %")], 31,
+                         SHORT_TURN_S)
         report_share(named["mpich"], xdlu, inputs)
     if report_lammps([], "1 %"):
         report_share(named["openmpi"], LAMMPS, lammps_inputs())

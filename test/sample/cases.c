@@ -92,6 +92,12 @@ static void longer(void)
     printf("heavy %f\n", heavy(0.9));
 }
 
+static void past_the_first_rate(void)
+{
+    printf("light %f\n", light(4));
+    printf("heavy %f\n", heavy(1));
+}
+
 static void *untimed(void *unused)
 {
     sigset_t all;
@@ -423,17 +429,29 @@ static void plug_ins(void)
 
 int main(int count, char **words)
 {
-    static const struct test_case cases[] = {CASE(shares),       CASE(longer),
-                                             CASE(threads),      CASE(brief_threads),
-                                             CASE(crowd),        CASE(openmp),
-                                             CASE(periodic),     CASE(in_kernel),
-                                             CASE(paused),       CASE(counted),
-                                             CASE(objects),      CASE(many_faults),
-                                             CASE(waits),        CASE(own_signals),
-                                             CASE(small_stacks), CASE(children),
-                                             CASE(after_exec),   CASE(closes_descriptors),
-                                             CASE(killed),       CASE(plug_ins),
-                                             CASE(naps),         CASE(timers_in_raw_child)};
+    static const struct test_case cases[] = {CASE(shares),
+                                             CASE(longer),
+                                             CASE(threads),
+                                             CASE(brief_threads),
+                                             CASE(crowd),
+                                             CASE(openmp),
+                                             CASE(periodic),
+                                             CASE(in_kernel),
+                                             CASE(paused),
+                                             CASE(counted),
+                                             CASE(objects),
+                                             CASE(many_faults),
+                                             CASE(waits),
+                                             CASE(own_signals),
+                                             CASE(small_stacks),
+                                             CASE(children),
+                                             CASE(after_exec),
+                                             CASE(closes_descriptors),
+                                             CASE(killed),
+                                             CASE(plug_ins),
+                                             CASE(naps),
+                                             CASE(past_the_first_rate),
+                                             CASE(timers_in_raw_child)};
     arguments = words;
     RUN_CASE(cases, count > 1 ? words[1] : NULL);
     return 0;

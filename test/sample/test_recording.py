@@ -50,6 +50,15 @@ def test_intervals_are_jittered_around_the_rate(tmp_path):
     assert len(delays) == approx(len(periods) / 4, rel=0.1) and 0 < statistics.median(delays) < 5e5
 
 
+def test_the_automatic_rate_halves_and_times_stay_right(tmp_path):
+    need_perf_events()
+    result = sample(tmp_path, cases(), "past_the_first_rate", hz="auto")
+    rows = assert_times(tmp_path, result, tolerance=0.05)
+    counts = [only(rows, function=name)["incl_samples"] for name in ("light", "heavy")]
+    assert counts == approx([400, 50], rel=0.25)
+    assert only(table("info", tmp_path), key="setting.sample-hz")["value"] == "auto"
+
+
 def test_a_program_with_the_period_of_the_samples(tmp_path):
     need_perf_events()
     sample(tmp_path, cases(), "periodic", hz=1000)

@@ -4,9 +4,17 @@
 #ifndef SAMPLE_MOMENTS_H
 #define SAMPLE_MOMENTS_H
 
+#include "lib/base/clock.h"
 #include "lib/base/hash.h"
+#include "lib/base/settings.h"
 
 #define PERIODS_IN_A_ROUND 64
+
+static inline uint64_t automatic_period(uint64_t cpu_time)
+{
+    return SECOND /
+           (cpu_time < SECONDS_AT_FIRST_SAMPLE_HZ * SECOND ? FIRST_SAMPLE_HZ : LATER_SAMPLE_HZ);
+}
 
 static inline uint64_t random_below(uint64_t seed, uint64_t limit)
 {

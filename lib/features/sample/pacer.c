@@ -27,9 +27,10 @@ unsigned pacer_halvings(void)
     return halvings < MOST_HALVINGS ? (unsigned)halvings : MOST_HALVINGS;
 }
 
-static uint64_t mean_period(void)
+static uint64_t mean_period(uint64_t cpu_time)
 {
-    return SECOND / process_settings()->sample_hz << pacer_halvings();
+    unsigned hz = process_settings()->sample_hz;
+    return (hz ? SECOND / hz : automatic_period(cpu_time)) << pacer_halvings();
 }
 
 /* As pthread_getcpuclockid makes it. */
@@ -72,7 +73,7 @@ bool pacer_start(struct pacer *pacer, int thread)
     *pacer = (struct pacer){.accounted = clock_nanoseconds(cpu_clock_of(thread))};
     uint64_t seed = hash_mix(clock_nanoseconds(CLOCK_MONOTONIC), (uint64_t)thread);
     /* A thread that lives for a part of a period is then sampled with that chance. */
-    pacer->period = SHORTEST_PERIOD + random_below(seed, mean_period());
+    pacer->period = SHORTEST_PERIOD + random_below(seed, mean_period(pacer->accounted));
     int error = start_event(pacer, thread);
     if (!error || error == ESRCH)
         return !error;
@@ -113,7 +114,7 @@ static uint64_t unaccounted_at(const struct pacer *pacer, uint64_t now)
 
 struct elapsed pacer_go_on(struct pacer *pacer)
 {
-    uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), mean = mean_period();
+    uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID), mean = mean_period(now);
     uint64_t next_period = until_next_moment(clock_nanoseconds(CLOCK_REALTIME), mean);
     uint64_t total = unaccounted_at(pacer, now);
     uint64_t periods = pacer->has_timer || total < USUAL_DELAY
