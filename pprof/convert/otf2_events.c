@@ -350,7 +350,7 @@ static OTF2_CallbackCode on_transfer_begun(RECORD, OTF2_IoHandleRef handle,
 static OTF2_CallbackCode on_transfer_done(RECORD, OTF2_IoHandleRef handle, uint64_t bytes,
                                           uint64_t identifier)
 {
-    struct operation begun =
+    struct beginning begun =
         pending_take(&((struct translation *)state)->transfers, hash_mix(handle, identifier));
     struct event done = {.kind = EVENT_COMPLETE,
                          .request = request_named(state, identifier, handle + 1ULL)};

@@ -206,7 +206,7 @@ static void write_one_sided(struct location *location)
 static void write_completion(struct location *location)
 {
     uint64_t request = location->event->request;
-    struct operation begun = pending_take(&location->output->requests, request);
+    struct beginning begun = pending_take(&location->output->requests, request);
     const struct event *first = &begun.event;
     bool is_cancelled = location->event->flags & EVENT_CANCELLED;
     if (!begun.is_open || (first->kind == EVENT_POST && !is_cancelled))

@@ -36,7 +36,7 @@ struct pass {
     struct entry entry;
     const char *text;
     uint64_t place;         /* of the entry, from 1 */
-    struct operation begun; /* that the entry ends */
+    struct beginning begun; /* that the entry ends */
     struct pending open;
     uint64_t requests;
 };
@@ -52,7 +52,7 @@ static void number_request(struct pass *pass)
 {
     struct event *event = &pass->entry.event;
     uint64_t named = event->request;
-    pass->begun = (struct operation){0};
+    pass->begun = (struct beginning){0};
     if (!named && event->kind != EVENT_RECEIVE)
         return;
     if (named && ends_request(&pass->entry))

@@ -119,8 +119,8 @@ static void note_message_end(struct body *body, const struct event *event)
         body->thread->rank, body->thread->number,          event->time,
         event->time,        (int64_t)event->message.bytes, event->message.tag};
     bool receives = event->kind == EVENT_RECEIVE;
-    struct operation post =
-        receives ? pending_take(&body->posts, event->request) : (struct operation){0};
+    struct beginning post =
+        receives ? pending_take(&body->posts, event->request) : (struct beginning){0};
     if (post.is_open)
         end.logical = post.event.time;
     else if (receives && body->stack.count > 1)

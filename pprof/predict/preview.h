@@ -3,7 +3,7 @@
 #define PPROF_PREDICT_PREVIEW_H
 
 #include "pprof/predict/manners.h"
-#include "pprof/replay/ledger.h"
+#include "pprof/util/ledger.h"
 #include "pprof/trace/trace.h"
 
 struct node_preview {

@@ -7,7 +7,7 @@
 #define PPROF_REPLAY_REPLAY_H
 
 #include "pprof/replay/findings.h"
-#include "pprof/replay/ledger.h"
+#include "pprof/util/ledger.h"
 #include "pprof/replay/roster.h"
 #include "pprof/util/wire.h"
 

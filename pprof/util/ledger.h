@@ -1,6 +1,6 @@
 /* A hash table with keys of three words. Unlike a map it can forget, and reuses the room. */
-#ifndef PPROF_REPLAY_LEDGER_H
-#define PPROF_REPLAY_LEDGER_H
+#ifndef PPROF_UTIL_LEDGER_H
+#define PPROF_UTIL_LEDGER_H
 
 #include <stdbool.h>
 

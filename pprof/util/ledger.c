@@ -1,4 +1,4 @@
-#include "pprof/replay/ledger.h"
+#include "pprof/util/ledger.h"
 
 #include <stdlib.h>
 #include <string.h>
