@@ -12,7 +12,7 @@
 
 #include "api/profread.h"
 #include "lib/base/version.h"
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 #include "pprof/util/progress.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "pprof/convert/foreign.h"
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 #include "pprof/util/units.h"
 
 /* So that a run of stray exits takes linear time. */

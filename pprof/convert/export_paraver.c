@@ -6,7 +6,7 @@
 #include "pprof/convert/exports.h"
 #include "pprof/convert/paraver_body.h"
 #include "pprof/convert/paraver_files.h"
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 
 static void put_machine(struct legend *legend, const uint32_t *threads, struct buffer *out)
 {

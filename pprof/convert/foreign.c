@@ -12,7 +12,7 @@
 
 #include "lib/base/files.h"
 #include "pprof/convert/imports.h"
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 #include "pprof/util/folder.h"
 
 #define SLOW_CONVERSION_S 5

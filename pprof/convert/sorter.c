@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 
 #define MEMORY_BYTES (16 << 20)
 #define PIECE_BYTES 32768

@@ -5,21 +5,16 @@
 #include <unistd.h>
 
 #include "pprof/replay/in_order.h"
+#include "pprof/util/scratch.h"
 
 #define RELEASES_IN_A_BATCH ((uint64_t)1 << 20)
 
 static bool open_file(struct wait_stack *stack)
 {
-    const char *folder = getenv("TMPDIR");
-    struct pool pool = {0};
-    char *path = pool_printf(&pool, "%s/pprof-XXXXXX", folder && *folder ? folder : "/tmp");
-    stack->file = mkstemp(path);
+    stack->file = scratch_file();
     stack->has_file = stack->file >= 0;
-    if (stack->has_file)
-        unlink(path);
-    else
+    if (!stack->has_file)
         stack->error = errno;
-    pool_free(&pool);
     return stack->has_file;
 }
 

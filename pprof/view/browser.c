@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 #include "pprof/util/folder.h"
 
 static const char *setting(const char *name)

@@ -1,6 +1,6 @@
 /* Private room on disk, under TMPDIR. It goes when pprof ends, however that happens. */
-#ifndef PPROF_CONVERT_SCRATCH_H
-#define PPROF_CONVERT_SCRATCH_H
+#ifndef PPROF_UTIL_SCRATCH_H
+#define PPROF_UTIL_SCRATCH_H
 
 #include "pprof/util/messages.h"
 

@@ -1,4 +1,4 @@
-#include "pprof/convert/scratch.h"
+#include "pprof/util/scratch.h"
 
 #include <errno.h>
 #include <fcntl.h>
