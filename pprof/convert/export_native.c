@@ -18,9 +18,9 @@ static void copy_event(void *state, const struct event *original)
     native_copy_event(&copy->run, &copy->thread, &event);
 }
 
-static trace_time within(const struct excerpt *excerpt, trace_time time)
+static trace_time time_in_copy(const struct excerpt *excerpt, trace_time time)
 {
-    return time < excerpt->from ? 0 : (time < excerpt->to ? time : excerpt->to) - excerpt->from;
+    return time_within(time, excerpt->from, excerpt->to) - excerpt->from;
 }
 
 static void copy_processes(struct copy *copy)
@@ -32,8 +32,8 @@ static void copy_processes(struct copy *copy)
         const struct trace_process *process = &excerpt->trace.processes.items[i];
         if (!study_selects(excerpt->study, process->rank))
             continue;
-        trace_writer_span(copy->run.writer, process->rank, within(excerpt, process->span_start),
-                          within(excerpt, process->span_end));
+        trace_writer_span(copy->run.writer, process->rank, time_in_copy(excerpt, process->span_start),
+                          time_in_copy(excerpt, process->span_end));
         const struct profile *profile = run_read(run, run_member(run, process->rank));
         if (!profile)
             continue;

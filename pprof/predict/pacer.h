@@ -74,9 +74,4 @@ static inline void pacer_follow(struct pacer *pacer, const struct event *event)
         pacer->flush_end = event->time + event->flush_duration;
 }
 
-static inline trace_time time_within(trace_time time, trace_time from, trace_time to)
-{
-    return time < from ? from : time > to ? to : time;
-}
-
 #endif

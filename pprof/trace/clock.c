@@ -6,11 +6,6 @@ static trace_time within_range(double ns)
     return (trace_time)(ns < (double)LAST_MOMENT ? ns : (double)LAST_MOMENT);
 }
 
-static trace_time clamp(trace_time time, trace_time least, trace_time most)
-{
-    return time < least ? least : time > most ? most : time;
-}
-
 static size_t knots_up_to(const struct time_knot *knots, size_t count, trace_time time)
 {
     size_t passed = 0;
@@ -34,7 +29,7 @@ static trace_time after_knots(const struct time_knot *knots, size_t count, size_
         return time + knot->shift < LAST_MOMENT ? time + knot->shift : LAST_MOMENT;
     trace_time start = knot->at + knot->shift, rise = knot[1].at + knot[1].shift - start;
     double slope = (double)rise / (double)(knot[1].at - knot->at);
-    return start + clamp((trace_time)((double)(time - knot->at) * slope + 0.5), 0, rise);
+    return start + time_within((trace_time)((double)(time - knot->at) * slope + 0.5), 0, rise);
 }
 
 trace_time time_corrected(const struct time_knot *knots, size_t count, trace_time time)
@@ -45,9 +40,9 @@ trace_time time_corrected(const struct time_knot *knots, size_t count, trace_tim
 void time_knots_repair(struct time_knot *knots, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        trace_time at = clamp(knots[i].at, i ? knots[i - 1].at : 0, LAST_MOMENT);
+        trace_time at = time_within(knots[i].at, i ? knots[i - 1].at : 0, LAST_MOMENT);
         trace_time earliest = i ? knots[i - 1].at + knots[i - 1].shift : at;
-        knots[i] = (struct time_knot){at, clamp(knots[i].shift, earliest - at, LAST_MOMENT - at)};
+        knots[i] = (struct time_knot){at, time_within(knots[i].shift, earliest - at, LAST_MOMENT - at)};
     }
 }
 

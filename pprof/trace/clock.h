@@ -13,6 +13,13 @@ struct period_of_trace {
     trace_time from, to; /* `to` is outside it */
 };
 
+/* For times or ticks. Both bounds are inside. */
+static inline trace_time time_within(trace_time time, trace_time from, trace_time to)
+{
+    time = time < to ? time : to;
+    return time > from ? time : from;
+}
+
 /* A correction moves each time by a shift: 0 before the first knot, in a straight line between
  * knots, and constant after the last. Knots are in order, and `at + shift` never falls. Where
  * several have one `at`, the last counts from there on. */

@@ -225,16 +225,11 @@ const struct process_index *trace_index_find(const struct trace_index *index, ui
                    sizeof *index->processes.items, rank_against_process);
 }
 
-static int64_t within(int64_t tick, int64_t first, int64_t last)
-{
-    return tick < first ? first : tick > last ? last : tick;
-}
-
 void process_index_span(const struct process_index *process, trace_time *start, trace_time *end)
 {
-    int64_t first = within(process->span_start, process->first_tick, process->last_tick);
+    int64_t first = time_within(process->span_start, process->first_tick, process->last_tick);
     *start = clock_time(&process->clock, first);
-    *end = clock_time(&process->clock, within(process->span_end, first, process->last_tick));
+    *end = clock_time(&process->clock, time_within(process->span_end, first, process->last_tick));
 }
 
 size_t stream_frame_before(const struct stream_frames *stream, int64_t tick)

@@ -141,9 +141,7 @@ bool decoder_begin_frame(struct record_decoder *decoder, struct cursor bytes, in
     uint64_t tick = take(&at), position = take(&at);
     if (at > bytes.end || tick > LAST_MOMENT)
         return false;
-    decoder->tick = (int64_t)tick < earliest ? earliest
-                    : (int64_t)tick > latest ? latest
-                                             : (int64_t)tick;
+    decoder->tick = time_within((int64_t)tick, earliest, latest);
     decoder->at = at;
     decoder->end = bytes.end;
     return jump(decoder, position);

@@ -60,8 +60,7 @@ uint32_t process_sums_add_thread(struct process_sums *sums)
 
 static inline trace_time clip(struct period_of_trace period, trace_time time)
 {
-    time = time < period.to ? time : period.to;
-    return time > period.from ? time : period.from;
+    return time_within(time, period.from, period.to);
 }
 
 static inline bool holds(struct period_of_trace period, trace_time time)

@@ -228,9 +228,7 @@ static void move_to(struct thread_writer *thread, uint32_t node, trace_time time
 void thread_writer_add(struct thread_writer *thread, const struct event *event)
 {
     struct event own = *event;
-    own.time = own.time < thread->time  ? thread->time
-               : own.time > LAST_MOMENT ? LAST_MOMENT
-                                        : own.time;
+    own.time = time_within(own.time, thread->time, LAST_MOMENT);
     uint32_t position = thread->mover.position;
     bool is_counter = own.kind == EVENT_COUNTER || own.kind == EVENT_COUNT;
     if (is_counter && own.counter.counter >= thread->writer->catalog.counters.count)
