@@ -177,7 +177,7 @@ static bool name_counter(struct builder *builder, struct event *event, const cha
             return false;
         }
         *(uint32_t *)map_get(&builder->counters, name, strlen(name)) =
-            trace_writer_counter(builder->writer, name, event->variety, event->kind == EVENT_COUNT);
+            trace_writer_counter(builder->writer, name, event->variety);
     }
     event->counter.counter = *(uint32_t *)map_get(&builder->counters, name, strlen(name));
     event->variety = 0;

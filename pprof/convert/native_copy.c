@@ -72,7 +72,7 @@ void native_copy_event(struct native_copy *copy, struct copied_thread *thread,
     if (event_is_counter(&own))
         own.counter.counter = trace_writer_counter(
             copy->writer, map_key(&catalog->counters, own.counter.counter),
-            catalog_counter_flags(catalog, own.counter.counter), own.kind == EVENT_COUNT);
+            catalog_counter_flags(catalog, own.counter.counter));
     if (fields_of(&own) & FIELD(COMMUNICATOR) && field_get(&own, FIELD_COMMUNICATOR) >= 0)
         field_set(&own, FIELD_COMMUNICATOR,
                   copy->communicators.items[field_get(&own, FIELD_COMMUNICATOR)]);

@@ -5,9 +5,6 @@
 #include "pprof/convert/paraver_records.h"
 #include "pprof/convert/routines.h"
 
-/* The timers that stand for time outside both MPI and the running state. */
-#define GROUP_STATE "STATE"
-
 enum type_role {
     ROLE_IGNORED,
     ROLE_MPI,

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "pprof/model/group_list.h"
+#include "pprof/trace/event.h"
 
 #define PREFIX "MPI_"
 
@@ -68,7 +69,7 @@ struct manners manners_of(const struct name *name)
 {
     if (name->is_mpi && strncmp(name->text, PREFIX, strlen(PREFIX)) == 0)
         return manners_of_routine(name->text + strlen(PREFIX));
-    bool is_state = groups_have(name->group, "STATE");
+    bool is_state = groups_have(name->group, GROUP_STATE);
     return (struct manners){.family = FAMILY_COUNT,
                             .keeps_its_time = is_state || groups_have(name->group, GROUP_IO),
                             .awaits_threads = name->is_wait && !is_state};

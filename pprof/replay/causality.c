@@ -160,9 +160,8 @@ static struct earliness pass_over(const struct trace *trace, struct correction *
     return earliness;
 }
 
-void trace_restore_causality(struct trace *trace, struct messages *messages)
+void trace_restore_causality(struct trace *trace)
 {
-    (void)messages;
     size_t clocks = 0;
     bool differ = false;
     for (size_t i = 0; i < trace->processes.count; i++) {

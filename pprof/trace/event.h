@@ -10,6 +10,9 @@
 /* Nanoseconds since the job's earliest event, on one clock for all ranks. */
 typedef int64_t trace_time;
 
+/* The group of an imported trace's timers for time outside both MPI and the running state. */
+#define GROUP_STATE "STATE"
+
 enum event_kind {
     EVENT_ENTER,
     EVENT_LEAVE,

@@ -37,7 +37,7 @@ struct trace_node trace_node_below(const struct trace_node *nodes, uint32_t pare
                                .takes_probed = named->is_mpi && strcasestr(named->text, "mrecv"),
                                .is_overhead =
                                    named->is_mpi || nodes[parent].is_overhead ||
-                                   (named->is_wait && groups_have(named->group, "STATE"))};
+                                   (named->is_wait && groups_have(named->group, GROUP_STATE))};
 }
 
 struct node_table node_table_of(const struct profile *profile, uint32_t number,

@@ -189,7 +189,7 @@ static void read_run(struct opening *opening, bool corrects)
     }
     if (is_stored || !corrects || trace->processes.count == 0)
         return;
-    trace_restore_causality(trace, trace->messages);
+    trace_restore_causality(trace);
     if (!opening->is_running && run->unsaved_file < 0)
         trace_index_store(trace->index, run);
 }

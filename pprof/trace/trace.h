@@ -69,7 +69,7 @@ void trace_correct(struct trace *trace, size_t process, const struct time_knot *
 
 /* In pprof/replay. trace_open() calls it on a new index, and stores with that whatever
  * trace_correct() was given. */
-void trace_restore_causality(struct trace *trace, struct messages *messages);
+void trace_restore_causality(struct trace *trace);
 
 /* An estimate from the index, which never falls as the time grows. */
 uint64_t trace_events_before(const struct trace *trace, trace_time time);

@@ -81,11 +81,8 @@ uint32_t trace_writer_communicator(struct trace_writer *writer,
     return number;
 }
 
-/* The records that this writer makes number both kinds of counter alike. */
-uint32_t trace_writer_counter(struct trace_writer *writer, const char *name, unsigned flags,
-                              bool is_software)
+uint32_t trace_writer_counter(struct trace_writer *writer, const char *name, unsigned flags)
 {
-    (void)is_software;
     return catalog_add_counter(&writer->catalog, name, flags);
 }
 

@@ -15,8 +15,7 @@ void trace_writer_describe(struct trace_writer *writer, const char *key, const c
 uint32_t trace_writer_name(struct trace_writer *writer, const char *text, const char *groups);
 uint32_t trace_writer_communicator(struct trace_writer *writer,
                                    const struct communicator *communicator);
-uint32_t trace_writer_counter(struct trace_writer *writer, const char *name, unsigned flags,
-                              bool is_software);
+uint32_t trace_writer_counter(struct trace_writer *writer, const char *name, unsigned flags);
 
 /* Threads may be added and fed in any order, each one's events in order of time. Memory follows the
  * number of threads and call paths, not of events. */
