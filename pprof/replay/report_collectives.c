@@ -1,4 +1,5 @@
 /* `pprof collectives`: a row for each operation, or for each rank in each. */
+#include "pprof/replay/event_list.h"
 #include "pprof/replay/extent.h"
 #include "pprof/replay/job.h"
 

@@ -1,7 +1,7 @@
 /* `pprof messages`: a row for each message. */
+#include "pprof/replay/event_list.h"
 #include "pprof/replay/job.h"
 #include "pprof/replay/messages.h"
-#include "pprof/replay/reports.h"
 
 static const struct column columns[] = {
     COLUMN(NULL, "Sent at", UNIT_NUMBER),

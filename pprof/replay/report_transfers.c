@@ -1,6 +1,7 @@
 /* `pprof transfers`: a row for each call of MPI-IO. */
 #include <stdlib.h>
 
+#include "pprof/replay/event_list.h"
 #include "pprof/replay/extent.h"
 #include "pprof/replay/job.h"
 #include "pprof/util/folder.h"
