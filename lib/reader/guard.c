@@ -12,8 +12,8 @@
 
 #include "api/profread.h"
 #include "lib/base/version.h"
-#include "pprof/util/scratch.h"
 #include "pprof/util/progress.h"
+#include "pprof/util/scratch.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static jmp_buf way_out;

@@ -32,7 +32,8 @@ static void copy_processes(struct copy *copy)
         const struct trace_process *process = &excerpt->trace.processes.items[i];
         if (!study_selects(excerpt->study, process->rank))
             continue;
-        trace_writer_span(copy->run.writer, process->rank, time_in_copy(excerpt, process->span_start),
+        trace_writer_span(copy->run.writer, process->rank,
+                          time_in_copy(excerpt, process->span_start),
                           time_in_copy(excerpt, process->span_end));
         const struct profile *profile = run_read(run, run_member(run, process->rank));
         if (!profile)

@@ -12,8 +12,8 @@
 
 #include "lib/base/files.h"
 #include "pprof/convert/imports.h"
-#include "pprof/util/scratch.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/scratch.h"
 
 #define SLOW_CONVERSION_S 5
 

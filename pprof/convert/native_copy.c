@@ -70,9 +70,9 @@ void native_copy_event(struct native_copy *copy, struct copied_thread *thread,
     if (own.kind == EVENT_ENTER)
         own.node = copy_node(copy, thread, own.node);
     if (event_is_counter(&own))
-        own.counter.counter = trace_writer_counter(
-            copy->writer, map_key(&catalog->counters, own.counter.counter),
-            catalog_counter_flags(catalog, own.counter.counter));
+        own.counter.counter =
+            trace_writer_counter(copy->writer, map_key(&catalog->counters, own.counter.counter),
+                                 catalog_counter_flags(catalog, own.counter.counter));
     if (fields_of(&own) & FIELD(COMMUNICATOR) && field_get(&own, FIELD_COMMUNICATOR) >= 0)
         field_set(&own, FIELD_COMMUNICATOR,
                   copy->communicators.items[field_get(&own, FIELD_COMMUNICATOR)]);

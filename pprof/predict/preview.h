@@ -3,8 +3,8 @@
 #define PPROF_PREDICT_PREVIEW_H
 
 #include "pprof/predict/manners.h"
-#include "pprof/util/ledger.h"
 #include "pprof/trace/trace.h"
+#include "pprof/util/ledger.h"
 
 struct node_preview {
     trace_time time; /* exclusive */

@@ -7,8 +7,8 @@
 #define PPROF_REPLAY_REPLAY_H
 
 #include "pprof/replay/findings.h"
-#include "pprof/util/ledger.h"
 #include "pprof/replay/roster.h"
+#include "pprof/util/ledger.h"
 #include "pprof/util/wire.h"
 
 /* What is of interest. A little more is read on both sides, so that it has its other ends. */

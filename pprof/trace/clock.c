@@ -42,7 +42,8 @@ void time_knots_repair(struct time_knot *knots, size_t count)
     for (size_t i = 0; i < count; i++) {
         trace_time at = time_within(knots[i].at, i ? knots[i - 1].at : 0, LAST_MOMENT);
         trace_time earliest = i ? knots[i - 1].at + knots[i - 1].shift : at;
-        knots[i] = (struct time_knot){at, time_within(knots[i].shift, earliest - at, LAST_MOMENT - at)};
+        knots[i] =
+            (struct time_knot){at, time_within(knots[i].shift, earliest - at, LAST_MOMENT - at)};
     }
 }
 

@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "pprof/util/scratch.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/scratch.h"
 
 static const char *setting(const char *name)
 {
