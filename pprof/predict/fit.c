@@ -5,13 +5,8 @@
 
 #include "pprof/predict/agenda.h"
 
-/* A stall takes this many times the first quartile of its kind, and at least this much longer. */
+/* A stall takes this many times the first quartile of its kind, and SHORTEST_STALL_NS more. */
 #define STALL_RATIO 4
-#define SHORTEST_STALL_NS 20000
-
-/* Where the trace allows it. No MPI makes a message as short as the second wait. */
-#define USUAL_EAGER_LIMIT 32768
-#define LEAST_EAGER_LIMIT 256
 
 /* Up to here a message's time says nothing about bandwidth. */
 #define SHORT_MESSAGE 1024
@@ -48,7 +43,6 @@ struct fitting {
     struct fit *fit;
     struct traffic_state traffic;
     struct ledger samples;
-    uint64_t shortest_waiting[REACH_COUNT]; /* message whose send waited for the receive */
 };
 
 static struct ledger_key key_of_call(const struct visit *visit)
@@ -148,42 +142,26 @@ static struct summary summary_of(const struct sample *sample)
     return exact.time < bound.time ? exact : bound;
 }
 
-static void update_eager_limits(struct fitting *fitting)
+bool fit_eager_limits(struct fit *fit, const struct eager_evidence evidence[REACH_COUNT])
 {
+    bool has_changed = false;
     for (enum reach reach = 0; reach < REACH_COUNT; reach++) {
-        uint64_t limit = fitting->shortest_waiting[reach] - 1;
-        uint64_t longest = fitting->traffic.longest_eager[reach];
-        fitting->fit->network.links[reach].eager_limit = longest > limit ? longest : limit;
+        uint64_t limit = eager_limit_from(&evidence[reach]);
+        has_changed |= limit != fit->network.links[reach].eager_limit;
+        fit->network.links[reach].eager_limit = limit;
     }
-}
-
-/* Only a call with nothing else to wait for shows that its send waited. */
-static void judge_send(struct fitting *fitting, const struct visit *visit, const struct need *need)
-{
-    const struct letter *letter = traffic_letter(&fitting->traffic, need);
-    const struct message_end *receive = &letter->ends[SIDE_RECEIVE];
-    if (letter->mode != SEND_STANDARD || !receive->has_begun)
-        return;
-    enum reach reach = letter_reach(letter, &fitting->fit->network);
-    uint64_t *longest = &fitting->traffic.longest_eager[reach];
-    uint64_t *shortest = &fitting->shortest_waiting[reach];
-    if (receive->begun.measured > visit->step->exit)
-        *longest = letter->bytes > *longest ? letter->bytes : *longest;
-    else if (visit->needs.count == 1 && letter->bytes > LEAST_EAGER_LIMIT &&
-             receive->begun.measured - visit->enter.measured > SHORTEST_STALL_NS)
-        *shortest = letter->bytes < *shortest ? letter->bytes : *shortest;
+    return has_changed;
 }
 
 static void observe_call(struct fitting *fitting, struct visit *visit)
 {
     struct traffic_state *traffic = &fitting->traffic;
-    for (size_t i = 0; i < visit->needs.count; i++) {
+    for (size_t i = 0; i < visit->needs.count; i++)
         if (visit->needs.items[i].kind == NEED_BEGINNING)
             traffic_claim(traffic, visit, &visit->needs.items[i]);
-        if (visit->needs.items[i].kind == NEED_SEND)
-            judge_send(fitting, visit, &visit->needs.items[i]);
-    }
-    update_eager_limits(fitting);
+    traffic_judge_sends(traffic, visit);
+    fit_eager_limits(fitting->fit, traffic->evidence);
+
     trace_time enter = visit->step->enter, exit = visit->step->exit, attended = enter;
     const struct need *decisive = NULL;
     struct cause latest = {0};
@@ -324,16 +302,20 @@ static void fit_link(struct fitting *fitting, enum reach reach)
     }
 }
 
-void fit_to_trace(struct fit *fit, struct preview *preview)
+void fit_open(struct fit *fit, const struct preview *preview)
 {
     *fit = (struct fit){.estimates.value_size = sizeof(struct estimate)};
     network_open(&fit->network, preview, &(struct machine_description){0});
-    struct fitting fitting = {.fit = fit,
-                              .samples.value_size = sizeof(struct sample),
-                              .shortest_waiting = {USUAL_EAGER_LIMIT + 1, USUAL_EAGER_LIMIT + 1}};
-    traffic_open(&fitting.traffic, &fit->network);
+    for (enum reach reach = 0; reach < REACH_COUNT; reach++)
+        fit->network.links[reach].eager_limit = USUAL_EAGER_LIMIT;
+}
+
+void fit_to_trace(struct fit *fit, struct preview *preview)
+{
+    struct fitting fitting = {.fit = fit, .samples.value_size = sizeof(struct sample)};
+    traffic_open(&fitting.traffic, &fit->network, &fit->network);
     observe_calls(&fitting, preview);
-    update_eager_limits(&fitting);
+    fit_eager_limits(fit, fitting.traffic.evidence);
     traffic_close(&fitting.traffic);
     for (enum reach reach = 0; reach < REACH_COUNT; reach++)
         fit_link(&fitting, reach);
@@ -346,6 +328,7 @@ void fit_to_trace(struct fit *fit, struct preview *preview)
             (struct estimate){summary.time, summary.stall - summary.time};
     }
     ledger_clear(&fitting.samples);
+    fit->has_times = true;
 }
 
 void fit_free(struct fit *fit)

@@ -16,10 +16,18 @@ struct fit {
     bool has_messages[REACH_COUNT];
     double slack[REACH_COUNT][LENGTH_CLASSES];
     struct ledger estimates; /* of calls and collectives */
+    bool has_times;          /* or else only the placement and the eager limits mean anything */
 };
 
-void fit_to_trace(struct fit *fit, struct preview *preview);
+/* With the measured placement, the usual eager limits, and no times. */
+void fit_open(struct fit *fit, const struct preview *preview);
 void fit_free(struct fit *fit);
+
+/* Reads the trace for the times and the eager limits. Call it once at most. */
+void fit_to_trace(struct fit *fit, struct preview *preview);
+
+/* From the evidence of any replay. Returns whether a limit has changed. */
+bool fit_eager_limits(struct fit *fit, const struct eager_evidence evidence[REACH_COUNT]);
 
 struct estimate fit_own_time(const struct fit *fit, const struct visit *visit);
 

@@ -20,7 +20,7 @@ struct predictor *predictor_open(const struct trace *trace, trace_time from, tra
 {
     struct predictor *predictor = allocate(1, sizeof *predictor);
     preview_take(&predictor->preview, trace, from, to);
-    fit_to_trace(&predictor->fit, &predictor->preview);
+    fit_open(&predictor->fit, &predictor->preview);
     return predictor;
 }
 
@@ -145,36 +145,63 @@ static void sum_up(struct predictor *predictor, const struct scenario *scenario,
     }
 }
 
-bool predictor_run(struct predictor *predictor, const struct scenario *scenario,
-                   struct prediction *prediction, struct messages *messages)
+/* Any other scenario needs only the eager limits, which its own replay finds. */
+static bool needs_fitted_times(const struct fit *fit, const struct scenario *scenario)
 {
-    struct preview *preview = &predictor->preview;
+    const struct machine_description *machine = &scenario->machine;
+    bool states_costs = scenario->is_ideal || (is_complete(&machine->links[REACH_INSIDE]) &&
+                                               is_complete(&machine->links[REACH_BETWEEN]));
+    /* The times decide whether an unused link borrows the other's limit. */
+    return !states_costs || machine->stalls == CHOICE_KEEP ||
+           !network_uses(&fit->network, REACH_INSIDE);
+}
+
+static struct costing replay(struct predictor *predictor, const struct scenario *scenario,
+                             const struct paces *paces, struct thread_result *results,
+                             struct messages *messages)
+{
     const struct machine_description *machine = &scenario->machine;
     network_close(&predictor->network);
-    pool_free(&predictor->pool);
-    struct paces paces;
-    if (!check_placement(preview->trace, machine, messages) ||
-        !paces_plan(&paces, preview, scenario, &predictor->pool, messages))
-        return false;
-    if (scenario->is_balanced)
-        balance_paces(preview, paces.of_thread, &predictor->pool);
     struct costing costing = {.fit = &predictor->fit,
                               .machine = machine,
-                              .scales = paces.scales,
+                              .scales = paces->scales,
                               .is_described = build_network(predictor, scenario, messages)};
     costing.keeps_stalls =
         machine->stalls == CHOICE_OPEN ? !costing.is_described : machine->stalls == CHOICE_KEEP;
     bool moves_ranks = machine->placement == PLACEMENT_LISTED || machine->ranks_per_host.given;
     struct recorder *recorder = scenario->copy ? recorder_open(scenario->copy, &predictor->network,
-                                                               moves_ranks, paces.of_thread)
+                                                               moves_ranks, paces->of_thread)
                                                : NULL;
-    struct thread_result *results =
-        pool_allocate(&predictor->pool, preview->trace->threads.count, sizeof *results);
-    traffic_open(&costing.traffic, &predictor->network);
-    simulate(preview, &costing, paces.of_thread, recorder, results);
+    memset(results, 0, predictor->preview.trace->threads.count * sizeof *results);
+    traffic_open(&costing.traffic, &predictor->network, &predictor->fit.network);
+    simulate(&predictor->preview, &costing, paces->of_thread, recorder, results);
     traffic_close(&costing.traffic);
     if (recorder)
         recorder_close(recorder);
+    return costing;
+}
+
+bool predictor_run(struct predictor *predictor, const struct scenario *scenario,
+                   struct prediction *prediction, struct messages *messages)
+{
+    struct preview *preview = &predictor->preview;
+    struct fit *fit = &predictor->fit;
+    pool_free(&predictor->pool);
+    struct paces paces;
+    if (!check_placement(preview->trace, &scenario->machine, messages) ||
+        !paces_plan(&paces, preview, scenario, &predictor->pool, messages))
+        return false;
+    if (scenario->is_balanced)
+        balance_paces(preview, paces.of_thread, &predictor->pool);
+
+    /* A replay that is being written cannot be repeated. */
+    if (!fit->has_times && (scenario->copy || needs_fitted_times(fit, scenario)))
+        fit_to_trace(fit, preview);
+    struct thread_result *results =
+        pool_allocate(&predictor->pool, preview->trace->threads.count, sizeof *results);
+    struct costing costing = replay(predictor, scenario, &paces, results, messages);
+    if (!fit->has_times && fit_eager_limits(fit, costing.traffic.evidence))
+        costing = replay(predictor, scenario, &paces, results, messages);
     mishaps_explain(&costing.traffic.mishaps, preview, messages);
     sum_up(predictor, scenario, results, prediction);
     prediction->is_described = costing.is_described;

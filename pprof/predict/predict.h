@@ -47,7 +47,7 @@ struct prediction {
     bool is_described; /* so that no cost of MPI came from the fit */
 };
 
-/* Reads the trace twice, to fit a machine to it. The trace must outlive the predictor. */
+/* Reads the trace once. It must outlive the predictor. */
 struct predictor *predictor_open(const struct trace *trace, trace_time from, trace_time to);
 void predictor_close(struct predictor *predictor);
 
@@ -55,7 +55,8 @@ void predictor_close(struct predictor *predictor);
 bool predictor_accepts(struct predictor *predictor, const struct scenario *scenario,
                        struct messages *messages);
 
-/* Checks that too, and reads the trace once more. Warns of what has no other end. */
+/* Checks that too, and replays the trace. A first run may take another reading, to fit a machine to
+ * the trace. Warns of what has no other end. */
 bool predictor_run(struct predictor *predictor, const struct scenario *scenario,
                    struct prediction *prediction, struct messages *messages);
 

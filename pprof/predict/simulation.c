@@ -144,6 +144,7 @@ static bool try_call(struct simulation *simulation, struct actor *actor, bool is
     if (outcome.awaited) {
         traffic_await(traffic, outcome.awaited, visit->thread);
     } else {
+        traffic_judge_sends(traffic, visit);
         traffic_leave(traffic, visit);
         *exit = outcome.exit;
         simulation->results[visit->thread].mpi += outcome.exit - visit->enter.predicted;

@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-void traffic_open(struct traffic_state *traffic, struct network *network)
+void traffic_open(struct traffic_state *traffic, struct network *network, const struct network *measured)
 {
     *traffic = (struct traffic_state){
         .preview = network->preview,
         .network = network,
+        .measured = measured,
         .letters.value_size = sizeof(struct letter),
         .meetings.value_size = sizeof(struct meeting),
         .requests.value_size = sizeof(struct need),
@@ -110,6 +111,28 @@ void traffic_force(struct traffic_state *traffic, struct letter *letter)
     letter->was_forced = true;
 }
 
+static void judge_send(struct traffic_state *traffic, const struct letter *letter)
+{
+    const struct message_end *send = &letter->ends[SIDE_SEND], *receive = &letter->ends[SIDE_RECEIVE];
+    if (letter->has_returned && receive->has_begun && letter->mode == SEND_STANDARD)
+        eager_evidence_add(&traffic->evidence[letter_reach(letter, traffic->measured)], letter->bytes,
+                           (struct send_times){send->attended.measured, letter->returned, receive->begun.measured},
+                           letter->was_sole_need);
+}
+
+void traffic_judge_sends(struct traffic_state *traffic, const struct visit *visit)
+{
+    for (size_t i = 0; i < visit->needs.count; i++) {
+        if (visit->needs.items[i].kind != NEED_SEND)
+            continue;
+        struct letter *letter = traffic_letter(traffic, &visit->needs.items[i]);
+        letter->returned = visit->step->exit;
+        letter->has_returned = true;
+        letter->was_sole_need = visit->needs.count == 1;
+        judge_send(traffic, letter);
+    }
+}
+
 static void begin_end(struct traffic_state *traffic, const struct visit *visit,
                       struct letter *letter, enum side side)
 {
@@ -126,11 +149,8 @@ static void begin_end(struct traffic_state *traffic, const struct visit *visit,
         note_end(traffic, MISHAP_CIRCLE, letter, SIDE_RECEIVE);
     if (side == SIDE_RECEIVE && letter->was_forced)
         note_end(traffic, MISHAP_DEADLOCK, letter, SIDE_SEND);
-    if (side == SIDE_RECEIVE && send->is_done && letter->was_awaited &&
-        letter->mode == SEND_STANDARD) {
-        uint64_t *longest = &traffic->longest_eager[letter_reach(letter, traffic->network)];
-        *longest = letter->bytes > *longest ? letter->bytes : *longest;
-    }
+    if (side == SIDE_RECEIVE)
+        judge_send(traffic, letter);
     if (!send->has_begun || letter->is_under_way)
         return;
     if (!letter_awaits_receive(letter, traffic->network)) {
@@ -275,7 +295,6 @@ static void begin_send(struct traffic_state *traffic, struct visit *visit,
     if (letter) {
         letter->bytes = action->bytes;
         letter->mode = manners->send_mode;
-        letter->was_awaited = is_awaited;
         begin_end(traffic, visit, letter, SIDE_SEND);
     }
     struct need need = need_of_letter(traffic, letter, NEED_SEND, action->bytes);

@@ -2,6 +2,7 @@
 #ifndef PPROF_PREDICT_TRAFFIC_H
 #define PPROF_PREDICT_TRAFFIC_H
 
+#include "pprof/predict/eager.h"
 #include "pprof/predict/network.h"
 #include "pprof/predict/script.h"
 
@@ -35,11 +36,13 @@ struct letter {
     struct message_end ends[2];
     double arrival; /* predicted, once it is under way */
     uint64_t bytes;
+    trace_time returned; /* measured, from the call that completed the send */
     uint32_t holders;
     uint8_t mode;
     bool is_under_way, was_probed;
-    bool was_awaited; /* by its sender, as far as the trace tells */
-    bool was_forced;  /* under way, to end a deadlock */
+    bool has_returned;
+    bool was_sole_need; /* of that call */
+    bool was_forced;    /* under way, to end a deadlock */
 };
 
 /* Once sorted, each also has the latest predicted time of those before it. */
@@ -113,11 +116,11 @@ struct traffic_state {
     LIST(uint32_t) woken; /* threads that may be able to go on */
     struct mishaps mishaps;
 
-    /* For each reach, the longest message whose send ended before its receive began. */
-    uint64_t longest_eager[REACH_COUNT];
+    const struct network *measured; /* which says where the ranks were */
+    struct eager_evidence evidence[REACH_COUNT];
 };
 
-void traffic_open(struct traffic_state *traffic, struct network *network);
+void traffic_open(struct traffic_state *traffic, struct network *network, const struct network *measured);
 
 /* Adds what is left over to the mishaps. */
 void traffic_close(struct traffic_state *traffic);
@@ -125,6 +128,9 @@ void traffic_close(struct traffic_state *traffic);
 /* Begins the operations of the visit's step, and lists its needs. */
 void traffic_enter(struct traffic_state *traffic, struct visit *visit);
 void traffic_leave(struct traffic_state *traffic, struct visit *visit);
+
+/* Adds to the evidence, now or when the receives begin. Call it before leaving. */
+void traffic_judge_sends(struct traffic_state *traffic, const struct visit *visit);
 
 /* Has the thread woken when there is news of the need. */
 void traffic_await(struct traffic_state *traffic, const struct need *need, uint32_t thread);
