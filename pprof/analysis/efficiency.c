@@ -108,7 +108,7 @@ static bool covers_survey(const struct trace *trace, const struct prediction *pr
 /* The share of the run's time that it would take on an ideal network, or NAN. */
 static double ideal_share(struct study *study)
 {
-    if (!has_trace(&study->run))
+    if (!study->window.index && !has_trace(&study->run))
         return NAN;
     struct messages *messages = study->messages, unheard = {0};
     struct traced_part part;

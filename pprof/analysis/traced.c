@@ -6,7 +6,7 @@ bool traced_part_open(struct traced_part *part, struct study *study)
 {
     *part = (struct traced_part){0};
     struct period_of_trace period;
-    if (!trace_open(&part->trace, &study->run, study->messages) ||
+    if (!trace_open_indexed(&part->trace, &study->run, study->window.index, study->messages) ||
         !period_of_query(&study->query->trace, part->trace.end, &period, study->messages))
         return false;
     part->from = period.from;

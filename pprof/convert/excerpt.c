@@ -26,7 +26,7 @@ bool excerpt_open(struct excerpt *excerpt, struct study *study)
     study->window = (struct trace_window){0};
     heap_run_find(&excerpt->heap, study);
     study->window = window;
-    if (!trace_open(trace, &study->run, study->messages))
+    if (!trace_open_indexed(trace, &study->run, window.index, study->messages))
         return false;
     excerpt->from = time_given(study->query->trace.from, 0);
     excerpt->to = time_given(study->query->trace.to, trace->end);

@@ -21,7 +21,7 @@ static bool choose_scope(struct inspection *inspection)
 bool inspect(struct study *study, bool (*make)(struct inspection *inspection))
 {
     struct inspection inspection = {.study = study};
-    bool made = trace_open(&inspection.trace, &study->run, study->messages) &&
+    bool made = trace_open_indexed(&inspection.trace, &study->run, study->window.index, study->messages) &&
                 choose_scope(&inspection) && make(&inspection);
     trace_close(&inspection.trace);
     free(inspection.communicator_labels.items);

@@ -176,8 +176,8 @@ static void read_run(struct opening *opening, bool corrects)
         if (profile)
             add_profile(opening, profile);
     }
-    bool is_stored = trace_index_load(trace->index, run);
-    if (!is_stored)
+    bool is_ready = trace->borrows_index || trace_index_load(trace->index, run);
+    if (!is_ready)
         build_index(opening, corrects);
     if (!corrects)
         drop_corrections(trace->index);
@@ -187,20 +187,20 @@ static void read_run(struct opening *opening, bool corrects)
         if (indexed)
             list_process(trace, scanned, indexed);
     }
-    if (is_stored || !corrects || trace->processes.count == 0)
+    if (is_ready || !corrects || trace->processes.count == 0)
         return;
     trace_restore_causality(trace);
     if (!opening->is_running && run->unsaved_file < 0)
         trace_index_store(trace->index, run);
 }
 
-static bool open_trace(struct trace *trace, struct run *run, struct messages *messages,
+static bool open_trace(struct trace *trace, struct run *run, struct trace_index *index, struct messages *messages,
                        bool corrects)
 {
-    *trace = (struct trace){.run = run, .messages = messages};
+    *trace = (struct trace){.run = run, .messages = messages, .borrows_index = index != NULL};
     if (run_is_imported(run))
         return explain_lack_of_trace(run, NULL, messages);
-    trace->index = trace_index_new(run);
+    trace->index = index ? index : trace_index_new(run);
     struct opening opening = {.trace = trace};
     if (trace->index->streams.chunks.count)
         read_run(&opening, corrects);
@@ -216,19 +216,25 @@ static bool open_trace(struct trace *trace, struct run *run, struct messages *me
 
 bool trace_open(struct trace *trace, struct run *run, struct messages *messages)
 {
-    return open_trace(trace, run, messages, true);
+    return open_trace(trace, run, NULL, messages, true);
+}
+
+bool trace_open_indexed(struct trace *trace, struct run *run, struct trace_index *index, struct messages *messages)
+{
+    return open_trace(trace, run, index, messages, true);
 }
 
 bool trace_open_uncorrected(struct trace *trace, struct run *run, struct messages *messages)
 {
-    return open_trace(trace, run, messages, false);
+    return open_trace(trace, run, NULL, messages, false);
 }
 
 void trace_close(struct trace *trace)
 {
     if (trace->index)
         trace_index_review(trace->index, trace->run, trace->messages);
-    trace_index_free(trace->index);
+    if (!trace->borrows_index)
+        trace_index_free(trace->index);
     free(trace->processes.items);
     free(trace->threads.items);
     free(trace->communicators.items);
