@@ -50,10 +50,14 @@ static void prepare_sources(struct derivation *derivation, struct trace_index *i
     }
 }
 
+/* The frame before may share its first moment, and would have to be read for that. Only counters
+ * need it, for the reading that they start from. */
 static trace_time start_of_frame(const struct thread_source *source, size_t frame)
 {
-    return frame ? clock_time(&source->process->clock, source->stream->frames[frame].first_tick)
-                 : 0;
+    if (frame == 0)
+        return 0;
+    trace_time first = clock_time(&source->process->clock, source->stream->frames[frame].first_tick);
+    return source->counter_count ? first : first + 1;
 }
 
 static void leave_all(struct process_sums *sums, uint32_t thread)
