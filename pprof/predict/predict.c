@@ -204,6 +204,5 @@ bool predictor_run(struct predictor *predictor, const struct scenario *scenario,
         costing = replay(predictor, scenario, &paces, results, messages);
     mishaps_explain(&costing.traffic.mishaps, preview, messages);
     sum_up(predictor, scenario, results, prediction);
-    prediction->is_described = costing.is_described;
     return true;
 }

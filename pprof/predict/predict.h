@@ -44,10 +44,9 @@ struct prediction {
     const struct rank_prediction *ranks;
     size_t rank_count;
     const struct network *network;
-    bool is_described; /* so that no cost of MPI came from the fit */
 };
 
-/* Reads the trace once. It must outlive the predictor. */
+/* For the main thread. Reads the trace once, which must outlive the predictor. */
 struct predictor *predictor_open(const struct trace *trace, trace_time from, trace_time to);
 void predictor_close(struct predictor *predictor);
 

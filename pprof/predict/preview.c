@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "pprof/parallel/ordered_map.h"
 #include "pprof/predict/script.h"
 #include "pprof/util/progress.h"
 
@@ -9,60 +10,100 @@
  * its series are given up. */
 #define EXCEPTION_RARITY 100
 
-static void join_party(struct party *party, uint32_t process)
-{
-    size_t count = party->processes.count;
-    if (count == 0 || party->processes.items[count - 1] != process)
-        LIST_APPEND(party->processes, process);
-}
-
-/* `calls` has the thread's count for each of `names`, and is left with zeros. */
-static void count_joint_calls(struct preview *preview, uint32_t process, uint64_t *calls,
-                              const uint32_t *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct party *party = &preview->parties[preview_party_of_name(preview, names[i])];
-        size_t before = party->processes.count;
-        join_party(party, process);
-        party->is_uneven |=
-            before && (party->calls != calls[names[i]] || party->processes.count == before);
-        party->calls = calls[names[i]];
-        party->size = party->processes.count;
-        calls[names[i]] = 0;
-    }
-}
-
-static void read_thread(struct preview *preview, uint32_t thread, const double *paces,
-                        uint64_t *joint_calls)
-{
-    uint32_t process = preview->threads[thread].process;
-    LIST(uint32_t) names = {0};
-    struct script *script =
-        script_open(preview, thread, (struct pace){.in_node = paces, .in_flush = 1});
-    for (const struct step *step; (step = script_next(script));) {
-        for (const struct action *action = step->actions;
-             action < step->actions + step->action_count; action++) {
-            uint32_t party = action->channel.communicator;
-            if (action->kind != EVENT_COLLECTIVE || party == NO_INDEX)
-                continue;
-            preview->collective_calls++;
-            uint32_t name = party - preview_party_of_name(preview, 0);
-            if (party < preview->trace->communicators.count)
-                join_party(&preview->parties[party], process);
-            else if (joint_calls[name]++ == 0)
-                LIST_APPEND(names, name);
-        }
-    }
-    script_close(script);
-    count_joint_calls(preview, process, joint_calls, names.items, names.count);
-    free(names.items);
-}
+#define MOST_BLOCKS 64
 
 static void find_spins(struct node_preview *nodes, size_t count)
 {
     for (struct node_preview *node = nodes; node < nodes + count; node++)
         node->spins = node->series && node->abandoned * EXCEPTION_RARITY <= node->series &&
                       node->long_gaps * EXCEPTION_RARITY <= node->gaps;
+}
+
+/* How often one thread took part in a party's collectives. */
+struct attendance {
+    uint32_t process, party;
+    uint64_t calls;
+};
+
+/* Changes only what the preview holds for the thread's process. */
+static void read_thread(struct preview *preview, uint32_t thread, struct buffer *attendances)
+{
+    uint32_t node_count = preview->trace->threads.items[thread].node_count;
+    double *no_paces = allocate(node_count, sizeof *no_paces);
+    struct ledger calls = {.value_size = sizeof(uint64_t)};
+    struct script *script = script_open(preview, thread, (struct pace){.in_node = no_paces});
+    for (const struct step *step; (step = script_next(script));)
+        for (const struct action *action = step->actions;
+             action < step->actions + step->action_count; action++)
+            if (action->kind == EVENT_COLLECTIVE && action->channel.communicator != NO_INDEX)
+                ++*(uint64_t *)ledger_get(&calls, &(struct ledger_key){.first = action->channel.communicator});
+    script_close(script);
+    find_spins(preview->threads[thread].nodes, node_count);
+
+    size_t position = 0;
+    for (const uint64_t *count; (count = ledger_next(&calls, &position));) {
+        struct attendance attendance = {preview->threads[thread].process,
+                                        (uint32_t)ledger_key_of(count)->first, *count};
+        WIRE_PUT(attendances, attendance);
+    }
+    ledger_clear(&calls);
+    free(no_paces);
+}
+
+static size_t block_count(const struct trace *trace)
+{
+    return trace->processes.count < MOST_BLOCKS ? trace->processes.count : MOST_BLOCKS;
+}
+
+/* A block has whole processes. The one past the last starts after all threads. */
+static size_t first_thread_of(const struct trace *trace, size_t block)
+{
+    size_t process = block * trace->processes.count / block_count(trace);
+    return process < trace->processes.count ? trace->processes.items[process].first_thread
+                                            : trace->threads.count;
+}
+
+static void describe_block(void *state, size_t block, struct buffer *task)
+{
+    const struct trace *trace = ((const struct preview *)state)->trace;
+    ENCODE_UINTS(task, first_thread_of(trace, block), first_thread_of(trace, block + 1));
+}
+
+static bool read_block(void *preview, struct cursor task, struct buffer *result)
+{
+    uint64_t first = decode_uint(&task), end = decode_uint(&task);
+    for (uint64_t thread = first; thread < end; thread++)
+        read_thread(preview, (uint32_t)thread, result);
+    return true;
+}
+
+/* Processes must come in order. */
+static void join_party(struct preview *preview, struct attendance attendance)
+{
+    struct party *party = &preview->parties[attendance.party];
+    size_t before = party->processes.count;
+    bool is_member = before && party->processes.items[before - 1] == attendance.process;
+    if (!is_member)
+        LIST_APPEND(party->processes, attendance.process);
+    preview->collective_calls += attendance.calls;
+    if (attendance.party < preview->trace->communicators.count)
+        return;
+    party->is_uneven |= is_member || (before && party->calls != attendance.calls);
+    party->calls = attendance.calls;
+    party->size = party->processes.count;
+}
+
+static bool merge_block(void *state, size_t block, struct cursor result)
+{
+    struct preview *preview = state;
+    while (cursor_left(&result)) {
+        struct attendance attendance;
+        WIRE_TAKE(&result, attendance);
+        join_party(preview, attendance);
+    }
+    progress_show(first_thread_of(preview->trace, block + 1), preview->trace->threads.count,
+                  "threads surveyed");
+    return true;
 }
 
 static bool calls_finalize(const struct trace_thread *thread)
@@ -100,30 +141,30 @@ void preview_take(struct preview *preview, const struct trace *trace, trace_time
     *preview = (struct preview){.trace = trace,
                                 .from = from,
                                 .to = time_within(trace->end, from, to),
-                                .party_count = trace->communicators.count + catalog->names.count,
-                                .distant_receives.value_size = sizeof(struct channel)};
+                                .party_count = trace->communicators.count + catalog->names.count};
     struct pool *pool = &preview->pool;
     preview->manners = pool_allocate(pool, catalog->names.count, sizeof *preview->manners);
     preview->threads = pool_allocate(pool, trace->threads.count, sizeof *preview->threads);
     preview->parties = pool_allocate(pool, preview->party_count, sizeof *preview->parties);
+    preview->distant_receives = pool_allocate(pool, trace->processes.count, sizeof(struct ledger));
     for (size_t i = 0; i < catalog->names.count; i++)
         preview->manners[i] = manners_of(catalog_name(catalog, i));
     for (size_t i = 0; i < trace->communicators.count; i++)
         preview->parties[i].size =
             trace->communicators.items[i].size + trace->communicators.items[i].remote_size;
-    for (uint32_t i = 0; i < trace->processes.count; i++)
+    for (uint32_t i = 0; i < trace->processes.count; i++) {
+        preview->distant_receives[i].value_size = sizeof(struct channel);
         list_threads(preview, i);
-
-    LIST(double) no_paces = {0};
-    uint64_t *joint_calls = allocate(catalog->names.count, sizeof *joint_calls);
-    for (uint32_t i = 0; i < trace->threads.count; i++) {
-        uint32_t node_count = trace->threads.items[i].node_count;
-        progress_show(i, trace->threads.count, "threads surveyed");
-        read_thread(preview, i, LIST_RESERVE(no_paces, node_count), joint_calls);
-        find_spins(preview->threads[i].nodes, node_count);
     }
-    free(joint_calls);
-    free(no_paces.items);
+
+    static const struct job job = {"preview", read_block};
+    ordered_map(&(struct plan){.job = &job,
+                               .context = preview,
+                               .stays_here = true,
+                               .block_count = block_count(trace),
+                               .state = preview,
+                               .describe = describe_block,
+                               .merge = merge_block});
     preview->is_done = true;
 }
 
@@ -131,7 +172,8 @@ void preview_free(struct preview *preview)
 {
     for (size_t i = 0; i < preview->party_count; i++)
         free(preview->parties[i].processes.items);
-    ledger_clear(&preview->distant_receives);
+    for (size_t i = 0; i < preview->trace->processes.count; i++)
+        ledger_clear(&preview->distant_receives[i]);
     pool_free(&preview->pool);
 }
 

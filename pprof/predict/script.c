@@ -8,7 +8,7 @@
 
 /* Threads take turns, so their buffers are cold. Reading several batches at once pays for that. */
 #define STEPS_AT_ONCE 128
-#define STEPS_IN_ALL 262144
+#define STEPS_IN_ALL 16384
 #define PREFETCH_DISTANCE 256
 
 /* A longer gap between two polls holds work, unless the poll took longer still. */
@@ -35,6 +35,7 @@ struct series {
 struct script {
     struct preview *preview;
     struct thread_preview *thread;
+    struct ledger *distant_receives; /* of its process */
     struct trace_reader *reader; /* NULL at the end */
     struct pacer pacer;
     struct mark now;
@@ -97,16 +98,11 @@ static void add_step(struct script *script, enum step_kind kind, uint32_t node, 
     script->is_idle = false;
 }
 
-static struct ledger_key request_key(const struct script *script, uint64_t request)
-{
-    return (struct ledger_key){script->thread->process, 0, request};
-}
-
 static struct channel *distant_receive(struct script *script, uint64_t request)
 {
     bool added;
-    struct ledger_key key = request_key(script, request);
-    struct channel *channel = ledger_enter(&script->preview->distant_receives, &key, &added);
+    struct ledger_key key = {.first = request};
+    struct channel *channel = ledger_enter(script->distant_receives, &key, &added);
     if (added)
         *channel = (struct channel){.peer = -1};
     return channel;
@@ -115,8 +111,8 @@ static struct channel *distant_receive(struct script *script, uint64_t request)
 /* False for the second post of a request, as MPI_Imrecv makes. */
 static bool post(struct script *script, struct action *action)
 {
-    struct ledger_key key = request_key(script, action->request);
-    const struct channel *distant = ledger_find(&script->preview->distant_receives, &key);
+    struct ledger_key key = {.first = action->request};
+    const struct channel *distant = ledger_find(script->distant_receives, &key);
     if (distant) {
         action->channel = *distant;
         return true;
@@ -131,7 +127,7 @@ static bool post(struct script *script, struct action *action)
 
 static bool resolve_post(struct script *script, uint64_t request, struct channel channel)
 {
-    struct ledger_key key = request_key(script, request);
+    struct ledger_key key = {.first = request};
     uint64_t *number = ledger_find(&script->posts, &key);
     if (!number)
         return false;
@@ -371,6 +367,7 @@ struct script *script_open(struct preview *preview, uint32_t thread, struct pace
     *script = (struct script){
         .preview = preview,
         .thread = counted,
+        .distant_receives = &preview->distant_receives[counted->process],
         .reader = trace_reader_open(trace, thread, preview->from, preview->to),
         .pacer = {.nodes = source->nodes, .pace = pace, .now = counted->from},
         .now.time = counted->from,

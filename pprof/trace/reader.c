@@ -27,7 +27,8 @@ struct trace_reader {
     int64_t last_expected;
     size_t next_frame;
     size_t first_held, end_held; /* the frames that `bytes` holds */
-    LIST(unsigned char) bytes;
+    unsigned char *bytes;
+    size_t capacity;
 };
 
 struct trace_reader *source_reader_open(const struct thread_source *source, trace_time from,
@@ -64,7 +65,7 @@ void trace_reader_close(struct trace_reader *reader)
     if (!reader)
         return;
     record_decoder_free(&reader->decoder);
-    free(reader->bytes.items);
+    free(reader->bytes);
     free(reader);
 }
 
@@ -95,6 +96,16 @@ static bool read_compressed(const struct stream_chunk *block, size_t offset, uns
     return found;
 }
 
+/* There may be a reader for every thread, so it grows by no more than frames differ. */
+static void make_room(struct trace_reader *reader, size_t size)
+{
+    if (size <= reader->capacity)
+        return;
+    free(reader->bytes);
+    reader->capacity = size + size / 32;
+    reader->bytes = allocate(reader->capacity, 1);
+}
+
 /* Reads a frame, and some that follow it in its block and in the window. */
 static void hold_from(struct trace_reader *reader, size_t number)
 {
@@ -111,8 +122,8 @@ static void hold_from(struct trace_reader *reader, size_t number)
            last[1].offset == first->offset + size && size + last[1].size <= room &&
            last[1].first_tick <= reader->last_expected)
         size += (++last)->size;
-    unsigned char *bytes = LIST_RESERVE(reader->bytes, size + RECORD_SLACK);
-    bool read = (is_plain ? read_plain : read_compressed)(block, first->offset, bytes, size);
+    make_room(reader, size + RECORD_SLACK);
+    bool read = (is_plain ? read_plain : read_compressed)(block, first->offset, reader->bytes, size);
     reader->first_held = number;
     reader->end_held = read ? number + (size_t)(last - first) + 1 : number;
 }
@@ -124,7 +135,7 @@ static bool fetch(struct trace_reader *reader, size_t number, struct cursor *byt
     if (number >= reader->end_held)
         return false;
     const struct trace_frame *frames = reader->decoder.source.stream->frames;
-    bytes->at = reader->bytes.items + (frames[number].offset - frames[reader->first_held].offset);
+    bytes->at = reader->bytes + (frames[number].offset - frames[reader->first_held].offset);
     bytes->end = bytes->at + frames[number].size;
     return hash_bytes(bytes->at, frames[number].size) == frames[number].checksum;
 }
