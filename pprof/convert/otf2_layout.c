@@ -8,6 +8,7 @@
 #include "pprof/convert/otf2_definitions.h"
 #include "pprof/convert/routines.h"
 #include "pprof/import/span.h"
+#include "pprof/util/order.h"
 
 static struct definition *nth(const struct definitions *definitions, enum definition_kind kind,
                               size_t place)
@@ -40,9 +41,7 @@ static void make_main_thread(struct definitions *definitions, struct definition 
 static int by_rank_and_place(const void *left, const void *right)
 {
     const struct archive_thread *a = left, *b = right;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
+    return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(a->number, b->number);
 }
 
 static void list_threads(struct definitions *definitions)

@@ -9,6 +9,7 @@
 #include "pprof/import/tau_metadata.h"
 #include "pprof/import/tau_xml.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 
 #define PARTS_ASKED_FOR_FACTS 16
 
@@ -75,8 +76,6 @@ static void put_best_clock_first(struct tau_source *source, struct messages *mes
         messages_add(messages, SEVERITY_NOTE, "the times are TAU's %s, not those of the wall clock",
                      clock.name);
 }
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int by_place(const void *first, const void *second, void *source)
 {

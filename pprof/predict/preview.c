@@ -5,6 +5,7 @@
 #include "pprof/parallel/ordered_map.h"
 #include "pprof/predict/script.h"
 #include "pprof/util/progress.h"
+#include "pprof/util/order.h"
 
 /* A loop of polls is a wait even so, if no more than one in this many of its gaps are long, or of
  * its series are given up. */
@@ -179,7 +180,7 @@ void preview_free(struct preview *preview)
 
 static int rank_against_process(const void *rank, const void *process)
 {
-    return compare_words(*(const uint32_t *)rank, ((const struct trace_process *)process)->rank);
+    return COMPARE(*(const uint32_t *)rank, ((const struct trace_process *)process)->rank);
 }
 
 uint32_t preview_process_of(const struct preview *preview, int32_t rank)

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 void traffic_open(struct traffic_state *traffic, struct network *network, const struct network *measured)
 {
     *traffic = (struct traffic_state){
@@ -204,7 +206,7 @@ static void entries_add(struct entries *entries, struct instant instant)
 static int compare_measured(const void *first, const void *second)
 {
     const struct instant *a = first, *b = second;
-    return (a->measured > b->measured) - (a->measured < b->measured);
+    return COMPARE(a->measured, b->measured);
 }
 
 struct instant entries_until(struct entries *entries, trace_time limit, struct instant least)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 uint32_t calls_add(struct calls *calls, const struct call *call)
 {
     if (!calls->first_free) {
@@ -70,9 +72,7 @@ void calls_blame_message(struct calls *calls, const struct operation *send,
 static int compare_entries(const void *first, const void *second)
 {
     const struct operation *a = first, *b = second;
-    if (a->enter != b->enter)
-        return a->enter < b->enter ? -1 : 1;
-    return (a->thread < b->thread) - (a->thread > b->thread);
+    return a->enter != b->enter ? COMPARE(a->enter, b->enter) : COMPARE(b->thread, a->thread);
 }
 
 /* A trace does not tell the order of ranks in a communicator, but no member of a scan can have

@@ -1,6 +1,7 @@
 #include "pprof/replay/messages.h"
 
 #include "pprof/replay/job.h"
+#include "pprof/util/order.h"
 
 bool message_is_in_scope(const struct harvest *harvest, const struct message *message)
 {
@@ -23,12 +24,12 @@ const struct inquiry messages_inquiry = {
 int compare_messages(const void *first, const void *second)
 {
     const struct message *a = first, *b = second;
-    int order = compare_words(two_halves(a->sender, (uint32_t)a->destination),
+    int order = COMPARE(two_halves(a->sender, (uint32_t)a->destination),
                               two_halves(b->sender, (uint32_t)b->destination));
     if (!order)
-        order = compare_words(two_halves((uint32_t)a->tag, a->communicator),
+        order = COMPARE(two_halves((uint32_t)a->tag, a->communicator),
                               two_halves((uint32_t)b->tag, b->communicator));
-    return order ? order : compare_words(a->ordinal, b->ordinal);
+    return order ? order : COMPARE(a->ordinal, b->ordinal);
 }
 
 struct stream {

@@ -6,6 +6,7 @@
 #include "pprof/replay/job.h"
 #include "pprof/replay/scanner.h"
 #include "pprof/util/progress.h"
+#include "pprof/util/order.h"
 
 /* Each block starts each thread in the middle of a frame, so its length grows with their number. */
 #define FEWEST_IN_A_BLOCK ((uint64_t)1 << 18)
@@ -99,8 +100,7 @@ static trace_time oldest_pending(const struct matcher *matcher, trace_time since
 
 static int compare_times(const void *first, const void *second)
 {
-    trace_time a = *(const trace_time *)first, b = *(const trace_time *)second;
-    return (a > b) - (a < b);
+    return COMPARE(*(const trace_time *)first, *(const trace_time *)second);
 }
 
 /* The time before which about a quarter of the ledger's rows were entered. */

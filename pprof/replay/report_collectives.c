@@ -2,6 +2,7 @@
 #include "pprof/replay/event_list.h"
 #include "pprof/replay/extent.h"
 #include "pprof/replay/job.h"
+#include "pprof/util/order.h"
 
 struct row {
     struct extent extent;
@@ -51,9 +52,9 @@ static int compare_rows(const void *first, const void *second)
 {
     const struct operation *a = &((const struct row *)first)->member;
     const struct operation *b = &((const struct row *)second)->member;
-    return a->communicator != b->communicator ? compare_words(a->communicator, b->communicator)
-           : a->ordinal != b->ordinal         ? compare_words(a->ordinal, b->ordinal)
-                                              : compare_words(a->thread, b->thread);
+    return a->communicator != b->communicator ? COMPARE(a->communicator, b->communicator)
+           : a->ordinal != b->ordinal         ? COMPARE(a->ordinal, b->ordinal)
+                                              : COMPARE(a->thread, b->thread);
 }
 
 static const struct column start_column = COLUMN(NULL, "First in at", UNIT_NUMBER);

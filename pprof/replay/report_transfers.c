@@ -5,6 +5,7 @@
 #include "pprof/replay/extent.h"
 #include "pprof/replay/job.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 
 /* The trace does not number a file's collective calls, so they are counted from its start: each
  * rank's n-th call of a routine on a file is one operation. A first pass finds their extents. */
@@ -61,9 +62,9 @@ static bool advance(void *state, struct headway headway)
 static int compare_transfers(const void *first, const void *second)
 {
     const struct operation *a = first, *b = second;
-    return a->thread != b->thread ? compare_words(a->thread, b->thread)
-           : a->time != b->time   ? compare_words((uint64_t)a->time, (uint64_t)b->time)
-                                  : compare_words((uint64_t)a->offset, (uint64_t)b->offset);
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
+           : a->time != b->time   ? COMPARE(a->time, b->time)
+                                  : COMPARE((uint64_t)a->offset, (uint64_t)b->offset);
 }
 
 /* NULL unless the routine is collective. */

@@ -7,6 +7,7 @@
 #include "pprof/replay/places.h"
 #include "pprof/replay/waits.h"
 #include "pprof/util/units.h"
+#include "pprof/util/order.h"
 
 #define CAUSES_SHOWN 5
 #define CULPRITS_SHARE 0.75
@@ -201,8 +202,8 @@ static bool start_table(struct study *study, const struct view *view, struct tab
 static int compare_worst_first(const void *first, const void *second)
 {
     const struct row *a = *(void *const *)first, *b = *(void *const *)second;
-    return a->sum.time != b->sum.time ? compare_words((uint64_t)b->sum.time, (uint64_t)a->sum.time)
-                                      : compare_words(a->cause, b->cause);
+    return a->sum.time != b->sum.time ? COMPARE(b->sum.time, a->sum.time)
+                                      : COMPARE(a->cause, b->cause);
 }
 
 static bool differ_in_cause_alone(const void *a, const void *b)

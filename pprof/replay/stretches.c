@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/replay/job.h"
+#include "pprof/util/order.h"
 
 #define STRETCHES_IN_A_BLOCK 16384
 /* It is quicker to read through fewer events than to start again after them. */
@@ -130,8 +131,8 @@ static bool merge(void *state, size_t block, struct cursor result)
 static int compare_stretches(const void *first, const void *second)
 {
     const struct stretch *a = first, *b = second;
-    return a->thread != b->thread ? compare_words(a->thread, b->thread)
-                                  : compare_words((uint64_t)a->from, (uint64_t)b->from);
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
+                                  : COMPARE(a->from, b->from);
 }
 
 void stretches_follow(const struct trace *trace, bool is_shared, struct stretch *stretches,

@@ -5,6 +5,7 @@
 
 #include "pprof/model/decoder.h"
 #include "pprof/util/wire.h"
+#include "pprof/util/order.h"
 
 #define SMALLEST_FRAME_ROW 14
 
@@ -214,7 +215,7 @@ bool trace_index_decode(struct trace_index *index, uint32_t rank, struct cursor 
 static int rank_against_process(const void *key, const void *process)
 {
     uint32_t rank = *(const uint32_t *)key, other = ((const struct process_index *)process)->rank;
-    return (rank > other) - (rank < other);
+    return COMPARE(rank, other);
 }
 
 const struct process_index *trace_index_find(const struct trace_index *index, uint32_t rank)

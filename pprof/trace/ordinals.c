@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include "pprof/util/order.h"
 
 void uncertain_receives_add(struct uncertain_receives *receives, const struct event *event)
 {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/hash.h"
+#include "pprof/util/order.h"
 
 /* What all threads' readers together may hold beyond a frame each. A compressed block gets more,
  * since it can only be read whole. */
@@ -222,9 +223,7 @@ static void seek(struct trace_reader *reader)
 
 static int request_against_ordinal(const void *key, const void *settled)
 {
-    uint64_t request = *(const uint64_t *)key;
-    uint64_t other = ((const struct settled_ordinal *)settled)->request;
-    return (request > other) - (request < other);
+    return COMPARE(*(const uint64_t *)key, ((const struct settled_ordinal *)settled)->request);
 }
 
 static void settle_ordinals(const struct process_index *process, struct event *events, size_t count)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/hash.h"
+#include "pprof/util/order.h"
 
 #define FEWEST_SLOTS 64
 
@@ -127,9 +128,9 @@ static int compare_keys(const void *first, const void *second)
 {
     const struct ledger_key *a = ledger_key_of(*(void *const *)first);
     const struct ledger_key *b = ledger_key_of(*(void *const *)second);
-    return a->first != b->first     ? compare_words(a->first, b->first)
-           : a->second != b->second ? compare_words(a->second, b->second)
-                                    : compare_words(a->third, b->third);
+    return a->first != b->first     ? COMPARE(a->first, b->first)
+           : a->second != b->second ? COMPARE(a->second, b->second)
+                                    : COMPARE(a->third, b->third);
 }
 
 void **ledger_sorted(const struct ledger *ledger)

@@ -32,11 +32,6 @@ static inline uint64_t two_halves(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-static inline int compare_words(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 /* The key's value, which is undefined if `added`. Values move when a key is added. */
 void *ledger_enter(struct ledger *ledger, const struct ledger_key *key, bool *added);
 

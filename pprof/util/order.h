@@ -1,8 +1,11 @@
-/* Sorts the numbers of things that have to stay in place. */
+/* Compares values, and sorts the numbers of things that have to stay in place. */
 #ifndef PPROF_UTIL_ORDER_H
 #define PPROF_UTIL_ORDER_H
 
 #include <stddef.h>
+
+/* Negative if `a` is the smaller, as qsort() wants it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Negative if thing `a` belongs before thing `b`. */
 typedef int order_rule(size_t a, size_t b, const void *things);

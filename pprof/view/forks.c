@@ -4,6 +4,7 @@
 #include "pprof/replay/in_order.h"
 #include "pprof/view/routes.h"
 #include "pprof/view/scene.h"
+#include "pprof/util/order.h"
 
 #define MOST_ACTIONS_OF_A_THREAD 20000
 
@@ -35,9 +36,9 @@ static void read_actions(const struct scene *scene, size_t thread, struct action
 static int compare_actions(const void *first, const void *second)
 {
     const struct action *a = first, *b = second;
-    return a->identity != b->identity ? compare_words(a->identity, b->identity)
-           : a->time != b->time       ? compare_words((uint64_t)a->time, (uint64_t)b->time)
-                                      : compare_words(a->variety, b->variety);
+    return a->identity != b->identity ? COMPARE(a->identity, b->identity)
+           : a->time != b->time       ? COMPARE(a->time, b->time)
+                                      : COMPARE(a->variety, b->variety);
 }
 
 static void put_line(const struct scene *scene, struct table *table, const char *kind,
