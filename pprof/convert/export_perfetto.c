@@ -77,10 +77,8 @@ static void put_call(struct perfetto *perfetto, const struct event *event)
         struct buffer text = {0};
         append_text_member(&text, ',', "name", name->text);
         append_text_member(&text, ',', "cat", name->group);
-        if (text.failed)
-            out_of_memory();
-        *members = pool_printf(&perfetto->pool, "%s}", text.bytes);
-        buffer_free(&text);
+        buffer_append_text(&text, "}");
+        *members = pool_take_text(&perfetto->pool, &text);
     }
     buffer_append_text(begin_record(perfetto, event->kind == EVENT_ENTER ? 'B' : 'E', event->time),
                        *members);

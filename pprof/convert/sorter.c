@@ -7,6 +7,7 @@
 
 #include "lib/base/files.h"
 #include "pprof/util/scratch.h"
+#include "pprof/util/folder.h"
 
 #define MEMORY_BYTES (16 << 20)
 #define PIECE_BYTES 32768
@@ -105,17 +106,15 @@ static bool have_bytes(struct sorter *sorter, struct sorted_run *run, size_t nee
     memmove(run->bytes, run->bytes + run->used, run->filled - run->used);
     run->filled -= run->used;
     run->used = 0;
-    while (run->filled < needed && run->at < run->end) {
-        size_t room = run->capacity - run->filled, left = (size_t)(run->end - run->at);
-        ssize_t got =
-            pread(sorter->file, run->bytes + run->filled, room < left ? room : left, run->at);
-        if (got <= 0) {
-            sorter->error = got < 0 ? errno : EIO;
-            break;
-        }
-        run->filled += (size_t)got;
-        run->at += got;
+    size_t room = run->capacity - run->filled, left = (size_t)(run->end - run->at);
+    size_t size = room < left ? room : left;
+    ssize_t got = read_at(sorter->file, run->bytes + run->filled, size, (uint64_t)run->at);
+    if (got != (ssize_t)size) {
+        sorter->error = got < 0 ? errno : EIO;
+        return false;
     }
+    run->filled += size;
+    run->at += got;
     return run->filled >= needed;
 }
 

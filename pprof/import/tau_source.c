@@ -120,12 +120,12 @@ static const char *read_range(int file, const struct tau_part *part, size_t most
     uint64_t whole = part->kind == TAU_TEXT ? (uint64_t)status.st_size : part->size;
     if (whole > TAU_PART_LIMIT)
         return "one thread's profile may have at most 1 GiB";
-    size_t size = whole < most ? (size_t)whole : most, done = 0;
+    size_t size = whole < most ? (size_t)whole : most;
     storage->bytes = reserve(storage->bytes, &storage->capacity, size, 1);
-    for (ssize_t got = 1; done < size && got > 0; done += (size_t)got)
-        if ((got = pread(file, storage->bytes + done, size - done, (off_t)(part->offset + done))) <
-            0)
-            return strerror(errno);
+    ssize_t got = read_at(file, storage->bytes, size, part->offset);
+    if (got < 0)
+        return strerror(errno);
+    size_t done = (size_t)got;
     if (!memchr(storage->bytes, '\n', done))
         for (size_t i = 0; i < done; i++)
             if (storage->bytes[i] == '\r')

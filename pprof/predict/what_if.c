@@ -172,9 +172,7 @@ static const char *phrase_of(const struct predict_query *query, struct pool *poo
     for (size_t i = 0; i < query->scales.list.count; i++)
         add_option(&phrase, "scale", query->scales.list.items[i]);
     add_option(&phrase, "balance", query->balance ? "" : NULL);
-    const char *text = pool_copy(pool, buffer_text(&phrase), phrase.size);
-    buffer_free(&phrase);
-    return text;
+    return pool_take_text(pool, &phrase);
 }
 
 bool what_if_read(struct what_if *what_if, const struct predict_query *query, struct pool *pool,

@@ -78,9 +78,7 @@ struct cell call_path_phrase(struct call_paths *paths, struct table *table, uint
     }
     for (const struct path *above = path->parent; above && above->parent; above = above->parent)
         buffer_printf(&text, above == path->parent ? " in %s" : " <= %s", above->name);
-    struct cell cell = text_cell(pool_copy(&table->pool, buffer_text(&text), text.size));
-    buffer_free(&text);
-    return cell;
+    return text_cell(pool_take_text(&table->pool, &text));
 }
 
 void call_paths_free(struct call_paths *paths)

@@ -148,8 +148,7 @@ static struct readable readable_amount(double amount, bool of_bytes)
 
 static void end_line(struct table *table, struct buffer *line)
 {
-    TABLE_PUT(table, text_cell(pool_copy(&table->pool, buffer_text(line), line->size)));
-    buffer_clear(line);
+    TABLE_PUT(table, text_cell(pool_take_text(&table->pool, line)));
 }
 
 static int64_t amount_of(const struct level *level, bool of_bytes)
@@ -198,7 +197,6 @@ static void plot(struct table *table, const struct backlog *backlog, bool of_byt
                   (int)backlog->period_count - half,
                   readable_seconds((double)backlog->to / 1e9).text);
     end_line(table, &line);
-    buffer_free(&line);
     table_flush(table,
                 pool_printf(&table->pool, "%s in flight: peak of %s at %s",
                             of_bytes ? "Bytes" : "Messages", readable_amount(top, of_bytes).text,

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/base/files.h"
 #include "pprof/replay/in_order.h"
+#include "pprof/util/folder.h"
 #include "pprof/util/scratch.h"
 
 #define RELEASES_IN_A_BATCH ((uint64_t)1 << 20)
@@ -18,20 +20,17 @@ static bool open_file(struct wait_stack *stack)
     return stack->has_file;
 }
 
-/* Moves releases between memory and the end of the file. */
-static void transfer(struct wait_stack *stack, struct release *releases, size_t count, bool writes)
+static void read_last_batch(struct wait_stack *stack)
 {
-    char *bytes = (char *)releases;
-    size_t size = count * sizeof *releases;
-    for (size_t done = 0; done < size && !stack->error;) {
-        off_t offset = (off_t)(stack->stored * sizeof *releases + done);
-        ssize_t moved = writes ? pwrite(stack->file, bytes + done, size - done, offset)
-                               : pread(stack->file, bytes + done, size - done, offset);
-        if (moved > 0)
-            done += (size_t)moved;
-        else if (moved == 0 || errno != EINTR)
-            stack->error = moved ? errno : EIO;
-    }
+    size_t count = stack->batches.items[--stack->batches.count].count;
+    size_t size = count * sizeof(struct release);
+    stack->stored -= count;
+    LIST_RESERVE(stack->held, stack->held.count + count);
+    ssize_t got = read_at(stack->file, stack->held.items + stack->held.count, size,
+                          stack->stored * sizeof(struct release));
+    if (got != (ssize_t)size)
+        stack->error = got < 0 ? errno : EIO;
+    stack->held.count += count;
 }
 
 void wait_stack_push(struct wait_stack *stack, struct release release)
@@ -47,8 +46,9 @@ void wait_stack_push(struct wait_stack *stack, struct release release)
     for (size_t i = 0; i < batch.count; i++)
         if (stack->held.items[i].time > batch.latest)
             batch.latest = stack->held.items[i].time;
-    if (!stack->error && (stack->has_file || open_file(stack)))
-        transfer(stack, stack->held.items, batch.count, true);
+    if (!stack->error && (stack->has_file || open_file(stack)) &&
+        !write_all(stack->file, stack->held.items, batch.count * sizeof(struct release)))
+        stack->error = errno;
     LIST_APPEND(stack->batches, batch);
     stack->stored += batch.count;
     stack->held.count = 0;
@@ -64,13 +64,8 @@ static bool file_may_have_later(const struct wait_stack *stack)
 size_t wait_stack_pop(struct wait_stack *stack, struct release **releases)
 {
     while (!stack->error && (!stack->is_sorted || file_may_have_later(stack))) {
-        if (stack->is_sorted) {
-            size_t count = stack->batches.items[--stack->batches.count].count;
-            stack->stored -= count;
-            LIST_RESERVE(stack->held, stack->held.count + count);
-            transfer(stack, stack->held.items + stack->held.count, count, false);
-            stack->held.count += count;
-        }
+        if (stack->is_sorted)
+            read_last_batch(stack);
         sort_by_time(stack->held.items, stack->held.count, sizeof *stack->held.items, NULL);
         stack->is_sorted = true;
     }

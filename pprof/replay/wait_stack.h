@@ -26,6 +26,7 @@ struct wait_stack {
     int error; /* the first errno of the file */
 };
 
+/* Not after the first pop. */
 void wait_stack_push(struct wait_stack *stack, struct release release);
 
 /* All releases of the latest time, valid until the next call. Returns 0 at the end. */

@@ -62,18 +62,15 @@ static uint64_t circumstances_of(const struct trace_index *index)
 
 static bool read_whole(const char *path, struct pool *pool, struct cursor *content)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    int file = open_regular_file(path, &status);
     if (file < 0)
         return false;
-    struct stat status;
-    size_t size = fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    unsigned char *bytes = pool_allocate(pool, size + 1, 1);
-    size_t done = 0;
-    for (ssize_t got; done < size && (got = read(file, bytes + done, size - done)) > 0;)
-        done += (size_t)got;
+    unsigned char *bytes = pool_allocate(pool, (size_t)status.st_size, 1);
+    ssize_t got = read_at(file, bytes, (size_t)status.st_size, 0);
     close(file);
-    *content = (struct cursor){.at = bytes, .end = bytes + done};
-    return true;
+    *content = (struct cursor){.at = bytes, .end = bytes + (got > 0 ? got : 0)};
+    return got > 0;
 }
 
 static bool next_chunk(struct cursor *file, struct chunk *chunk)

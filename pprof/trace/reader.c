@@ -6,6 +6,7 @@
 
 #include "lib/base/hash.h"
 #include "pprof/util/order.h"
+#include "pprof/util/folder.h"
 
 /* What all threads' readers together may hold beyond a frame each. A compressed block gets more,
  * since it can only be read whole. */
@@ -76,13 +77,9 @@ static bool read_plain(const struct stream_chunk *block, size_t offset, unsigned
     int file = open(block->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return false;
-    size_t done = 0;
-    for (ssize_t got; done < size; done += (size_t)got)
-        if ((got = pread(file, bytes + done, size - done,
-                         (off_t)(block->offset + offset + done))) <= 0)
-            break;
+    ssize_t got = read_at(file, bytes, size, block->offset + offset);
     close(file);
-    return done == size;
+    return got == (ssize_t)size;
 }
 
 static bool read_compressed(const struct stream_chunk *block, size_t offset, unsigned char *bytes,

@@ -49,12 +49,9 @@ const char *container_read_payload(int file, const struct chunk_header *header, 
                                    unsigned char *bytes)
 {
     size_t size = header->size;
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(file, bytes + done, size - done, (off_t)(offset + done));
-        if (got <= 0)
-            return got == 0 ? "is cut short" : "cannot be read";
-        done += (size_t)got;
-    }
+    ssize_t got = read_at(file, bytes, size, offset);
+    if (got != (ssize_t)size)
+        return got < 0 ? "cannot be read" : "is cut short";
     struct chunk chunk = {.header = *header, .payload = {.at = bytes, .end = bytes + size}};
     return chunk_is_intact(&chunk) ? NULL : "is damaged";
 }

@@ -3,7 +3,9 @@
 #define PPROF_UTIL_FOLDER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include "pprof/util/memory.h"
 
@@ -23,5 +25,8 @@ const char *folder_part_of(const char *path, struct pool *pool);
 
 /* Opens for reading. Fails with errno set: to EINVAL for a FIFO, device or folder. */
 int open_regular_file(const char *path, struct stat *status);
+
+/* As pread(), but gives fewer bytes only at the end of the file. */
+ssize_t read_at(int file, void *bytes, size_t size, uint64_t offset);
 
 #endif
