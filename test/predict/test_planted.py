@@ -163,6 +163,23 @@ def test_the_eager_limit_follows_from_the_trace(tmp_path):
     assert by_rank(run, "--ideal") == approx([3, 2])
 
 
+@pytest.mark.parametrize("machine", [("--ideal",), ("--latency", 0, "--bandwidth", "inf")])
+@pytest.mark.parametrize("size, returns, limit, sender_s", [
+    (1000, 1, 32768, 0), (1000, 3, 999, 2), (256, 3, 32768, 0), (50_000, 1, 50_000, 0),
+    (50_000, 3, 32768, 2)])
+def test_a_stated_network_has_the_fitted_eager_limit(tmp_path, machine, size, returns, limit,
+                                                     sender_s):
+    job = started(2)
+    send(job.threads[0], 1, 1, returns, size=size)
+    receive(job.threads[1], 0, 3, 3, size=size)
+    run = finished(job, tmp_path, returns, 3)
+    for words in ((), machine):
+        rows = table("predict", run, "--by", "machine", *words)
+        assert only(rows, key="eager-limit.inside")["value"] == limit
+    assert by_rank(run, *machine) == approx([sender_s, 2])
+    assert by_rank(run, *machine, "--set", "ranks-per-host=2") == approx([sender_s, 2])
+
+
 def exchange(folder, works, routine="MPI_Isend"):
     """Two ranks start large messages, work, and wait. Nothing moves until both are waiting."""
     job, end = started(2), 1 + max(works) + MS

@@ -14,6 +14,8 @@ def test_a_random_job(seed, tmp_path):
     assert "warning" not in pprof("predict", run).stderr
     [ideal] = table("predict", run, "--ideal")
     assert ideal["predicted_s"] <= ideal["measured_s"]
+    # Saving a prediction fits the whole machine first.
+    assert table("predict", run, "--ideal", "-o", tmp_path / "ideal") == [ideal]
     times = [row["predicted_s"] for row in table("predict", run, *NETWORK, "--sweep",
                                                  "latency=0..1us:5")]
     assert times == sorted(times) and times[0] >= ideal["predicted_s"]
