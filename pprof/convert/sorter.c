@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "lib/base/files.h"
-#include "pprof/util/scratch.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/scratch.h"
 
 #define MEMORY_BYTES (16 << 20)
 #define PIECE_BYTES 32768

@@ -4,8 +4,8 @@
 
 #include "pprof/parallel/ordered_map.h"
 #include "pprof/predict/script.h"
-#include "pprof/util/progress.h"
 #include "pprof/util/order.h"
+#include "pprof/util/progress.h"
 
 /* A loop of polls is a wait even so, if no more than one in this many of its gaps are long, or of
  * its series are given up. */
@@ -37,7 +37,8 @@ static void read_thread(struct preview *preview, uint32_t thread, struct buffer 
         for (const struct action *action = step->actions;
              action < step->actions + step->action_count; action++)
             if (action->kind == EVENT_COLLECTIVE && action->channel.communicator != NO_INDEX)
-                ++*(uint64_t *)ledger_get(&calls, &(struct ledger_key){.first = action->channel.communicator});
+                ++*(uint64_t *)ledger_get(
+                    &calls, &(struct ledger_key){.first = action->channel.communicator});
     script_close(script);
     find_spins(preview->threads[thread].nodes, node_count);
 

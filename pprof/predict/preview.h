@@ -50,8 +50,8 @@ struct preview {
     size_t party_count;
     uint64_t collective_calls; /* of all ranks */
 
-    /* For each process, a request to a struct channel, for the receives that complete too long after
-     * their posting to look ahead for, or on another thread. */
+    /* For each process, a request to a struct channel, for the receives that complete too long
+     * after their posting to look ahead for, or on another thread. */
     struct ledger *distant_receives;
     struct pool pool;
 };

@@ -36,7 +36,7 @@ struct script {
     struct preview *preview;
     struct thread_preview *thread;
     struct ledger *distant_receives; /* of its process */
-    struct trace_reader *reader; /* NULL at the end */
+    struct trace_reader *reader;     /* NULL at the end */
     struct pacer pacer;
     struct mark now;
     double work_given; /* to earlier steps */

@@ -5,7 +5,8 @@
 
 #include "pprof/util/order.h"
 
-void traffic_open(struct traffic_state *traffic, struct network *network, const struct network *measured)
+void traffic_open(struct traffic_state *traffic, struct network *network,
+                  const struct network *measured)
 {
     *traffic = (struct traffic_state){
         .preview = network->preview,
@@ -115,11 +116,13 @@ void traffic_force(struct traffic_state *traffic, struct letter *letter)
 
 static void judge_send(struct traffic_state *traffic, const struct letter *letter)
 {
-    const struct message_end *send = &letter->ends[SIDE_SEND], *receive = &letter->ends[SIDE_RECEIVE];
+    const struct message_end *send = &letter->ends[SIDE_SEND],
+                             *receive = &letter->ends[SIDE_RECEIVE];
     if (letter->has_returned && receive->has_begun && letter->mode == SEND_STANDARD)
-        eager_evidence_add(&traffic->evidence[letter_reach(letter, traffic->measured)], letter->bytes,
-                           (struct send_times){send->attended.measured, letter->returned, receive->begun.measured},
-                           letter->was_sole_need);
+        eager_evidence_add(
+            &traffic->evidence[letter_reach(letter, traffic->measured)], letter->bytes,
+            (struct send_times){send->attended.measured, letter->returned, receive->begun.measured},
+            letter->was_sole_need);
 }
 
 void traffic_judge_sends(struct traffic_state *traffic, const struct visit *visit)

@@ -120,7 +120,8 @@ struct traffic_state {
     struct eager_evidence evidence[REACH_COUNT];
 };
 
-void traffic_open(struct traffic_state *traffic, struct network *network, const struct network *measured);
+void traffic_open(struct traffic_state *traffic, struct network *network,
+                  const struct network *measured);
 
 /* Adds what is left over to the mishaps. */
 void traffic_close(struct traffic_state *traffic);

@@ -25,10 +25,10 @@ int compare_messages(const void *first, const void *second)
 {
     const struct message *a = first, *b = second;
     int order = COMPARE(two_halves(a->sender, (uint32_t)a->destination),
-                              two_halves(b->sender, (uint32_t)b->destination));
+                        two_halves(b->sender, (uint32_t)b->destination));
     if (!order)
         order = COMPARE(two_halves((uint32_t)a->tag, a->communicator),
-                              two_halves((uint32_t)b->tag, b->communicator));
+                        two_halves((uint32_t)b->tag, b->communicator));
     return order ? order : COMPARE(a->ordinal, b->ordinal);
 }
 

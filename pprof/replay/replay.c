@@ -5,8 +5,8 @@
 #include "pprof/replay/handover.h"
 #include "pprof/replay/job.h"
 #include "pprof/replay/scanner.h"
-#include "pprof/util/progress.h"
 #include "pprof/util/order.h"
+#include "pprof/util/progress.h"
 
 /* Each block starts each thread in the middle of a frame, so its length grows with their number. */
 #define FEWEST_IN_A_BLOCK ((uint64_t)1 << 18)

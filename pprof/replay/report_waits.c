@@ -6,8 +6,8 @@
 #include "pprof/replay/job.h"
 #include "pprof/replay/places.h"
 #include "pprof/replay/waits.h"
-#include "pprof/util/units.h"
 #include "pprof/util/order.h"
+#include "pprof/util/units.h"
 
 #define CAUSES_SHOWN 5
 #define CULPRITS_SHARE 0.75

@@ -21,8 +21,9 @@ static bool choose_scope(struct inspection *inspection)
 bool inspect(struct study *study, bool (*make)(struct inspection *inspection))
 {
     struct inspection inspection = {.study = study};
-    bool made = trace_open_indexed(&inspection.trace, &study->run, study->window.index, study->messages) &&
-                choose_scope(&inspection) && make(&inspection);
+    bool made =
+        trace_open_indexed(&inspection.trace, &study->run, study->window.index, study->messages) &&
+        choose_scope(&inspection) && make(&inspection);
     trace_close(&inspection.trace);
     free(inspection.communicator_labels.items);
     return made;

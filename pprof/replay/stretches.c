@@ -131,8 +131,7 @@ static bool merge(void *state, size_t block, struct cursor result)
 static int compare_stretches(const void *first, const void *second)
 {
     const struct stretch *a = first, *b = second;
-    return a->thread != b->thread ? COMPARE(a->thread, b->thread)
-                                  : COMPARE(a->from, b->from);
+    return a->thread != b->thread ? COMPARE(a->thread, b->thread) : COMPARE(a->from, b->from);
 }
 
 void stretches_follow(const struct trace *trace, bool is_shared, struct stretch *stretches,

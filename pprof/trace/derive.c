@@ -56,7 +56,8 @@ static trace_time start_of_frame(const struct thread_source *source, size_t fram
 {
     if (frame == 0)
         return 0;
-    trace_time first = clock_time(&source->process->clock, source->stream->frames[frame].first_tick);
+    trace_time first =
+        clock_time(&source->process->clock, source->stream->frames[frame].first_tick);
     return source->counter_count ? first : first + 1;
 }
 

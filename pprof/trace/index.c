@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "pprof/model/decoder.h"
-#include "pprof/util/wire.h"
 #include "pprof/util/order.h"
+#include "pprof/util/wire.h"
 
 #define SMALLEST_FRAME_ROW 14
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "lib/base/hash.h"
-#include "pprof/util/order.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 
 /* What all threads' readers together may hold beyond a frame each. A compressed block gets more,
  * since it can only be read whole. */
@@ -121,7 +121,8 @@ static void hold_from(struct trace_reader *reader, size_t number)
            last[1].first_tick <= reader->last_expected)
         size += (++last)->size;
     make_room(reader, size + RECORD_SLACK);
-    bool read = (is_plain ? read_plain : read_compressed)(block, first->offset, reader->bytes, size);
+    bool read =
+        (is_plain ? read_plain : read_compressed)(block, first->offset, reader->bytes, size);
     reader->first_held = number;
     reader->end_held = read ? number + (size_t)(last - first) + 1 : number;
 }

@@ -194,8 +194,8 @@ static void read_run(struct opening *opening, bool corrects)
         trace_index_store(trace->index, run);
 }
 
-static bool open_trace(struct trace *trace, struct run *run, struct trace_index *index, struct messages *messages,
-                       bool corrects)
+static bool open_trace(struct trace *trace, struct run *run, struct trace_index *index,
+                       struct messages *messages, bool corrects)
 {
     *trace = (struct trace){.run = run, .messages = messages, .borrows_index = index != NULL};
     if (run_is_imported(run))
@@ -219,7 +219,8 @@ bool trace_open(struct trace *trace, struct run *run, struct messages *messages)
     return open_trace(trace, run, NULL, messages, true);
 }
 
-bool trace_open_indexed(struct trace *trace, struct run *run, struct trace_index *index, struct messages *messages)
+bool trace_open_indexed(struct trace *trace, struct run *run, struct trace_index *index,
+                        struct messages *messages)
 {
     return open_trace(trace, run, index, messages, true);
 }

@@ -62,9 +62,11 @@ void trace_close(struct trace *trace);
 
 /* Saves loading the index again, unless that is NULL. It must be of the whole run, as that of a
  * study's window is, and outlive the trace. */
-bool trace_open_indexed(struct trace *trace, struct run *run, struct trace_index *index, struct messages *messages);
+bool trace_open_indexed(struct trace *trace, struct run *run, struct trace_index *index,
+                        struct messages *messages);
 
-/* As trace_open() with no correction of times and no parallel pass, so for any thread. Stores nothing. */
+/* As trace_open() with no correction of times and no parallel pass, so for any thread. Stores
+ * nothing. */
 bool trace_open_uncorrected(struct trace *trace, struct run *run, struct messages *messages);
 
 /* Replaces the correction of a process, given by its place in the list, with a copy of these knots.

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "pprof/replay/in_order.h"
+#include "pprof/util/order.h"
 #include "pprof/view/routes.h"
 #include "pprof/view/scene.h"
-#include "pprof/util/order.h"
 
 #define MOST_ACTIONS_OF_A_THREAD 20000
 
