@@ -227,9 +227,14 @@ static PRINTF_LIKE(1) void stay_silent(const char *format, ...)
 
 static void anchor_paths(const struct settings *settings)
 {
-    export_path(VARIABLE_PREFIX "DIR", settings->dir);
-    if (settings->select[0])
-        export_path(VARIABLE_PREFIX "SELECT", settings->select);
+    for (const struct setting *setting = setting_table; setting->name; setting++) {
+        const char *path = (const char *)settings + setting->offset;
+        if (setting->kind != SETTING_PATH || path[0] == '\0' || path[0] == '/')
+            continue;
+        char variable[SETTING_NAME_SIZE];
+        setting_variable(setting, variable);
+        export_path(variable, path);
+    }
     const char *config = getenv(CONFIG_VARIABLE);
     if (config && *config)
         export_path(CONFIG_VARIABLE, config);

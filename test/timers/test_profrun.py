@@ -48,6 +48,14 @@ def test_a_script_around_the_program_makes_no_run_of_its_own(tmp_path):
     assert folder.name.startswith("timers.")
 
 
+def test_a_script_that_changes_folder_keeps_every_relative_path(tmp_path):
+    (tmp_path / "live").mkdir()
+    result = run(PROFRUN, "bash", "-c", 'cd /; "$@"; true', "bash", *program(), cwd=tmp_path,
+                 env={"PROFMPI_LIVE_DIR": "live"})
+    assert not messages(result)
+    assert settings_of(runs_in(tmp_path)[0])["live-dir"] == str(tmp_path / "live")
+
+
 def test_a_file_on_the_reused_descriptor_is_left_alone(tmp_path):
     run(PROFRUN, "bash", "-c", 'exec 200>mine; "$@"; true', "bash", *program(), cwd=tmp_path)
     assert (tmp_path / "mine").read_bytes() == b""
