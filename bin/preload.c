@@ -10,6 +10,7 @@
 
 #include "bin/executable.h"
 #include "bin/java.h"
+#include "bin/prefix.h"
 #include "config.h"
 #include "lib/base/files.h"
 #include "lib/base/launcher.h"
@@ -36,17 +37,6 @@ void prepend_to_variable(const char *variable, const char *entry, const char *se
                   existing ? existing : "");
     setenv(variable, buffer_text(&list), 1);
     buffer_free(&list);
-}
-
-/* The libraries are in ../lib from here, wherever the tree has been moved. */
-static bool find_library_folder(char folder[PATH_MAX])
-{
-    char path[PATH_MAX], *slash = NULL;
-    if (!realpath("/proc/self/exe", path))
-        return false;
-    for (int level = 0; level < 2 && (slash = strrchr(path, '/')); level++)
-        *slash = '\0';
-    return join_path(folder, path, "lib");
 }
 
 static void mark_as_started(void)
@@ -100,9 +90,9 @@ static void choose_openmp_runtime(const struct settings *settings, struct execut
 char **preload_prepare(char **words, const struct settings *settings)
 {
     const char *program = words[0];
-    char folder[PATH_MAX] = "../lib", library[PATH_MAX];
-    if (!find_library_folder(folder) || !join_path(library, folder, LIBRARY) ||
-        access(library, R_OK) != 0 || strchr(folder, ':')) {
+    char prefix[PATH_MAX], folder[PATH_MAX] = "../lib", library[PATH_MAX];
+    if (!find_prefix(prefix) || !join_path(folder, prefix, "lib") ||
+        !join_path(library, folder, LIBRARY) || access(library, R_OK) != 0 || strchr(folder, ':')) {
         if (launcher()->rank == 0)
             message("cannot preload %s/" LIBRARY ", so the program runs unprofiled; install "
                     "profmpi again, under a path without a colon",

@@ -72,12 +72,13 @@ add_mpi() {
     mpi_sets="$mpi_sets $set_name"
     mpi_set_rows="$mpi_set_rows{\"$set_name\", \"$mpi_abi\", \"$mpi_library\"}, "
     setting "MPI_${set_name}_CC" "$1"
-    setting "MPI_${set_name}_CXX" "$(sibling "$1" mpicxx CC)"
+    mpicxx=$(sibling "$1" mpicxx mpic++ mpiicpx mpiicpc CC)
+    setting "MPI_${set_name}_CXX" "$mpicxx"
     setting "MPI_${set_name}_EXEC" "$(sibling "$1" mpiexec mpirun)"
     setting "MPI_${set_name}_INCLUDE" "$mpi_include"
     setting "MPI_${set_name}_LIBRARY" "$mpi_library"
     describe_fortran "$set_name" "$1"
-    compilers="\"$1\", \"$(sibling "$1" mpicxx mpic++ mpiicpx mpiicpc CC)\", \"$mpifort\""
+    compilers="\"$1\", \"$mpicxx\", \"$mpifort\""
     mpi_compiler_rows="$mpi_compiler_rows{\"$set_name\", \"$mpi_abi\", {$compilers}}, "
     if [ -n "$fortran_libraries" ]; then languages='C and Fortran'; else languages='no Fortran'; fi
     summarise MPI "$set_name: $1 ($languages)"

@@ -77,6 +77,14 @@ const char *scratch_folder(const char *kept)
     return path;
 }
 
+const char *scratch_folder_or_give_up(void)
+{
+    const char *folder = scratch_folder(NULL);
+    if (!folder)
+        give_up("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+    return folder;
+}
+
 /* A command that came in a response file may be too long to go on in any other way. */
 static char *const *fitted(const struct word_list *command)
 {

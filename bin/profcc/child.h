@@ -20,5 +20,6 @@ _Noreturn void child_finish(const struct word_list *command);
 /* A new folder, whose path needs no escaping in C. It is removed when the process ends, unless it
  * is made in `kept`. NULL, with errno set, on failure. */
 const char *scratch_folder(const char *kept);
+const char *scratch_folder_or_give_up(void);
 
 #endif

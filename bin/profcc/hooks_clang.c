@@ -172,9 +172,7 @@ int hooks_compile_through_ir(struct job *job)
         const struct argument *source = &line->arguments.items[i];
         if (!is_c_or_cxx(source))
             continue;
-        const char *folder = scratch_folder(NULL);
-        if (!folder)
-            give_up("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+        const char *folder = scratch_folder_or_give_up();
         /* The compiler names its output after this. */
         replacements[i] =
             (struct replacement){TEXT("%s/%s", folder, base_name(source->word)), "ir"};
@@ -183,10 +181,6 @@ int hooks_compile_through_ir(struct job *job)
             return status;
         remove_marks(job, source->language, replacements[i].path);
     }
-    struct word_list command = {0};
     words_add(&job->added, "-Qunused-arguments");
-    job_command(job, replacements, &command);
-    int status = child_run(&command, CAPTURE_NOTHING, NULL);
-    free(command.items);
-    return status;
+    return job_run(job, replacements);
 }

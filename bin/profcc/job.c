@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "bin/profcc/child.h"
 #include "pprof/util/folder.h"
 
 #define SYSTEM_FOLDERS "/usr/include/* /usr/local/include/* /usr/lib/* /usr/lib64/*"
@@ -41,14 +42,13 @@ void job_command(const struct job *job, const struct replacement *replacements,
                  struct word_list *out)
 {
     const struct line *line = &job->line;
-    bool links = line->stage == STAGE_LINK && !line->is_partial;
     /* Ours follows the objects, as an archive must, and precedes MPI's, whose names it takes. */
     size_t library = line_first_mpi_library(line);
     words_add_all(out, &job->toolchain.command);
-    if (links)
+    if (line->takes_libraries)
         words_add_all(out, &job->linked);
     for (size_t i = 0; i <= line->arguments.count; i++) {
-        if (links && i == library)
+        if (line->takes_libraries && i == library)
             job_link_flags(job, out);
         if (i == line->arguments.count)
             break;
@@ -60,6 +60,15 @@ void job_command(const struct job *job, const struct replacement *replacements,
     }
     if (line->has_source)
         job_compile_flags(job, out);
+}
+
+int job_run(const struct job *job, const struct replacement *replacements)
+{
+    struct word_list command = {0};
+    job_command(job, replacements, &command);
+    int status = child_run(&command, CAPTURE_NOTHING, NULL);
+    free(command.items);
+    return status;
 }
 
 void job_command_for_one(const struct job *job, const struct argument *source,

@@ -27,6 +27,9 @@ void job_link_flags(const struct job *job, struct word_list *out);
 void job_command(const struct job *job, const struct replacement *replacements,
                  struct word_list *out);
 
+/* Runs that command, and returns its exit status. */
+int job_run(const struct job *job, const struct replacement *replacements);
+
 /* The command for a look at one source. It lacks the stage, the output and the file, and writes no
  * rules for make. */
 void job_command_for_one(const struct job *job, const struct argument *source,

@@ -103,8 +103,7 @@ static void sum_up(struct line *line)
     else
         line->stage = STAGE_LINK;
     line->is_static = line_find(line, "-static --static -static-pie -static-mpi");
-    line->is_shared = line_find(line, "-shared --shared");
-    line->is_partial = line_find(line, "-r -Wl,-r");
+    line->takes_libraries = line->stage == STAGE_LINK && !line_find(line, "-r -Wl,-r");
     const struct argument *output = line_find(line, "-o");
     line->output = output ? output->value : NULL;
 }

@@ -33,7 +33,8 @@ struct line {
     LIST(struct argument) arguments;
     enum stage stage;
     bool has_input, has_source;
-    bool is_static, is_shared, is_partial;
+    bool is_static;
+    bool takes_libraries; /* it links, and not into another object file */
     const char *output;
 };
 

@@ -25,9 +25,7 @@ static void refuse_nesting(void)
 /* For what only the running program can judge, such as the instances of a template. */
 static void link_selection_in(struct job *job)
 {
-    const char *folder = scratch_folder(NULL);
-    if (!folder)
-        give_up("cannot make a temporary folder: %s; set TMPDIR", strerror(errno));
+    const char *folder = scratch_folder_or_give_up();
     struct buffer text = {0};
     buffer_append_text(&text, ".section .rodata\n.weak " SELECTION_SYMBOL "\n"
                               ".type " SELECTION_SYMBOL ", %object\n" SELECTION_SYMBOL ":\n"
@@ -105,8 +103,7 @@ int main(int argc, char **argv)
     if (question)
         return show_answer(&job, question);
 
-    bool links = makes_code && job.line.stage == STAGE_LINK && !job.line.is_partial;
-    if (request->selection && job.rules.count && links)
+    if (request->selection && job.rules.count && makes_code && job.line.takes_libraries)
         link_selection_in(&job);
     if (through_ir)
         return hooks_compile_through_ir(&job);

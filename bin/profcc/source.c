@@ -286,15 +286,9 @@ int source_compile(struct job *job)
                       TEXT("%s: compiled without timers, since %s", argument->word, failure));
     }
 
-    int status = 0;
     while (rewriting.count && !compile_copies(&rewriting))
         continue;
-    if (!rewriting.count) {
-        struct word_list command = {0};
-        job_command(job, NULL, &command);
-        status = child_run(&command, CAPTURE_NOTHING, NULL);
-        free(command.items);
-    }
+    int status = rewriting.count ? 0 : job_run(job, NULL);
     for (size_t i = 0; status == 0 && i < rewriting.warnings.count; i++)
         WARN("%s", rewriting.warnings.items[i]);
     free(rewriting.copies.items);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "bin/prefix.h"
 #include "bin/profcc/child.h"
 #include "config.h"
 #include "lib/base/files.h"
@@ -39,16 +40,6 @@ static const struct mpi *find_mpi(const char *name)
     }
     give_up("no MPI is called '%s'; choose from %s, or name its wrapper with --compiler=COMMAND",
             name, buffer_text(&names));
-}
-
-static const char *find_prefix(void)
-{
-    char path[PATH_MAX], *slash = NULL;
-    if (!realpath("/proc/self/exe", path))
-        give_up("cannot find its own folder, since /proc is not mounted");
-    for (int level = 0; level < 2 && (slash = strrchr(path, '/')); level++)
-        *slash = '\0';
-    return TEXT("%s", path);
 }
 
 /* Runs the compiler on an empty file. False if it fails. */
@@ -125,7 +116,10 @@ static struct mpi usual_mpi(enum language language)
 
 void toolchain_choose(struct toolchain *toolchain, const struct request *request)
 {
-    *toolchain = (struct toolchain){.prefix = find_prefix(), .is_named = request->compiler};
+    char prefix[PATH_MAX];
+    if (!find_prefix(prefix))
+        give_up("cannot find its own folder, since /proc is not mounted");
+    *toolchain = (struct toolchain){.prefix = TEXT("%s", prefix), .is_named = request->compiler};
     struct mpi mpi = request->mpi        ? *find_mpi(request->mpi)
                      : request->compiler ? *NO_MPI
                                          : usual_mpi(request->language);

@@ -54,7 +54,7 @@ static const char *hazard_at(struct unit *unit, CXSourceLocation location, struc
 {
     const struct file *file = spelt.file;
     if (file->obstacle)
-        return TEXT("%s is not rewritten, since %s", file->spelling, file->obstacle);
+        return not_rewritten(file);
     size_t token = token_from(file, spelt.offset);
     if (!token_is(file, token, "{") && !token_is(file, token, "try"))
         return "its body does not start with a brace";
@@ -79,9 +79,7 @@ static struct place written_end(struct unit *unit, CXCursor body, const struct f
 void bodies_add(struct bodies *bodies, struct unit *unit, struct routine *routine)
 {
     CXCursor body = routine->body;
-    enum CXCursorKind kind = routine->cursor.kind == CXCursor_FunctionTemplate
-                                 ? clang_getTemplateCursorKind(routine->cursor)
-                                 : routine->cursor.kind;
+    enum CXCursorKind kind = function_kind(routine->cursor);
     /* These handlers also catch what members and bases throw, so they must stay where they are. */
     if (body.kind == CXCursor_CXXTryStmt &&
         (kind == CXCursor_Constructor || kind == CXCursor_Destructor))

@@ -18,15 +18,10 @@ struct graph {
     struct map targets; /* a file and an offset, to the file that is included there */
 };
 
-static const char *key_of(const struct file *file, unsigned offset)
-{
-    return TEXT("%p %u", (const void *)file, offset);
-}
-
 static struct file **target_at(struct graph *graph, const struct file *file, unsigned offset)
 {
-    const char *key = key_of(file, offset);
-    return map_get(&graph->targets, key, strlen(key));
+    const uintptr_t key[] = {(uintptr_t)file, offset};
+    return map_get(&graph->targets, key, sizeof key);
 }
 
 static bool is_file(const char *path)

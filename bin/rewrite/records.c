@@ -99,8 +99,7 @@ static CXCursor pattern_of(CXCursor cursor)
 
 static const char *kind_of_routine(CXCursor cursor)
 {
-    enum CXCursorKind kind = cursor.kind;
-    switch (kind == CXCursor_FunctionTemplate ? clang_getTemplateCursorKind(cursor) : kind) {
+    switch (function_kind(cursor)) {
     case CXCursor_LambdaExpr:
         return "lambda";
     case CXCursor_Constructor:

@@ -25,6 +25,13 @@ static inline bool is_lambda(const struct routine *routine)
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 
+/* For a function template, that of the functions that it makes. */
+static inline enum CXCursorKind function_kind(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionTemplate ? clang_getTemplateCursorKind(cursor)
+                                                    : cursor.kind;
+}
+
 /* Whether it is a template or part of one. */
 bool is_templated(CXCursor cursor);
 

@@ -197,7 +197,7 @@ const char *statement_time(struct unit *unit, const struct routine *routine, CXC
     if (routine->hazard)
         return "its function cannot hold a timer";
     if (file->obstacle)
-        return TEXT("%s is not rewritten, since %s", file->spelling, file->obstacle);
+        return not_rewritten(file);
     if (statement.kind == CXCursor_DeclStmt)
         return "it is a declaration, which a block would hide";
     if (is_loop(statement) && !same_place(start, spelt_place(unit, location)))

@@ -97,6 +97,12 @@ static inline CXSourceLocation end_of(CXCursor cursor)
     return clang_getRangeEnd(clang_getCursorExtent(cursor));
 }
 
+/* Why nothing in a file with an obstacle is timed. */
+static inline const char *not_rewritten(const struct file *file)
+{
+    return TEXT("%s is not rewritten, since %s", file->spelling, file->obstacle);
+}
+
 /* Only the user's own files have tokens. Past either end, a token is empty. */
 size_t token_from(const struct file *file, unsigned offset);
 const char *token_text(const struct file *file, size_t index);

@@ -1,10 +1,9 @@
 #include "lib/heap/writer.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "lib/base/files.h"
 #include "lib/heap/spare_stack.h"
 #include "lib/output/streams.h"
 
@@ -88,11 +87,7 @@ struct resident_size {
 static void read_resident_size(void *result)
 {
     char text[4096];
-    int file = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    ssize_t size = file < 0 ? 0 : read(file, text, sizeof text - 1);
-    if (file >= 0)
-        close(file);
-    text[size > 0 ? size : 0] = '\0';
+    read_start_of_file("/proc/self/status", text, sizeof text);
     *(struct resident_size *)result =
         (struct resident_size){number_after(text, "\nVmRSS:"), number_after(text, "\nVmHWM:")};
 }

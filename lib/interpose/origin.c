@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/loaded.h"
+#include "lib/base/prefixes.h"
 #include "lib/core/process.h"
 #include "lib/core/returns.h"
 #include "lib/core/threads.h"
@@ -51,11 +52,8 @@ static bool is_in_profiler(const void *address)
 {
     static const char *const prefixes[] = {"libomp.so", "libiomp5", "libprof.so", "libprof-",
                                            "libprofmpi"};
-    const char *file = basename(module_path((const void *)true_return_address((uintptr_t)address)));
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
-        if (strncmp(file, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
+    const char *path = module_path((const void *)true_return_address((uintptr_t)address));
+    return STARTS_WITH_ANY(basename(path), prefixes);
 }
 
 bool in_measured_process(void)

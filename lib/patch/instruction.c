@@ -177,3 +177,10 @@ bool instruction_decode(struct instruction *instruction, const uint8_t *code, si
     instruction->flow = (uint8_t)flow_of(instruction);
     return shape != 'x' && instruction->length <= LONGEST && instruction->length <= size;
 }
+
+void jump_encode(uint8_t bytes[JUMP_SIZE], uintptr_t from, uintptr_t to)
+{
+    uint32_t distance = (uint32_t)(to - from - JUMP_SIZE);
+    bytes[0] = 0xe9;
+    memcpy(bytes + 1, &distance, sizeof distance);
+}

@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define JUMP_SIZE 5
+
 #define BASE_RSP 4
 #define BASE_RBP 5
 #define BASE_RIP 16
@@ -36,6 +38,9 @@ struct instruction {
 
 /* False for what is no instruction, or does not end within `size` bytes. */
 bool instruction_decode(struct instruction *instruction, const uint8_t *code, size_t size);
+
+/* Writes a jump for the place `from`. */
+void jump_encode(uint8_t bytes[JUMP_SIZE], uintptr_t from, uintptr_t to);
 
 static inline bool flow_is_direct(unsigned flow)
 {

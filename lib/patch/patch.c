@@ -5,10 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "lib/base/pages.h"
 #include "lib/base/signal_mask.h"
-#include "lib/patch/instruction.h"
 
-#define PAGE ((uintptr_t)4096)
 #define REACH ((uintptr_t)INT32_MAX)
 #define SEARCH_STEP ((uintptr_t)1 << 20)
 #define LOWEST_ADDRESS ((uintptr_t)1 << 20)
@@ -40,12 +39,12 @@ static void *map_at(uintptr_t address, size_t size)
 static void *map_near(uintptr_t start, uintptr_t end, size_t size)
 {
     void *memory = NULL;
-    for (uintptr_t address = (start & -PAGE) - size;
+    for (uintptr_t address = (start & -SMALLEST_PAGE) - size;
          !memory && address >= LOWEST_ADDRESS && address < start && end - address < REACH;
          address -= SEARCH_STEP)
         memory = map_at(address, size);
-    for (uintptr_t address = ((start + REACH / 2) & -PAGE) - size; !memory && address > end;
-         address -= SEARCH_STEP)
+    for (uintptr_t address = ((start + REACH / 2) & -SMALLEST_PAGE) - size;
+         !memory && address > end; address -= SEARCH_STEP)
         memory = map_at(address, size);
     errno = ENOMEM;
     return memory;
@@ -53,7 +52,7 @@ static void *map_near(uintptr_t start, uintptr_t end, size_t size)
 
 static size_t mapped_size(const struct patches *patches)
 {
-    return ((patches->capacity + 1) * sizeof *patches->items + PAGE - 1) & -PAGE;
+    return ((patches->capacity + 1) * sizeof *patches->items + SMALLEST_PAGE - 1) & -SMALLEST_PAGE;
 }
 
 static bool is_code(const ElfW(Phdr) * segment)
@@ -141,8 +140,9 @@ static bool protect_code(const struct loaded_module *module, bool for_writing)
         const ElfW(Phdr) *segment = &module->info.dlpi_phdr[i];
         uintptr_t start = module->info.dlpi_addr + segment->p_vaddr;
         if (is_code(segment) && !(segment->p_flags & PF_W))
-            succeeded &= mprotect((void *)(start & -PAGE), start % PAGE + segment->p_memsz,
-                                  for_writing ? ANY_ACCESS : PROT_READ | PROT_EXEC) == 0;
+            succeeded &=
+                mprotect((void *)(start & -SMALLEST_PAGE), start % SMALLEST_PAGE + segment->p_memsz,
+                         for_writing ? ANY_ACCESS : PROT_READ | PROT_EXEC) == 0;
     }
     return succeeded;
 }
@@ -186,15 +186,15 @@ void patches_leave_trampoline(uintptr_t *instruction, uintptr_t *stack_pointer)
 
 static void overwrite_protected(const uint8_t *code, const uint8_t *bytes, size_t size)
 {
-    void *page = (void *)((uintptr_t)code & -PAGE);
+    void *page = (void *)((uintptr_t)code & -SMALLEST_PAGE);
     if (memcmp(code, bytes, size) == 0)
         return;
-    if (mprotect(page, PAGE, ANY_ACCESS) != 0) {
+    if (mprotect(page, SMALLEST_PAGE, ANY_ACCESS) != 0) {
         patches_are_stuck = true;
         return;
     }
     overwrite((uint8_t *)code, bytes, size);
-    mprotect(page, PAGE, PROT_READ | PROT_EXEC);
+    mprotect(page, SMALLEST_PAGE, PROT_READ | PROT_EXEC);
 }
 
 /* No thread can be in the middle of the jump, so the old instructions can come back at any time.

@@ -4,8 +4,9 @@
 #define PATCH_PATCH_H
 
 #include "lib/core/functions.h"
+#include "lib/features/functions/module_functions.h"
+#include "lib/patch/instruction.h"
 #include "lib/patch/prologue.h"
-#include "lib/patch/survey.h"
 
 struct patch {
     const struct patch *self;

@@ -13,6 +13,7 @@
 #include "lib/patch/other_threads.h"
 #include "lib/patch/patch.h"
 #include "lib/patch/stubs.h"
+#include "lib/patch/survey.h"
 #include "lib/patch/unwinding.h"
 
 #define X87_SSE_AVX_AND_AVX512 0xe7

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "config.h"
+#include "lib/base/compiler.h"
 #include "lib/base/hash.h"
 #include "lib/patch/instruction.h"
-#include "lib/patch/survey.h"
 
 #define ENDBR64 "\xf3\x0f\x1e\xfa"
 #define UNMOVABLE "its first instructions cannot be moved"
@@ -86,13 +86,6 @@ static bool is_understood(const struct instruction *instruction, const uint8_t *
     if (*known != key && capstone_agrees(instruction, code))
         *known = key;
     return *known == key;
-}
-
-void jump_encode(uint8_t *bytes, uintptr_t from, uintptr_t to)
-{
-    uint32_t distance = (uint32_t)(to - from - JUMP_SIZE);
-    bytes[0] = 0xe9;
-    memcpy(bytes + 1, &distance, sizeof distance);
 }
 
 struct writer {

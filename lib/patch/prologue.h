@@ -24,7 +24,4 @@ const char *prologue_move(struct prologue *to, const uint8_t *function, size_t s
 /* The offset in the function that matches one in the code, and how much more is on the stack. */
 size_t prologue_origin(const struct prologue *prologue, size_t offset, size_t *pushed);
 
-/* Writes a jump of 5 bytes for the place `from`. */
-void jump_encode(uint8_t *bytes, uintptr_t from, uintptr_t to);
-
 #endif

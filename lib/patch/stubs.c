@@ -4,12 +4,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "lib/base/pages.h"
 #include "lib/core/notes.h"
 #include "lib/core/own_stack.h"
 #include "lib/core/threads.h"
 #include "lib/patch/patch.h"
-
-#define PAGE 4096
 
 _Static_assert(STUB_SIZE == RETURN_STUB_SIZE && STUB_SIZE == sizeof(struct stub_record),
                "a stub finds its record at a fixed distance");
@@ -38,11 +37,11 @@ static bool write_page(void)
 {
     if (written == STUB_POOL_SIZE)
         return false;
-    for (size_t at = written; at < written + PAGE; at += STUB_SIZE)
+    for (size_t at = written; at < written + SMALLEST_PAGE; at += STUB_SIZE)
         write_stub(stub_pool + at);
-    if (mprotect(stub_pool + written, PAGE, PROT_READ | PROT_EXEC) != 0)
+    if (mprotect(stub_pool + written, SMALLEST_PAGE, PROT_READ | PROT_EXEC) != 0)
         return false;
-    written += PAGE;
+    written += SMALLEST_PAGE;
     return true;
 }
 

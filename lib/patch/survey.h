@@ -4,8 +4,6 @@
 
 #include "lib/features/functions/module_functions.h"
 
-#define JUMP_SIZE 5
-
 /* What one entry of the unwind table covers: a function, or its cold part. */
 struct stretch {
     uintptr_t start;

@@ -1,7 +1,6 @@
 #include "lib/patch/unwinding.h"
 
-#include <sys/mman.h>
-
+#include "lib/base/pages.h"
 #include "lib/features/functions/imports.h"
 #include "lib/patch/stubs.h"
 
@@ -40,17 +39,16 @@ static int backtrace_without_stubs(void **frames, int most)
     /* This function's frame, and a stub beside each of the others. */
     size_t room = most > 0 && most < INT32_MAX / 2 ? 2 * (size_t)most + 1 : 0;
     if (room > FRAMES_ON_STACK)
-        all = mmap(NULL, room * sizeof *all, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
-                   -1, 0);
+        all = pages_take(room * sizeof *all);
     int (*real)(void **, int) = (int (*)(void **, int))real_backtrace;
-    if (all == MAP_FAILED || room == 0)
+    if (!all || room == 0)
         return real(frames, most);
     int count = real(all, (int)room), kept = 0;
     for (int i = 1; i < count && kept < most; i++)
         if (!is_return_stub((uintptr_t)all[i]))
             frames[kept++] = all[i];
     if (all != on_stack)
-        munmap(all, room * sizeof *all);
+        pages_return(all, room * sizeof *all);
     return kept;
 }
 

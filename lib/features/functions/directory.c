@@ -1,7 +1,6 @@
 #include "lib/features/functions/directory.h"
 
-#include <sys/mman.h>
-
+#include "lib/base/pages.h"
 #include "lib/core/notes.h"
 #include "lib/core/own_stack.h"
 #include "lib/core/process.h"
@@ -20,7 +19,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void insert(struct directory *table, const void *first, const void *second,
                    struct function *function)
 {
-    size_t at = hash_mix((uintptr_t)second << 20, (uintptr_t)first);
+    size_t at = directory_hash(first, second);
     while (table->entries[at & table->mask].first)
         at++;
     struct directory_entry *entry = &table->entries[at & table->mask];
@@ -37,9 +36,8 @@ static bool make_room(void)
     if (old->count < old->mask / 2)
         return true;
     size_t capacity = old == &empty ? FIRST_CAPACITY : 2 * (old->mask + 1);
-    struct directory *table = mmap(NULL, sizeof *table + capacity * sizeof *table->entries,
-                                   PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (table == MAP_FAILED)
+    struct directory *table = pages_take(sizeof *table + capacity * sizeof *table->entries);
+    if (!table)
         return false;
     *table = (struct directory){capacity - 1, 0, (struct directory_entry *)(table + 1)};
     for (const struct directory_entry *entry = old->entries; entry <= old->entries + old->mask;

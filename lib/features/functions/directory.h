@@ -18,11 +18,16 @@ struct directory {
 
 extern HIDDEN struct directory *_Atomic directory;
 
+ALWAYS_INLINE size_t directory_hash(const void *first, const void *second)
+{
+    return hash_mix((uintptr_t)second << 20, (uintptr_t)first);
+}
+
 /* NULL if there is none. */
 ALWAYS_INLINE struct directory_entry *directory_entry(const struct directory *table,
                                                       const void *first, const void *second)
 {
-    for (size_t at = hash_mix((uintptr_t)second << 20, (uintptr_t)first);; at++) {
+    for (size_t at = directory_hash(first, second);; at++) {
         struct directory_entry *entry = &table->entries[at & table->mask];
         const void *found = atomic_load_explicit(&entry->first, memory_order_acquire);
         if (LIKELY(found == first && entry->second == second))

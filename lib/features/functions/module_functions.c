@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/loaded_at.h"
+#include "lib/base/loaded_unlocked.h"
 #include "lib/core/modules.h"
 #include "lib/features/functions/spelling.h"
 #include "lib/features/functions/symbol_list.h"
@@ -17,14 +18,9 @@ static int copy_if_holding(struct dl_phdr_info *info, size_t size, void *context
                                          .dlpi_name = info->dlpi_name,
                                          .dlpi_phdr = info->dlpi_phdr,
                                          .dlpi_phnum = info->dlpi_phnum};
-    for (size_t i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type != PT_LOAD)
-            continue;
-        if (!module->end)
-            module->start = info->dlpi_addr + segment->p_vaddr;
-        module->end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
-    }
+    struct loaded_extent extent = loaded_extent(info);
+    module->start = extent.start;
+    module->end = extent.start + extent.size;
     return 1;
 }
 

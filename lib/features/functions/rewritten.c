@@ -5,7 +5,6 @@
 #include "api/prof_auto.h"
 #include "lib/core/function_steps.h"
 #include "lib/core/handover.h"
-#include "lib/core/modules.h"
 #include "lib/core/own_stack.h"
 #include "lib/core/threads.h"
 #include "lib/features/functions/directory.h"
@@ -34,10 +33,9 @@ static void define(void *context)
     struct buffer name = PAGED_BUFFER, file = PAGED_BUFFER;
     struct function_source source = {0};
     struct loaded_module module;
+    /* This also lists the module in the run, for `pprof source` to find its database. */
     if (loaded_module_at(&module, (uintptr_t)(keys->place ? keys->place : keys->name))) {
         directory_watch(&module);
-        /* Lists it in the run, for `pprof source` to find its database. */
-        modules_locate(keys->place ? keys->place : keys->name);
         source.library = module.path;
     }
     const char *colon = keys->place ? strrchr(keys->place, ':') : NULL;
