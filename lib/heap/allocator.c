@@ -68,7 +68,7 @@ void find_allocator(void)
                               FIND(memalign), FIND(valloc),         FIND(pvalloc)};
     found_allocator = found;
     if (has_sanitizer())
-        STORE(*LOAD(is_following), false);
+        stop_following();
     else
         find_code();
     heap_thread.is_inside = was_inside;

@@ -1,23 +1,19 @@
 #include "lib/heap/following.h"
 
 #include <dlfcn.h>
-#include <sched.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/base/loaded_unlocked.h"
 #include "lib/core/notes.h"
 #include "lib/core/process.h"
 #include "lib/core/threads.h"
 #include "lib/heap/allocator.h"
 #include "lib/heap/early.h"
 #include "lib/heap/objects.h"
+#include "lib/heap/pool.h"
 #include "lib/interpose/creation.h"
 #include "lib/interpose/origin.h"
-
-/* The C library frees a little after a thread's last destructor, too late to keep a recorder. */
-#define FREES_BEFORE_KEEPING 64
 
 EXPORTED const bool follows_heap SHARED(follows_heap) = true;
 const bool times_thread_creation = false;
@@ -27,122 +23,11 @@ _Thread_local struct heap_thread heap_thread;
 static _Atomic bool follows_at_first = true;
 _Atomic bool *_Atomic is_following = &follows_at_first;
 
-static struct recorder first_recorder;
-static struct recorder *_Atomic recorders = &first_recorder;
-static _Atomic bool is_constructed, saw_own_request;
+static _Atomic bool saw_own_request;
 static _Atomic bool follows_objects_alone; /* for the sampler, with no heap profile */
-static pthread_key_t end_of_thread;
-static bool has_end_of_thread;
 static struct code_range core;
 static const FILE *standard_files[2]; /* as the C library made them */
 static const void *exception_reserve; /* of libstdc++, for when memory has run out */
-
-static int measure_module(struct dl_phdr_info *module, size_t size, void *context)
-{
-    (void)size;
-    struct code_range *range = context;
-    if (!loaded_holds(module, range->start))
-        return 0;
-    struct loaded_extent extent = loaded_extent(module);
-    *range = (struct code_range){extent.start, extent.size};
-    return 1;
-}
-
-struct code_range code_range_of(const void *address)
-{
-    struct code_range range = {(uintptr_t)address, 0};
-    dl_iterate_phdr(measure_module, &range);
-    return range;
-}
-
-static void stop_following(void)
-{
-    STORE(*LOAD(is_following), false);
-}
-
-static bool try_to_take(struct recorder *recorder)
-{
-    return !LOAD(recorder->is_taken) && !atomic_exchange(&recorder->is_taken, true);
-}
-
-/* Until the constructor has run, all threads take turns with the first. */
-static struct recorder *take_first_if_early(void)
-{
-    for (; !is_constructed; sched_yield()) {
-        if (!try_to_take(&first_recorder))
-            continue;
-        if (!is_constructed)
-            return &first_recorder;
-        first_recorder.is_taken = false;
-    }
-    return NULL;
-}
-
-static void open_stream(void *argument)
-{
-    struct recorder *recorder = argument;
-    if (recorder && writer_open(&recorder->writer))
-        return;
-    stop_following();
-    if (process_is_enabled())
-        note("memory ran out, so the heap profile ends early");
-}
-
-static struct recorder *take_or_make(void)
-{
-    for (struct recorder *recorder = recorders; recorder; recorder = recorder->next)
-        if (try_to_take(recorder))
-            return recorder;
-    struct recorder *recorder = pages_take(sizeof *recorder);
-    spare_stack = recorder ? &recorder->spare_stack : NULL;
-    run_on_spare_stack(open_stream, recorder);
-    if (!recorder || !recorder->writer.stream)
-        return NULL;
-    recorder->is_taken = true;
-    recorder->next = recorders;
-    while (!atomic_compare_exchange_weak(&recorders, &recorder->next, recorder))
-        continue;
-    return recorder;
-}
-
-OUT_OF_LINE static struct recorder *take_recorder(bool allocates)
-{
-    struct aside aside = step_aside();
-    struct recorder *recorder = take_first_if_early();
-    bool keeps = !recorder && has_end_of_thread && !heap_thread.is_ending &&
-                 (allocates || ++heap_thread.borrowings > FREES_BEFORE_KEEPING);
-    if (!recorder && LOAD(*LOAD(is_following)))
-        recorder = take_or_make();
-    if (recorder) {
-        walker_prepare(&recorder->walker);
-        heap_thread.recorder = recorder;
-        spare_stack = &recorder->spare_stack;
-        heap_thread.borrows = !keeps || pthread_setspecific(end_of_thread, recorder) != 0;
-    }
-    step_back(aside);
-    return recorder;
-}
-
-void return_recorder(void)
-{
-    spare_stack = NULL;
-    heap_thread.recorder->is_taken = false;
-    heap_thread.recorder = NULL;
-    heap_thread.borrows = false;
-}
-
-static void end_thread(void *unused)
-{
-    (void)unused;
-    heap_thread.is_ending = true;
-    if (heap_thread.recorder)
-        return_recorder();
-}
-
-ALWAYS_INLINE struct recorder *this_recorder(bool allocates)
-{
-    return LIKELY(heap_thread.recorder) ? heap_thread.recorder : take_recorder(allocates);
-}
 
 /* The core may hold a lock that a new site would need, so it is known without a walk. */
 ALWAYS_INLINE bool is_own(const struct request *request)
@@ -316,7 +201,8 @@ __attribute__((constructor)) static void at_load(void)
     bool can_follow = settings && (settings->heap || wants_objects) && receives_calls();
     bool is_wanted = can_follow && settings->heap;
     follows_objects_alone = can_follow && !is_wanted;
-    has_end_of_thread = is_wanted && pthread_key_create(&end_of_thread, end_thread) == 0;
+    if (is_wanted)
+        let_threads_keep_recorders();
     struct writer writer = {0};
     if (follows_objects_alone || (is_wanted && writer_open(&writer)))
         keep_children_out();

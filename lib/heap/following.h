@@ -1,7 +1,8 @@
-/* What the wrappers call: who may record now, and with which recorder. */
+/* What the wrappers call: who may record now, and what is recorded. */
 #ifndef HEAP_FOLLOWING_H
 #define HEAP_FOLLOWING_H
 
+#include "lib/heap/code_range.h"
 #include "lib/heap/recorder.h"
 
 /* A call of the program's that may add memory. */
@@ -28,16 +29,9 @@ extern HIDDEN _Thread_local struct heap_thread heap_thread
 /* Points to false in a forked child, and once the heap is known not to be wanted. */
 extern HIDDEN _Atomic bool *_Atomic is_following;
 
-struct code_range {
-    uintptr_t start, size;
-};
-
-/* Of the module that holds the address. */
-struct code_range code_range_of(const void *address);
-
-ALWAYS_INLINE bool code_range_has(struct code_range range, uintptr_t address)
+static inline void stop_following(void)
 {
-    return address - range.start < range.size;
+    STORE(*LOAD(is_following), false);
 }
 
 /* If this is true, the functions below may be called, and then heap_leave() must be. All of them
