@@ -99,6 +99,7 @@ void follow_allocation(const struct request *request, const void *block, size_t 
     struct recorder *recorder = this_recorder(true);
     if (UNLIKELY(!recorder))
         return;
+    ledger_expect((uintptr_t)block);
     struct site site;
     find_site(&site, recorder, request, size);
     if (LIKELY(recorder->writer.stream))

@@ -1,7 +1,5 @@
 #include "lib/heap/recorder.h"
 
-CACHE_ALIGNED ledger_place ledger[LEDGER_ROWS][LEDGER_ROW_LENGTH];
-
 /* A block that the ledger lacks may be of any size. */
 #define UNKNOWN_SIZE SIZE_MAX
 
@@ -10,6 +8,7 @@ void write_free_by_address(struct recorder *recorder, uintptr_t address)
     struct writer *writer = &recorder->writer;
     unsigned char *at = writer_begin_event(writer, UNKNOWN_SIZE);
     stream_commit(writer->stream, put_code(at, HEAP_FREE_AT, writer_step_to(writer, address)));
+    ledger_count_outsider(-1);
 }
 
 static unsigned char *begin_rare(struct writer *writer, enum heap_rare_code code, uint64_t size)
@@ -36,6 +35,8 @@ static void end_hold(struct recorder *recorder, bool is_freed)
     if (!recorder->held_place) {
         stream_commit(writer->stream,
                       begin_rare(writer, is_freed ? HEAP_RELEASE : HEAP_RESTORE, 0));
+        if (is_freed)
+            ledger_count_outsider(-1);
         return;
     }
     STORE(*recorder->held_place, is_freed ? 0 : recorder->held.entry);

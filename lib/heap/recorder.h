@@ -59,6 +59,8 @@ ALWAYS_INLINE void write_allocation(struct recorder *recorder, const struct site
     at = put_site(writer, at, HEAP_ALLOCATING, number);
     at = put_code(at, entry ? HEAP_ALLOCATE : HEAP_ALLOCATE_AT, size);
     stream_commit(writer->stream, entry ? at : put_address(writer, at, address));
+    if (!entry)
+        ledger_count_outsider(1);
 }
 
 ALWAYS_INLINE void write_known_free(struct recorder *recorder, struct known_block block)

@@ -123,6 +123,29 @@ static void multitude(void)
         free(blocks[i * 7 % 900000]);
 }
 
+#define CROWD ((size_t)400000)
+
+FUNCTION void *gather(void *blocks)
+{
+    for (size_t i = 0; i < CROWD; i++)
+        ((void **)blocks)[i] = malloc(1 + i % 10);
+    return NULL;
+}
+
+/* The table of blocks grows while both threads fill it. Their blocks are freed out of order. */
+static void crowd(void)
+{
+    static void *blocks[2 * CROWD];
+    pthread_t other;
+    CHECK(pthread_create(&other, NULL, gather, blocks + CROWD) == 0);
+    gather(blocks);
+    pthread_join(other, NULL);
+    for (size_t i = 0; i < 2 * CROWD; i++) {
+        void *block = blocks[i * 7919 % (2 * CROWD)];
+        free(i % 1000 ? block : realloc(block, 1));
+    }
+}
+
 static void *_Atomic mailbox;
 
 FUNCTION void *produce(void *size)
@@ -368,9 +391,9 @@ static void killed(void)
 int main(int argc, char **argv)
 {
     static const struct test_case cases[] = {
-        CASE(forms),    CASE(resizes),  CASE(phases),     CASE(multitude),    CASE(handover),
-        CASE(threads),  CASE(mappings), CASE(odd_frames), CASE(small_stack),  CASE(plugins),
-        CASE(children), CASE(killed),   CASE(lose),       CASE(locked_loader)};
+        CASE(forms),    CASE(resizes),  CASE(phases),   CASE(multitude),  CASE(crowd),
+        CASE(handover), CASE(threads),  CASE(mappings), CASE(odd_frames), CASE(small_stack),
+        CASE(plugins),  CASE(children), CASE(killed),   CASE(lose),       CASE(locked_loader)};
     CHECK(argc > 1);
     arguments = argv;
     RUN_CASE(cases, argv[1]);

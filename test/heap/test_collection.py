@@ -7,7 +7,7 @@ import pytest
 
 from support.build import PROFRUN
 from support.commands import only, pprof, run, table, where
-from support.heap_streams import heap_chunks, read_heap
+from support.heap_streams import count_frees_by_address, heap_chunks, read_heap
 from support.mpi import PROF, compile_serial, compile_with, line_of, messages, runs_in
 
 MIB = 1 << 20
@@ -194,6 +194,14 @@ def test_a_depth_of_one_still_reaches_the_program(tmp_path):
 def test_more_blocks_than_the_table_holds(tmp_path):
     row = only(sites_of(tmp_path, planted(), "multitude"))
     assert (row["allocs"], row["peak_bytes"], row["leaked_bytes"]) == (900000, 22500 * 820, 0)
+
+
+def test_the_table_grows_so_that_few_blocks_need_their_address(tmp_path):
+    sites = sites_of(tmp_path, planted(), "crowd")
+    row = only(sites, function="gather")
+    assert (row["allocs"], row["peak_bytes"], row["leaked_bytes"]) == (800000, 80000 * 55, 0)
+    [folder] = runs_in(tmp_path)
+    assert count_frees_by_address(folder) < 50000
 
 
 def test_frees_on_another_thread_keep_their_order(tmp_path):

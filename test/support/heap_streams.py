@@ -154,16 +154,25 @@ def _events(blocks, owners):
                 ticket += 1
 
 
-def read_heap(folder, rank):
-    """The columns of `pprof heap` that need no clock. Insists on a perfect run."""
+def _events_of_rank(folder, rank, owners):
     latest = {(chunk.number, chunk.sequence): chunk
               for chunk in sorted(heap_chunks(folder), key=lambda chunk: chunk.last_tick)
               if chunk.rank == rank}
-    streams, owners = defaultdict(list), {}
+    streams = defaultdict(list)
     for (number, _), chunk in sorted(latest.items()):
         streams[number].append(decompress(chunk.payload) if chunk.encoding else chunk.payload)
-    events = sorted((event for blocks in streams.values() for event in _events(blocks, owners)),
-                    key=lambda event: event[0])
+    return (event for blocks in streams.values() for event in _events(blocks, owners))
+
+
+def count_frees_by_address(folder):
+    return sum(kind == "free" and block is None
+               for _, _, kind, block, _ in _events_of_rank(folder, 0, {}))
+
+
+def read_heap(folder, rank):
+    """The columns of `pprof heap` that need no clock. Insists on a perfect run."""
+    owners = {}
+    events = sorted(_events_of_rank(folder, rank, owners), key=lambda event: event[0])
     assert [event[0] for event in events] == list(range(len(events)))
     at, live, peak, allocs = {}, [0, 0], [0, 0], 0
     for _, stream, kind, block, address in events:
