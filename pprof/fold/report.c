@@ -101,16 +101,39 @@ static const char *heading_of(const struct fold_report *report, const struct fol
                        folding_basis(folding, pool));
 }
 
-static const char *shortage_of(const struct fold_report *report, const struct folding *folding,
-                               unsigned hz)
+/* That the automatic rate takes in the first seconds of a busy thread. */
+static double automatic_samples_in(double seconds)
 {
-    struct pool *pool = &report->study->pool;
-    /* At the automatic rate, what is added to a run has fewer samples than its start. */
-    double thinning = hz ? 1 : (double)FIRST_SAMPLE_HZ / LATER_SAMPLE_HZ;
-    hz = hz ? hz : FIRST_SAMPLE_HZ;
+    return LATER_SAMPLE_HZ * seconds +
+           (FIRST_SAMPLE_HZ - LATER_SAMPLE_HZ) * fmin(seconds, SECONDS_AT_FIRST_SAMPLE_HZ);
+}
+
+static double automatic_seconds_for(double samples)
+{
+    return fmax(samples / FIRST_SAMPLE_HZ,
+                (samples - (FIRST_SAMPLE_HZ - LATER_SAMPLE_HZ) * SECONDS_AT_FIRST_SAMPLE_HZ) /
+                    LATER_SAMPLE_HZ);
+}
+
+static const char *remedy_for(const struct folding *folding, const struct samples *samples,
+                              struct pool *pool)
+{
+    double seconds = fmax(1e-9 * (double)samples->trace->end, 1e-9);
+    double hz = samples->hz ? samples->hz : automatic_samples_in(seconds) / seconds;
     double expected = folding->samples ? (double)folding->samples
                                        : folding->seconds * (double)folding->instances * hz;
     double factor = ENOUGH_SAMPLES / fmax(expected, 1e-9);
+    if (factor <= 1 || factor * hz > 10000)
+        return "run longer, and sample faster with --sample=HZ";
+    double stretch = samples->hz ? factor : automatic_seconds_for(factor * hz * seconds) / seconds;
+    return pool_printf(pool, "run %.1f times as long, or with --sample=%.0f",
+                       ceil(stretch * 10) / 10, ceil(factor * hz / 100) * 100);
+}
+
+static const char *shortage_of(const struct fold_report *report, const struct folding *folding,
+                               const struct samples *samples)
+{
+    struct pool *pool = &report->study->pool;
     uint64_t others = folding->all_samples - folding->samples;
     return pool_printf(pool,
                        "%s has %s sample%s in %s of its %s%s; %s more are needed for the %d that "
@@ -122,16 +145,12 @@ static const char *shortage_of(const struct fold_report *report, const struct fo
                                             readable_count(others).text)
                               : "",
                        readable_count(ENOUGH_SAMPLES - folding->samples).text, ENOUGH_SAMPLES,
-                       factor > 1 && factor * hz <= 10000
-                           ? pool_printf(pool, "run %.1f times as long, or with --sample=%.0f",
-                                         ceil((1 + (factor - 1) * thinning) * 10) / 10,
-                                         ceil(factor * hz / 100) * 100)
-                           : "run longer, and sample faster with --sample=HZ");
+                       remedy_for(folding, samples, pool));
 }
 
 /* NULL if there is none. */
 static const char *problem_of(const struct fold_report *report, const struct folding *folding,
-                              unsigned hz)
+                              const struct samples *samples)
 {
     struct pool *pool = &report->study->pool;
     size_t modes = folding->modes.found.count;
@@ -144,11 +163,11 @@ static const char *problem_of(const struct fold_report *report, const struct fol
     if (report->output == OUTPUT_TABLE && report->table.view == VIEW_MODES)
         return NULL;
     return folding->samples < FEWEST_SAMPLES
-               ? pool_printf(pool, "too few samples: %s", shortage_of(report, folding, hz))
+               ? pool_printf(pool, "too few samples: %s", shortage_of(report, folding, samples))
                : NULL;
 }
 
-static void take(struct fold_report *report, struct folding *folding, unsigned hz)
+static void take(struct fold_report *report, struct folding *folding, const struct samples *samples)
 {
     struct study *study = report->study;
     bool is_list_of_modes = report->output == OUTPUT_TABLE && report->table.view == VIEW_MODES;
@@ -156,7 +175,7 @@ static void take(struct fold_report *report, struct folding *folding, unsigned h
         folding_analyse(folding, report->slices);
     if (!is_list_of_modes && folding->samples < ENOUGH_SAMPLES)
         messages_add(study->messages, SEVERITY_NOTE, "this is rough: %s",
-                     shortage_of(report, folding, hz));
+                     shortage_of(report, folding, samples));
     if (!is_list_of_modes && folding->modes.found.count > 1 && !study->query->structure.mode)
         messages_add(study->messages, SEVERITY_NOTE,
                      "the %s come in several modes, of which %s is folded; --by mode "
@@ -215,9 +234,9 @@ static void fold_run(struct fold_report *report, struct subject *subject)
         }
         struct folding folding;
         project(&folding, subject, place);
-        const char *problem = problem_of(report, &folding, recording->samples.hz);
+        const char *problem = problem_of(report, &folding, &recording->samples);
         if (!problem) {
-            take(report, &folding, recording->samples.hz);
+            take(report, &folding, &recording->samples);
             continue;
         }
         if (report->problem_count++ < SHORTAGES_NAMED)

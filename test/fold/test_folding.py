@@ -235,6 +235,20 @@ def test_too_few_samples_are_counted_out(tmp_path, count, status):
     assert float(factor) == approx(300 / int(have), abs=0.1)
 
 
+@pytest.mark.parametrize("count", [500, 1000])
+def test_the_advice_allows_for_the_automatic_rate(tmp_path, count):
+    run = sampled_run(tmp_path, count=count, hz=100,
+                      prepare=lambda planter: planter.facts.update({"setting.sample-hz": "auto"}))
+    have, factor, hz = map(float, re.search(
+        r"has (\d+) samples.*run ([\d.]+) times as long, or with --sample=(\d+)",
+        pprof("fold", run).stderr).groups())
+    seconds = 0.002 * count + 0.19
+    longer = factor * seconds
+    samples = 100 * min(longer, 4) + 50 * max(longer - 4, 0)
+    assert have * samples / (100 * seconds) == approx(307, abs=8)
+    assert 300 <= have * hz / 100 < 300 + have
+
+
 def test_a_run_without_samples_names_the_flag(tmp_path):
     job = Job(1)
     job.threads[0].end(1)

@@ -71,6 +71,7 @@ class _Block:
 class Planter:
     def __init__(self, job, hz=500):
         self.job, self.hz = job, hz
+        self.facts = {"setting.sample": "on", "setting.sample-hz": hz}
         self.modules = [PROGRAM]
         self.sites = {}
         self.variables = []
@@ -170,8 +171,7 @@ class Planter:
 
     def write(self, where, records_in_a_block=200, **options):
         """Writes the job too, with these options of Job.write(). Returns the run's folder."""
-        facts = {"setting.sample": "on", "setting.sample-hz": self.hz}
-        folder = self.job.write(where, **facts, **options)
+        folder = self.job.write(where, **self.facts, **options)
         (folder / "host-node0.2.pmpi").write_bytes(b"".join(
             chunk(18, payload, rank, sequence, thread=stream, ticks=ticks)
             for rank, stream, sequence, ticks, payload in self.blocks(records_in_a_block)))
