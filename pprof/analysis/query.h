@@ -2,6 +2,8 @@
 #ifndef PPROF_ANALYSIS_QUERY_H
 #define PPROF_ANALYSIS_QUERY_H
 
+#include <string.h>
+
 #include "pprof/compare/query.h"
 #include "pprof/export/query.h"
 #include "pprof/functions/query.h"
@@ -52,5 +54,10 @@ struct query {
     struct replay_query replay;
     struct predict_query predict;
 };
+
+static inline bool is_by(const struct query *query, const char *grouping)
+{
+    return query->by && strcmp(query->by, grouping) == 0;
+}
 
 #endif

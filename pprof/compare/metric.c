@@ -31,11 +31,6 @@ bool metric_is_built_in(struct metric *metric, const struct comparison_query *qu
     return false;
 }
 
-static bool is_by(const struct query *query, const char *grouping)
-{
-    return query->by && strcmp(query->by, grouping) == 0;
-}
-
 bool metric_query_is_valid(const struct query *query, struct messages *messages)
 {
     struct metric metric = {.quantity = QUANTITY_COUNTERS};

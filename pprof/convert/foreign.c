@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/files.h"
 #include "pprof/convert/imports.h"
 #include "pprof/util/folder.h"
@@ -58,17 +59,17 @@ const char *foreign_find(const char *path, struct pool *pool, struct messages *m
     struct listing listing;
     folder_list(path, "", "", pool, &listing);
     const char *newest = NULL;
-    double latest_s = 0;
+    uint64_t latest = 0;
     size_t count = 0;
     for (size_t i = 0; i < listing.paths.count; i++) {
         const char *trace = listing.paths.items[i];
         struct stat status;
         if (*base_name(trace) == '.' || !foreign_is_at(trace) || stat(trace, &status) != 0)
             continue;
-        double changed_s = (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec;
-        if (count++ == 0 || changed_s > latest_s) {
+        uint64_t changed = nanoseconds_in(status.st_mtim);
+        if (count++ == 0 || changed > latest) {
             newest = trace;
-            latest_s = changed_s;
+            latest = changed;
         }
     }
     free(listing.paths.items);

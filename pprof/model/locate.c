@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/files.h"
 #include "pprof/convert/foreign.h"
 #include "pprof/import/tau.h"
@@ -34,7 +35,7 @@ static uint64_t start_of_run(const char *folder, struct pool *pool)
     /* A damaged run must not be passed over in silence for an older one. */
     struct stat status;
     if (started_ns == 0 && stat(folder, &status) == 0)
-        return (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
+        return nanoseconds_in(status.st_mtim);
     return started_ns;
 }
 

@@ -25,11 +25,6 @@ static void put_times(struct table *table, double measured, double predicted)
     TABLE_PUT(table, real_cell(measured), real_cell(predicted), ratio_cell(measured, predicted));
 }
 
-static bool is_by(const struct study *study, const char *word)
-{
-    return study->query->by && strcmp(study->query->by, word) == 0;
-}
-
 static const char *heading_of(struct study *study, const struct what_if *what_if)
 {
     const char *span =
@@ -173,7 +168,7 @@ static bool predict_once(struct study *study, const struct trace *trace,
             : !predictor_run(predictor, &what_if->scenario, &prediction, study->messages))
         return false;
     note_stalls(study, &prediction);
-    if (is_by(study, "rank"))
+    if (is_by(study->query, "rank"))
         return show_ranks(study, what_if, &prediction);
     if (!study->query->by)
         show_total(study, what_if, &prediction);

@@ -122,10 +122,10 @@ static void put_group(struct inspection *inspection, struct table *table, enum g
 bool report_bandwidth(struct inspection *inspection)
 {
     struct study *study = inspection->study;
-    enum grouping grouping = inspection_is_by(inspection, "pair")   ? BY_PAIR
-                             : inspection_is_by(inspection, "tag")  ? BY_TAG
-                             : inspection_is_by(inspection, "comm") ? BY_COMMUNICATOR
-                                                                    : BY_SIZE;
+    enum grouping grouping = is_by(inspection->study->query, "pair")   ? BY_PAIR
+                             : is_by(inspection->study->query, "tag")  ? BY_TAG
+                             : is_by(inspection->study->query, "comm") ? BY_COMMUNICATOR
+                                                                       : BY_SIZE;
     struct table table =
         study_table(study, groupings[grouping].columns, grouping == BY_PAIR ? 2 : 1);
     table_add_columns(&table, speed_columns, COUNT_OF(speed_columns));

@@ -75,7 +75,7 @@ static void put_row(void *state, const void *record)
     const struct operation *member = &row->member;
     struct inspection *inspection = list->inspection;
     struct table *table = &list->table;
-    bool by_rank = inspection_is_by(inspection, "rank");
+    bool by_rank = is_by(inspection->study->query, "rank");
     TABLE_PUT(table, moment_cell(table, row->extent.first_enter));
     if (by_rank)
         TABLE_PUT(table, count_cell(inspected_thread(inspection, member->thread)->rank));
@@ -92,7 +92,7 @@ static void put_row(void *state, const void *record)
 static bool list_collectives(struct inspection *inspection)
 {
     struct study *study = inspection->study;
-    bool by_rank = inspection_is_by(inspection, "rank");
+    bool by_rank = is_by(inspection->study->query, "rank");
     struct event_list list = {
         .inspection = inspection,
         .table = study_table(study, &start_column, 1),

@@ -124,8 +124,8 @@ static bool find_path(struct inspection *inspection)
 {
     struct study *study = inspection->study;
     bool is_overview = study->sink->for_people && !study->query->by;
-    struct view view = {.has_rank = !is_overview && !inspection_is_by(inspection, "path"),
-                        .has_path = !inspection_is_by(inspection, "rank")};
+    struct view view = {.has_rank = !is_overview && !is_by(inspection->study->query, "path"),
+                        .has_path = !is_by(inspection->study->query, "rank")};
     struct table table;
     if (!start_table(study, view, &table))
         return false;

@@ -313,7 +313,7 @@ static const struct view *choose_view(const struct inspection *inspection)
 {
     static const struct view *const views[] = {&by_rank, &by_pattern, &by_cause, &by_path};
     for (size_t i = 0; i < COUNT_OF(views); i++)
-        if (inspection_is_by(inspection, views[i]->word))
+        if (is_by(inspection->study->query, views[i]->word))
             return views[i];
     if (!inspection->study->sink->for_people)
         return &by_rank;

@@ -38,12 +38,6 @@ static inline const struct trace_thread *inspected_thread(const struct inspectio
     return &inspection->trace.threads.items[thread];
 }
 
-static inline bool inspection_is_by(const struct inspection *inspection, const char *word)
-{
-    const char *by = inspection->study->query->by;
-    return by && strcmp(by, word) == 0;
-}
-
 static inline struct cell time_cell(trace_time time)
 {
     return real_cell((double)time / 1e9);

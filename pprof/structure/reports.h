@@ -2,17 +2,10 @@
 #ifndef PPROF_STRUCTURE_REPORTS_H
 #define PPROF_STRUCTURE_REPORTS_H
 
-#include <string.h>
-
 #include "pprof/analysis/traced.h"
 
 bool report_bursts(struct study *study);
 bool report_iterations(struct study *study);
-
-static inline bool is_by(const struct query *query, const char *grouping)
-{
-    return query->by && strcmp(query->by, grouping) == 0;
-}
 
 /* Of the thread at this place among the part's. */
 static inline uint32_t rank_at(const struct traced_part *part, size_t place)

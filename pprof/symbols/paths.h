@@ -5,11 +5,12 @@
 #include <stdint.h>
 #include <sys/stat.h>
 
+#include "lib/base/clock.h"
 #include "pprof/util/folder.h"
 
 static inline uint64_t modified_ns(const struct stat *status)
 {
-    return (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+    return nanoseconds_in(status->st_mtim);
 }
 
 /* `path` as seen from `folder`, which may be empty. */

@@ -1,6 +1,7 @@
 /* A written thread's stream. Its ticks are nanoseconds. */
 #include <stdlib.h>
 
+#include "lib/format/numbers.h"
 #include "pprof/trace/writer_state.h"
 
 /* Blocks shrink as more threads have one open, but stay too large for a scan to search. */
@@ -10,24 +11,11 @@
 #define LONGEST_TEXT ((size_t)64 << 10)
 #define LONGEST_RECORDS 256 /* of one event, but for its text */
 
-static inline unsigned char *put(unsigned char *at, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *at++ = (unsigned char)(value | 0x80);
-    *at++ = (unsigned char)value;
-    return at;
-}
-
-static inline uint64_t fold(int64_t value)
-{
-    return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
-}
-
 static inline void put_all(struct thread_writer *thread, const uint64_t *values, size_t count)
 {
     unsigned char *at = thread->block + thread->used;
     for (size_t i = 0; i < count; i++)
-        at = put(at, values[i]);
+        at = put_uint(at, values[i]);
     thread->used = (size_t)(at - thread->block);
 }
 
@@ -97,7 +85,7 @@ static uint64_t request_field(struct thread_writer *thread, const struct event *
 {
     if (event->request == 0)
         return 0;
-    uint64_t field = 1 + fold((int64_t)(event->request - thread->request));
+    uint64_t field = 1 + folded((int64_t)(event->request - thread->request));
     thread->request = event->request;
     return field;
 }
@@ -111,7 +99,7 @@ static void put_message(struct thread_writer *thread, uint64_t head, const struc
 {
     bool sends = event->kind == EVENT_SEND;
     uint64_t flags = event->flags & EVENT_WAS_POSTED ? RECEIVE_WAS_POSTED : 0;
-    PUT(thread, head, sends ? OP_SEND : OP_RECEIVE, fold(event->message.peer),
+    PUT(thread, head, sends ? OP_SEND : OP_RECEIVE, folded(event->message.peer),
         (uint32_t)event->message.tag, row_of(thread, event->message.communicator),
         event->message.bytes,
         sends ? event->message.ordinal : event->message.ordinal << RECEIVE_FLAG_BITS | flags,
@@ -122,7 +110,7 @@ static void put_reading(struct thread_writer *thread, uint64_t head, const struc
 {
     PUT(thread, head, OP_ONE_COUNTER, 0);
     size_t start = thread->used;
-    PUT(thread, event->counter.counter, fold(event->counter.value));
+    PUT(thread, event->counter.counter, folded(event->counter.value));
     thread->block[start - 1] = (unsigned char)(thread->used - start);
 }
 
@@ -152,7 +140,7 @@ static void put_operation(struct thread_writer *thread, uint64_t head, const str
         return;
     case EVENT_COLLECTIVE:
         PUT(thread, head, OP_COLLECTIVE, event->variety,
-            row_of(thread, event->collective.communicator), fold(event->collective.peer),
+            row_of(thread, event->collective.communicator), folded(event->collective.peer),
             event->collective.sent, event->collective.received, event->collective.ordinal,
             request_field(thread, event));
         return;
@@ -161,7 +149,7 @@ static void put_operation(struct thread_writer *thread, uint64_t head, const str
             (uint64_t)event->file.offset + 1, event->file.bytes, request_field(thread, event));
         return;
     case EVENT_ONE_SIDED:
-        PUT(thread, head, OP_ONE_SIDED, fold(event->one_sided.peer), event->one_sided.sent,
+        PUT(thread, head, OP_ONE_SIDED, folded(event->one_sided.peer), event->one_sided.sent,
             event->one_sided.received, request_field(thread, event));
         return;
     case EVENT_VALUE:
@@ -173,7 +161,7 @@ static void put_operation(struct thread_writer *thread, uint64_t head, const str
         put_reading(thread, head, event);
         return;
     case EVENT_COUNT:
-        PUT(thread, head, OP_COUNT, event->counter.counter, fold(event->counter.value));
+        PUT(thread, head, OP_COUNT, event->counter.counter, folded(event->counter.value));
         return;
     case EVENT_THREAD:
         PUT(thread, head, OP_THREAD, event->variety, event->thread_identity);
