@@ -6,11 +6,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-#include "lib/base/pages.h"
-
 #define PAGED_STEP ((size_t)64 * 1024)
+
+/* Not through pages.h: ThreadSanitizer sees our memcpy, so it must also see an address reused. */
+static char *grow_pages(const struct buffer *buffer, size_t capacity)
+{
+    void *pages = buffer->bytes ? mremap(buffer->bytes, buffer->capacity, capacity, MREMAP_MAYMOVE)
+                                : mmap(NULL, capacity, PROT_READ | PROT_WRITE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
 
 static bool make_room(struct buffer *buffer, size_t extra)
 {
@@ -22,8 +30,7 @@ static bool make_room(struct buffer *buffer, size_t extra)
     size_t capacity = needed + needed / 2 + 64;
     if (buffer->paged)
         capacity += -capacity % PAGED_STEP;
-    char *grown = buffer->paged ? pages_resize(buffer->bytes, buffer->capacity, capacity)
-                                : realloc(buffer->bytes, capacity);
+    char *grown = buffer->paged ? grow_pages(buffer, capacity) : realloc(buffer->bytes, capacity);
     if (!grown) {
         buffer->failed = true;
         return false;
@@ -114,7 +121,7 @@ void buffer_free(struct buffer *buffer)
 {
     if (!buffer->paged)
         free(buffer->bytes);
-    else
-        pages_return(buffer->bytes, buffer->capacity);
+    else if (buffer->bytes)
+        munmap(buffer->bytes, buffer->capacity);
     *buffer = (struct buffer){.paged = buffer->paged};
 }
