@@ -45,7 +45,8 @@ def samples_of_lammps():
                           SOURCE / "lib/base/perf_file.c", SOURCE / "lib/base/clock.c",
                           SOURCE / "lib/base/files.c")
     floor = ("  interrupted alike, with nothing recorded", ["env", f"LD_PRELOAD={bare}"], "")
-    if mpi := report_lammps(["--sample"], "1 %", [floor]):
+    untraced = ("  with --no-sample-trace", [PROFRUN, "--sample", "--no-sample-trace"], "")
+    if mpi := report_lammps(["--sample"], "1 %", [untraced, floor]):
         report_slowdowns(mpi, LAMMPS, lammps_inputs(2000, cells=20),
                          [("LAMMPS --sample, 32,000 atoms", [PROFRUN, "--sample"], "1 %"), floor],
                          5, LONG_TURN_S)
