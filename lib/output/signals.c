@@ -269,6 +269,11 @@ void signal_was_accepted(int signal)
 
 void signals_let_death_come_first(void)
 {
-    if (is_watching && !process_is_forked_child() && database()->process.status == STATUS_SIGNALLED)
+    if (!is_watching || process_is_forked_child())
+        return;
+    /* A change of mask makes this thread take a signal that still waits for another to run. */
+    sigset_t mask = block_signals();
+    restore_signals(&mask);
+    if (database()->process.status == STATUS_SIGNALLED)
         sleep_milliseconds(LONGEST_DEATH_MS);
 }

@@ -35,7 +35,7 @@ def wipe(live):
 
 @pytest.mark.parametrize("case, exit_status, status", [
     ("kill_self", -9, KILLED), ("exit_while_dying", -15, "killed by SIGTERM"),
-    ("children", -9, KILLED),
+    ("exit_before_delivery", -15, "killed by SIGTERM"), ("children", -9, KILLED),
     ("segfault", -11, "crashed with SIGSEGV"), ("overflow", -11, "crashed with SIGSEGV"),
     ("handled_crash", -11, "crashed with SIGSEGV"),
     ("crash_in_thread", -11, "crashed with SIGSEGV"),

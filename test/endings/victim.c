@@ -231,6 +231,29 @@ static void exit_while_dying(void)
     pthread_join(thread, NULL);
 }
 
+static void *terminate_on_input(void *input)
+{
+    CHECK(read(*(int *)input, &(char){0}, 1) == 1);
+    return terminate_then_leave(NULL);
+}
+
+/* The signal goes to the main thread, which can run no handler while vfork holds it. */
+static void exit_before_delivery(void)
+{
+    static int is_held[2];
+    pthread_t thread;
+    CHECK(pipe(is_held) == 0);
+    pthread_create(&thread, NULL, terminate_on_input, is_held);
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    if (vfork() == 0) {
+        CHECK(write(is_held[1], "", 1) == 1);
+        pause_for(0.5);
+        _exit(0);
+    }
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pthread_join(thread, NULL);
+}
+
 static void waits_for_signal(void)
 {
     sigset_t term;
@@ -392,6 +415,7 @@ int main(int argc, char **argv)
         CASE(without_memory),
         CASE(busy),
         CASE(exit_while_dying),
+        CASE(exit_before_delivery),
         CASE(waits_for_signal),
         CASE(survived_fault),
         CASE(without_descriptors),
