@@ -27,20 +27,19 @@ static enum exit_status make_reports(struct command *command, struct messages *m
     struct renderer renderer = renderer_for(command, messages);
     enum exit_status status = command_make_reports(command, &renderer);
     buffer_free(&renderer.line);
+    command_describe_team(command, messages);
     return status;
 }
 
 static enum exit_status lead(struct command *command, struct messages *messages)
 {
-    enum exit_status status = EXIT_REPORTED;
     if (command->help)
         print_help(stdout, command);
     else if (command->version)
         puts("pprof (profmpi) " PROFMPI_VERSION);
     else
-        status = make_reports(command, messages);
-    command_describe_team(command, messages);
-    return status;
+        return make_reports(command, messages);
+    return EXIT_REPORTED;
 }
 
 int main(int argc, char **argv)

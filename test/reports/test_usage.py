@@ -71,6 +71,7 @@ def test_help_and_version():
 
 def test_help_is_an_overview_unless_verbose():
     overview, full = pprof("--help").stdout, pprof("--help", "--verbose").stdout
+    assert pprof("--help", "--verbose").stderr == ""
     assert len(overview.splitlines()) <= 100 and max(map(len, full.splitlines())) <= 80
     assert "--format" in overview and "sort by exclusive time" in overview
     assert "--shade" not in overview
