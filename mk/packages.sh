@@ -34,7 +34,7 @@ install_packages() {
     done
     [ -n "$missing" ] || return 0
     [ "$(id -u)" = 0 ] || command -v sudo >/dev/null ||
-        fail "installing needs root or sudo. Ask for: apt-get install$missing"
+        fail "installing needs root or sudo. Run ./configure without --install-deps to build with what is here, or ask for: apt-get install$missing"
     as_root apt-get update -qq || echo "configure: apt-get update failed; trying the lists at hand" >&2
     # Not every release has every test program. A test that lacks one is skipped.
     wanted=$missing missing=

@@ -77,6 +77,24 @@ def test_without_apt_the_packages_are_listed(tmp_path):
     assert "no apt" in result.stdout and "libmpich-dev" in result.stdout
 
 
+def test_the_viewers_packages_need_no_root(tmp_path):
+    source, tools = tmp_path / "source", tmp_path / "tools"
+    shutil.copytree(SOURCE / "mk", source / "mk")
+    shutil.copy(SOURCE / "configure", source)
+    (source / "viewer").mkdir()
+    (source / "viewer/package-lock.json").write_text("pinned")
+    tools.mkdir()
+    for tool in ("dirname", "mkdir", "cat", "cp", "cmp", "grep"):
+        (tools / tool).symlink_to(shutil.which(tool))
+    for tool, script in {"id": "echo 1000", "dpkg-query": "false", "apt-get": "false",
+                         "npm": "mkdir node_modules"}.items():
+        (tools / tool).write_text(f"#!/bin/sh\n{script}\n")
+        (tools / tool).chmod(0o755)
+    result = run(source / "configure", "--install-deps", env={"PATH": tools}, status=2)
+    assert "needs root or sudo" in result.stderr and "without --install-deps" in result.stderr
+    assert (source / "viewer/node_modules/.installed").read_text() == "pinned"
+
+
 def test_threads_in_mpi_are_clean_under_thread_sanitizer(tmp_path):
     mpi = mpi_named("openmpi")
     configure(tmp_path, f"--with-mpi={mpi.config('CC')}", "--without-fortran",
