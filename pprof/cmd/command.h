@@ -128,6 +128,9 @@ struct study command_study(const struct command *command, struct renderer *rende
 /* Prints the messages on standard error, and clears them. */
 void print_messages(struct messages *messages);
 
+/* Prints at most so many of the map's keys there, after the label. Returns how many are left. */
+size_t print_first_texts(const struct map *texts, const char *label, size_t most);
+
 /* Has print_messages() move them to this set instead; NULL ends that. */
 void divert_messages(struct messages *to);
 

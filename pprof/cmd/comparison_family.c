@@ -4,7 +4,6 @@
 #include "pprof/cmd/command.h"
 #include "pprof/compare/diff.h"
 #include "pprof/db/db.h"
-#include "pprof/render/unicode.h"
 #include "pprof/scaling/model.h"
 
 #define FAILURES_SHOWN 10
@@ -27,18 +26,13 @@ static enum exit_status conclude(const struct command *command, struct renderer 
     return command_status(command, renderer_flush(renderer) && made, renderer->messages);
 }
 
-static void print_failures(const struct map *failures, double percent)
+static void print_failures(struct command *command, const struct map *failures)
 {
-    struct buffer safe = {0};
-    for (size_t i = 0; i < failures->count && i < FAILURES_SHOWN; i++) {
-        buffer_clear(&safe);
-        unicode_append_safe(&safe, map_key(failures, i));
-        fprintf(stderr, "pprof: --fail-above %g failed: %s\n", percent, buffer_text(&safe));
-    }
-    if (failures->count > FAILURES_SHOWN)
-        fprintf(stderr, "pprof: and %zu more, marked in the column `gate`\n",
-                failures->count - FAILURES_SHOWN);
-    buffer_free(&safe);
+    const char *label = pool_printf(
+        &command->pool, "--fail-above %g failed: ", command->query.comparison.fail_above.value);
+    size_t more = print_first_texts(failures, label, FAILURES_SHOWN);
+    if (more)
+        fprintf(stderr, "pprof: and %zu more, marked in the column `gate`\n", more);
 }
 
 static enum exit_status run_diff(struct command *command, struct renderer *renderer)
@@ -52,7 +46,7 @@ static enum exit_status run_diff(struct command *command, struct renderer *rende
     enum exit_status status = conclude(command, renderer, made);
     print_messages(messages);
     if (status != EXIT_NO_REPORT && failures.texts[SEVERITY_WARNING].count) {
-        print_failures(&failures.texts[SEVERITY_WARNING], query->comparison.fail_above.value);
+        print_failures(command, &failures.texts[SEVERITY_WARNING]);
         status = EXIT_CHECK_FAILED;
     }
     messages_clear(&failures);

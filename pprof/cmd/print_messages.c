@@ -12,19 +12,24 @@ static const struct {
     [SEVERITY_NOTE] = {"note: ", 20},    [SEVERITY_HINT] = {"hint: ", 20},
 };
 
-static void print_texts(const struct map *texts, enum severity severity)
+size_t print_first_texts(const struct map *texts, const char *label, size_t most)
 {
-    const char *label = severities[severity].label;
-    size_t most = severities[severity].most_shown;
     struct buffer safe = {0};
     for (size_t i = 0; i < texts->count && i < most; i++) {
         buffer_clear(&safe);
         unicode_append_safe(&safe, map_key(texts, i));
         fprintf(stderr, "pprof: %s%s\n", label, buffer_text(&safe));
     }
-    if (texts->count > most)
-        fprintf(stderr, "pprof: %sand %zu more\n", label, texts->count - most);
     buffer_free(&safe);
+    return texts->count > most ? texts->count - most : 0;
+}
+
+static void print_texts(const struct map *texts, enum severity severity)
+{
+    const char *label = severities[severity].label;
+    size_t more = print_first_texts(texts, label, severities[severity].most_shown);
+    if (more)
+        fprintf(stderr, "pprof: %sand %zu more\n", label, more);
 }
 
 static struct messages *diversion;

@@ -155,6 +155,13 @@ def test_gate_names_what_tripped_it(tmp_path):
     pprof("diff", a, a, "--fail-above", 0)
 
 
+def test_gate_lists_ten_failures_and_counts_the_rest(tmp_path):
+    a, b = (plant(tmp_path, {f"t\x1b{i}": seconds for i in range(12)}) for seconds in (1, 2))
+    *listed, rest = pprof("diff", a, b, "--fail-above", 10, status=1).stderr.splitlines()
+    assert len(listed) == 10 and listed[-1].startswith("pprof: --fail-above 10 failed: t\\x1b")
+    assert rest == "pprof: and 3 more, marked in the column `gate`"
+
+
 def test_gate_passes_jitter_but_not_a_small_timer_that_became_large(tmp_path):
     a = plant(tmp_path, {"solve": 1, "tiny": 0.0001, "small": 0.02, "MPI_Init": 0.2})
     jitter = plant(tmp_path, {"solve": 1, "tiny": 0.004, "small": 0.031, "MPI_Init": 0.9,
