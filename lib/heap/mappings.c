@@ -31,8 +31,7 @@ static void follow_unmapping(const void *start, size_t size)
 {
     size_t page = (size_t)getpagesize();
     if ((uintptr_t)start % page == 0)
-        follow_event(
-            NULL, (struct event){EVENT_UNMAP, (uintptr_t)start, (size + page - 1) / page * page});
+        follow_event(NULL, (struct event){EVENT_UNMAP, (uintptr_t)start, round_up(size, page)});
 }
 
 static void *follow_mapping(const struct request *request, void *start, size_t size, int flags)

@@ -52,7 +52,7 @@ static void *map_near(uintptr_t start, uintptr_t end, size_t size)
 
 static size_t mapped_size(const struct patches *patches)
 {
-    return ((patches->capacity + 1) * sizeof *patches->items + SMALLEST_PAGE - 1) & -SMALLEST_PAGE;
+    return round_up((patches->capacity + 1) * sizeof *patches->items, SMALLEST_PAGE);
 }
 
 static bool is_code(const ElfW(Phdr) * segment)

@@ -4,6 +4,7 @@
 #include "pprof/analysis/call_tree.h"
 #include "pprof/analysis/counters.h"
 #include "pprof/analysis/reports.h"
+#include "pprof/util/order.h"
 
 #define ROWS_IN_A_BLOCK 65536
 #define USUAL_INVERTED_DEPTH 32
@@ -83,7 +84,7 @@ static int compare_twigs(const void *first, const void *second, void *context)
     uint32_t b = *(const uint32_t *)second;
     int order =
         table_compare(&walk->report->table, &walk->twigs[a].sort_cell, &walk->twigs[b].sort_cell);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : COMPARE(a, b);
 }
 
 /* Links the twigs that are to be shown, and returns the first. */

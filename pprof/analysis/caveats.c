@@ -5,6 +5,7 @@
 #include "pprof/analysis/group_filter.h"
 #include "pprof/analysis/throttling.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 #define DISTORTED_TIMERS_NAMED 20
@@ -92,8 +93,7 @@ static int worst_first(const void *first, const void *second)
 {
     const struct distorted *a = first;
     const struct distorted *b = second;
-    return a->share != b->share ? (a->share < b->share) - (a->share > b->share)
-                                : strcmp(a->name, b->name);
+    return a->share != b->share ? COMPARE(b->share, a->share) : strcmp(a->name, b->name);
 }
 
 static void list_distorted(struct buffer *text, const struct distorted *timers, size_t count)

@@ -7,6 +7,7 @@
 #include "lib/format/groups.h"
 #include "pprof/analysis/trace_size.h"
 #include "pprof/analysis/traced.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 #define MEBIBYTE 1048576.0
@@ -183,7 +184,7 @@ static int shortest_first(const void *first, const void *second)
 {
     const struct timer_size *a = first, *b = second;
     double excess = a->seconds / (double)a->calls - b->seconds / (double)b->calls;
-    return excess != 0 ? (excess > 0) - (excess < 0) : (a->name > b->name) - (a->name < b->name);
+    return excess != 0 ? COMPARE(excess, 0) : COMPARE(a->name, b->name);
 }
 
 static double aim_of(const struct estimate *estimate)

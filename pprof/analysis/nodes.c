@@ -141,15 +141,14 @@ static bool is_too_long_to_read(struct study *study)
 
 bool report_nodes(struct study *study)
 {
-    const char *by = study->query->by;
-    if (by && strcmp(by, "similarity") == 0)
+    if (is_by(study->query, "similarity"))
         return report_similar_ranks(study);
     if (is_too_long_to_read(study)) {
         similar_ranks_append(study,
                              "`pprof nodes --by rank` lists each one, and `--by host` each host");
         return true;
     }
-    bool by_host = by && strcmp(by, "host") == 0;
+    bool by_host = is_by(study->query, "host");
     struct table table = by_host ? study_table(study, host_columns, COUNT_OF(host_columns))
                                  : study_table(study, rank_columns, COUNT_OF(rank_columns));
     if (!table_choose_order(&table, by_host ? NULL : "rank", study->messages))
@@ -159,7 +158,7 @@ bool report_nodes(struct study *study)
     else
         put_ranks(study, &table);
     table_finish(&table);
-    if (!by)
+    if (!study->query->by)
         similar_ranks_append(study, NULL);
     return true;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/buffer.h"
+#include "pprof/util/order.h"
 
 struct cell text_cell(const char *text)
 {
@@ -206,8 +207,7 @@ int table_compare(const struct table *table, const struct cell *first, const str
         return strcmp(first->path->name, second->path->name);
     double a = cell_number(first);
     double b = cell_number(second);
-    return table->columns.items[table->sort_column].ascending ? (a > b) - (a < b)
-                                                              : (a < b) - (a > b);
+    return table->columns.items[table->sort_column].ascending ? COMPARE(a, b) : COMPARE(b, a);
 }
 
 static int compare_rows(const void *first, const void *second, void *context)
@@ -217,7 +217,7 @@ static int compare_rows(const void *first, const void *second, void *context)
     size_t b = *(const size_t *)second;
     int order = table_compare(table, table_cell(table, a, table->sort_column),
                               table_cell(table, b, table->sort_column));
-    return order ? order : (a > b) - (a < b);
+    return order ? order : COMPARE(a, b);
 }
 
 void table_trim(struct table *table)

@@ -82,7 +82,7 @@ static void cut_rows(struct timeline *timeline)
                                                                     : SIZE_MAX;
     for (size_t i = 0; i < threads; i++)
         ranks += starts_rank(timeline, i);
-    timeline->by_thread = threads <= most && !(query->by && strcmp(query->by, "rank") == 0);
+    timeline->by_thread = threads <= most && !is_by(query, "rank");
     while ((ranks + in_a_row - 1) / in_a_row > most)
         in_a_row *= 2;
     for (size_t i = 0, rank = 0; i < threads; i++)

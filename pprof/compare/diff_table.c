@@ -122,8 +122,7 @@ static bool is_shown(const struct comparison *comparison, const struct change *c
 
 static void put_changes(struct table *table, const struct comparison *comparison, struct pool *pool)
 {
-    const char *by = comparison->query->by;
-    bool has_paths = by && strcmp(by, "path") == 0 && !table->sink->for_people;
+    bool has_paths = is_by(comparison->query, "path") && !table->sink->for_people;
     struct path *paths = pool_allocate(pool, comparison->changes.count, sizeof *paths);
     for (size_t i = FIRST_ROW; i < comparison->changes.count; i++) {
         const struct row *row = rows_at(&comparison->rows, i);

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 static void add_fact(struct attributes *facts, struct map *keys, const char *key, const char *value,
                      struct pool *pool)
 {
@@ -141,7 +143,7 @@ static bool holds(const struct condition *condition, const char *value)
         return fnmatch(condition->value, value, 0) == 0;
     double a, b;
     int order = is_plain_number(value, &a) && is_plain_number(condition->value, &b)
-                    ? (a > b) - (a < b)
+                    ? COMPARE(a, b)
                     : strverscmp(value, condition->value);
     if (*relation == '!')
         return order != 0;

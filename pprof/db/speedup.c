@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "pprof/db/stored_runs.h"
+#include "pprof/util/order.h"
 #include "pprof/util/statistics.h"
 
 /* Sizes that must be cubes or the like cannot be the same for each rank. */
@@ -67,8 +68,7 @@ static const char *series_of(struct scaling *scaling, const struct stored_run *r
 static int by_series_and_ranks(const void *first, const void *second)
 {
     const struct member_run *a = first, *b = second;
-    return a->series != b->series ? (a->series > b->series ? 1 : -1)
-                                  : (a->ranks > b->ranks) - (a->ranks < b->ranks);
+    return a->series != b->series ? (a->series > b->series ? 1 : -1) : COMPARE(a->ranks, b->ranks);
 }
 
 static bool sort_into_series(struct scaling *scaling, const struct stored_runs *runs)

@@ -7,6 +7,7 @@
 #include "pprof/export/exports.h"
 #include "pprof/export/labels.h"
 #include "pprof/export/output_file.h"
+#include "pprof/util/order.h"
 
 /* Both are labels. */
 struct arc {
@@ -149,7 +150,7 @@ static int by_caller(const void *first, const void *second, void *arcs)
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     uint32_t caller_a = ((const struct arc *)map_key(arcs, a))->caller;
     uint32_t caller_b = ((const struct arc *)map_key(arcs, b))->caller;
-    return caller_a != caller_b ? (caller_a > caller_b) - (caller_a < caller_b) : (a > b) - (a < b);
+    return caller_a != caller_b ? COMPARE(caller_a, caller_b) : COMPARE(a, b);
 }
 
 static void write_graph(struct graph *graph)

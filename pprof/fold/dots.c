@@ -2,11 +2,12 @@
 
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 static int by_position(const void *first, const void *second)
 {
     const struct dot *a = first, *b = second;
-    return a->position != b->position ? (a->position > b->position) - (a->position < b->position)
-                                      : (a->row > b->row) - (a->row < b->row);
+    return a->position != b->position ? COMPARE(a->position, b->position) : COMPARE(a->row, b->row);
 }
 
 void dots_sort(struct folding *folding)

@@ -9,6 +9,7 @@
 #include "pprof/convert/paraver_types.h"
 #include "pprof/export/labels.h"
 #include "pprof/fold/pictures.h"
+#include "pprof/util/order.h"
 
 /* The types whose values have labels. All but the phase are Extrae's. */
 enum listed {
@@ -152,8 +153,7 @@ static void add_task(struct writing *writing, size_t task)
 static int by_time(const void *first, const void *second)
 {
     const struct record *a = first, *b = second;
-    return a->time != b->time ? (a->time > b->time) - (a->time < b->time)
-                              : (a->order > b->order) - (a->order < b->order);
+    return a->time != b->time ? COMPARE(a->time, b->time) : COMPARE(a->order, b->order);
 }
 
 static void write_body(struct writing *writing, struct output_file *output)

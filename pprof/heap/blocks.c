@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "lib/base/compiler.h"
 #include "lib/base/hash.h"
 #include "pprof/util/memory.h"
 
@@ -27,7 +28,7 @@ static void grow(struct block_table *table)
     size_t capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY;
     struct block_table grown = {allocate(capacity, sizeof *grown.slots), capacity, table->count};
     /* The table is read at random, which is slow with small pages. */
-    uintptr_t start = ((uintptr_t)grown.slots + LARGE_PAGE - 1) / LARGE_PAGE * LARGE_PAGE;
+    uintptr_t start = round_up((uintptr_t)grown.slots, LARGE_PAGE);
     if (start + LARGE_PAGE <= (uintptr_t)(grown.slots + capacity))
         madvise((void *)start, (uintptr_t)(grown.slots + capacity) - start, MADV_HUGEPAGE);
     for (size_t i = 0; i < table->capacity; i++)

@@ -7,6 +7,7 @@
 #include "pprof/heap/pictures.h"
 #include "pprof/heap/places.h"
 #include "pprof/heap/timeline.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 #define MOST_PANELS 12
@@ -85,14 +86,14 @@ static int in_rank_order(const void *first, const void *second)
 {
     const struct heap_rank *a = ((const struct panel *)first)->rank;
     const struct heap_rank *b = ((const struct panel *)second)->rank;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static int highest_first(const void *first, const void *second)
 {
     uint64_t a = ((const struct panel *)first)->peak_bytes;
     uint64_t b = ((const struct panel *)second)->peak_bytes;
-    return a != b ? (a < b) - (a > b) : in_rank_order(first, second);
+    return a != b ? COMPARE(b, a) : in_rank_order(first, second);
 }
 
 static void choose_panels(struct picture *picture)

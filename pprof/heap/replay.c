@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/compiler.h"
+#include "pprof/util/order.h"
 
 #define DENSE_SITE_NUMBERS (1 << 20)
 #define MOST_UNIT_SHIFT 32
@@ -101,7 +102,7 @@ static void read_frame(struct replay *replay, struct stream_state *stream)
 static int number_against_frame(const void *key, const void *frame)
 {
     uint64_t number = *(const uint64_t *)key, other = ((const struct frame_name *)frame)->number;
-    return (number > other) - (number < other);
+    return COMPARE(number, other);
 }
 
 static uint32_t frame_numbered(const struct stream_state *stream, uint64_t number)

@@ -9,6 +9,7 @@
 #include "pprof/analysis/throttling.h"
 #include "pprof/live/sighting.h"
 #include "pprof/model/status.h"
+#include "pprof/util/order.h"
 
 struct taking {
     struct frame *frame;
@@ -104,7 +105,7 @@ static int by_rank(const void *first, const void *second)
 {
     const struct rank_state *a = first;
     const struct rank_state *b = second;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return COMPARE(a->rank, b->rank);
 }
 
 const struct rank_state *frame_rank(const struct frame *frame, uint32_t rank)

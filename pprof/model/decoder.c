@@ -6,6 +6,7 @@
 #include "lib/base/compiler.h"
 #include "lib/format/trace_records.h"
 #include "pprof/model/functions.h"
+#include "pprof/util/order.h"
 
 static const char *read_text(struct decoder *decoder, struct cursor *in)
 {
@@ -483,7 +484,7 @@ static int by_thread_number(const void *first, const void *second)
 {
     const struct thread *a = first;
     const struct thread *b = second;
-    return (a->number > b->number) - (a->number < b->number);
+    return COMPARE(a->number, b->number);
 }
 
 bool decoder_read(struct decoder *decoder, struct cursor payload, struct profile *profile)

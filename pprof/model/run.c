@@ -8,6 +8,7 @@
 #include "pprof/convert/foreign.h"
 #include "pprof/model/leftovers.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 #include "pprof/util/wire.h"
 
 static void raise_size(struct run *run, uint64_t size)
@@ -212,7 +213,7 @@ static int rank_against_member(const void *key, const void *member)
 {
     int64_t rank = *(const int64_t *)key;
     int64_t other = ((const struct member *)member)->rank;
-    return (rank > other) - (rank < other);
+    return COMPARE(rank, other);
 }
 
 struct member *run_member(const struct run *run, int64_t rank)

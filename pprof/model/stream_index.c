@@ -8,6 +8,7 @@
 #include "pprof/model/run.h"
 #include "pprof/util/container.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 #include "pprof/util/wire.h"
 
 #ifdef HAVE_ZSTD
@@ -27,21 +28,16 @@ static void add_file(struct stream_index *index, enum chunk_kind kind, const cha
     container_close(&file);
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int in_reading_order(const void *first, const void *second)
 {
     const struct chunk_header *a = &((const struct stream_chunk *)first)->header;
     const struct chunk_header *b = &((const struct stream_chunk *)second)->header;
     if (a->rank != b->rank)
-        return compare(a->rank, b->rank);
+        return COMPARE(a->rank, b->rank);
     if (a->thread != b->thread)
-        return compare(a->thread, b->thread);
-    return a->sequence != b->sequence ? compare(a->sequence, b->sequence)
-                                      : compare(b->last_tick, a->last_tick);
+        return COMPARE(a->thread, b->thread);
+    return a->sequence != b->sequence ? COMPARE(a->sequence, b->sequence)
+                                      : COMPARE(b->last_tick, a->last_tick);
 }
 
 static void list_streams(struct stream_index *index)

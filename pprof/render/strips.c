@@ -6,6 +6,7 @@
 
 #include "pprof/render/cell_text.h"
 #include "pprof/render/unicode.h"
+#include "pprof/util/order.h"
 
 #define ROOT_SYMBOL '.'
 #define OTHER_SYMBOL '+'
@@ -37,8 +38,7 @@ static bool is_flush(const struct picture_column *cell)
 static int most_cells_first(const void *first, const void *second)
 {
     const struct kind_use *a = first, *b = second;
-    return a->cells != b->cells ? (a->cells < b->cells) - (a->cells > b->cells)
-                                : (a->kind > b->kind) - (a->kind < b->kind);
+    return a->cells != b->cells ? COMPARE(b->cells, a->cells) : COMPARE(a->kind, b->kind);
 }
 
 /* Capitals for MPI and small letters for the rest: the first of its name that is still free. */

@@ -3,6 +3,7 @@
 
 #include "pprof/sample/spots.h"
 #include "pprof/trace/tables.h"
+#include "pprof/util/order.h"
 
 #define THRESHOLD_FOR_PEOPLE 0.5
 
@@ -149,7 +150,7 @@ static int cheapest_first(const void *first, const void *second, void *tree)
 {
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     double a_s = bough_at(tree, a)->inclusive.seconds, b_s = bough_at(tree, b)->inclusive.seconds;
-    return a_s != b_s ? (a_s > b_s) - (a_s < b_s) : (a < b) - (a > b);
+    return a_s != b_s ? COMPARE(a_s, b_s) : COMPARE(b, a);
 }
 
 /* The root is nobody's child, so 0 ends a list. */

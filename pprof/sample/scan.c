@@ -4,6 +4,7 @@
 
 #include "pprof/sample/records.h"
 #include "pprof/trace/tables.h"
+#include "pprof/util/order.h"
 #include "pprof/util/statistics.h"
 
 /* A longer one is the turn of another process, or a mistake. */
@@ -167,8 +168,7 @@ static void add_instructions(const struct scanning *scanning)
 static int by_birth(const void *first, const void *second)
 {
     const struct tenancy *a = first, *b = second;
-    return a->first != b->first ? (a->first > b->first) - (a->first < b->first)
-                                : (a->last > b->last) - (a->last < b->last);
+    return a->first != b->first ? COMPARE(a->first, b->first) : COMPARE(a->last, b->last);
 }
 
 static int by_number(const void *first, const void *second)
@@ -176,7 +176,7 @@ static int by_number(const void *first, const void *second)
     const struct found_thread *a = first, *b = second;
     if (a->thread.number != b->thread.number)
         return a->thread.number < b->thread.number ? -1 : 1;
-    return (a->stint.serial > b->stint.serial) - (a->stint.serial < b->stint.serial);
+    return COMPARE(a->stint.serial, b->stint.serial);
 }
 
 static void add_thread(struct samples *samples, const struct found_thread *found,

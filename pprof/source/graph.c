@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "pprof/model/timer_names.h"
+#include "pprof/util/order.h"
 
 static bool is_mere_mention(const struct source_link *link)
 {
@@ -36,7 +37,7 @@ static int by_place_of_call(const void *first, const void *second)
         return a->place.line < b->place.line ? -1 : 1;
     if (a->place.column != b->place.column)
         return a->place.column < b->place.column ? -1 : 1;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 struct source_graph source_call_graph(const struct program *program, bool inverted,

@@ -10,6 +10,7 @@
 #include "pprof/source/listing.h"
 #include "pprof/source/times.h"
 #include "pprof/util/folder.h"
+#include "pprof/util/order.h"
 #include "pprof/util/units.h"
 
 #define LISTING_PREFIX "file-"
@@ -59,7 +60,7 @@ static int costliest_first(const void *first, const void *second)
     if (a->seconds != b->seconds)
         return a->seconds > b->seconds ? -1 : 1;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ? order : COMPARE(a->index, b->index);
 }
 
 static void describe_run(struct html *html)

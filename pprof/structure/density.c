@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 #define CELL_WIDTH 0.02 /* of a natural logarithm */
 #define SMALLEST_RADIUS 4
 #define LARGEST_RADIUS 16
@@ -120,7 +122,7 @@ static int densest_first(const void *first, const void *second, void *context)
     const struct site_on_hill *sites = context;
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     double difference = sites[b].density - sites[a].density;
-    return difference != 0 ? (difference > 0) - (difference < 0) : (a > b) - (a < b);
+    return difference != 0 ? COMPARE(difference, 0) : COMPARE(a, b);
 }
 
 static uint32_t peak_of(struct site_on_hill *sites, uint32_t cell)
@@ -181,8 +183,7 @@ static int heaviest_first(const void *first, const void *second, void *context)
     const struct site_on_hill *sites = context;
     double difference =
         sites[*(const uint32_t *)second].weight - sites[*(const uint32_t *)first].weight;
-    return difference != 0 ? (difference > 0) - (difference < 0)
-                           : densest_first(first, second, context);
+    return difference != 0 ? COMPARE(difference, 0) : densest_first(first, second, context);
 }
 
 static void number_hills(struct landscape *land)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
+#include "pprof/util/order.h"
 #include "pprof/util/statistics.h"
 
 #define MOST_SYMBOLS_TRIED 32
@@ -115,8 +116,7 @@ static size_t count_foreign(const struct cutting *cutting, bool at_start)
 static int by_sort_and_length(const void *first, const void *second)
 {
     const struct interval *a = first, *b = second;
-    return a->sort != b->sort ? (a->sort > b->sort) - (a->sort < b->sort)
-                              : (a->ns > b->ns) - (a->ns < b->ns);
+    return a->sort != b->sort ? COMPARE(a->sort, b->sort) : COMPARE(a->ns, b->ns);
 }
 
 /* Counts them again, within the loop. Returns the most frequent, which is the plain one. */
@@ -385,8 +385,7 @@ static int most_promising_first(const void *first, const void *second)
     const struct symbol_use *a = first, *b = second;
     double promise_a = (double)(a->last - a->first) * log2((double)a->calls + 1);
     double promise_b = (double)(b->last - b->first) * log2((double)b->calls + 1);
-    return promise_a != promise_b ? (promise_a < promise_b) - (promise_a > promise_b)
-                                  : (a->symbol > b->symbol) - (a->symbol < b->symbol);
+    return promise_a != promise_b ? COMPARE(promise_b, promise_a) : COMPARE(a->symbol, b->symbol);
 }
 
 void periods_find(struct periods *periods)

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 /* Far beyond real code; keeps damaged information from overflowing the stack. */
 #define DEEPEST_NESTING 1000
 
@@ -113,7 +115,7 @@ static void walk_children(const struct walk *walk, Dwarf_Die parent, struct plac
 static int by_key(const void *first, const void *second)
 {
     const uint64_t *a = first, *b = second;
-    return (*a > *b) - (*a < *b);
+    return COMPARE(*a, *b);
 }
 
 void outline_read(struct outline *outline, Dwarf_Debug debug, Dwarf_Die unit_root,

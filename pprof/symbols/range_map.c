@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 void range_map_add(struct range_map *map, uint64_t start, uint64_t end, size_t value)
 {
     if (start < end)
@@ -13,7 +15,7 @@ void range_map_add(struct range_map *map, uint64_t start, uint64_t end, size_t v
 static int by_start(const void *first, const void *second)
 {
     const struct address_range *a = first, *b = second;
-    return (a->start > b->start) - (a->start < b->start);
+    return COMPARE(a->start, b->start);
 }
 
 void range_map_sort(struct range_map *map)

@@ -14,7 +14,7 @@ static int compare_numbers(const void *first, const void *second, void *context)
     const struct ordering *ordering = context;
     size_t a = *(const size_t *)first, b = *(const size_t *)second;
     int order = ordering->rule(a, b, ordering->things);
-    return order ? order : (a > b) - (a < b);
+    return order ? order : COMPARE(a, b);
 }
 
 size_t *order_by(order_rule *rule, const void *things, size_t count)

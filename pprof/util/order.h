@@ -15,7 +15,7 @@ size_t *order_by(order_rule *rule, const void *things, size_t count);
 
 static inline int largest_first(double a, double b)
 {
-    return (a < b) - (a > b);
+    return COMPARE(b, a);
 }
 
 #endif

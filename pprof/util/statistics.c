@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/base/hash.h"
+#include "pprof/util/order.h"
 
 #define VALUES_KEPT 65536
 /* Three standard deviations of a normal distribution, in median absolute deviations. */
@@ -12,7 +13,7 @@
 static int ascending(const void *first, const void *second)
 {
     double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 void sort_ascending(double *values, size_t count)

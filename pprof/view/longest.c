@@ -2,12 +2,14 @@
 
 #include <stdlib.h>
 
+#include "pprof/util/order.h"
+
 static int longer_first(const void *first, const void *second)
 {
     const struct lasting *a = first, *b = second;
     if (a->length != b->length)
         return a->length > b->length ? -1 : 1;
-    return (a->arrival > b->arrival) - (a->arrival < b->arrival);
+    return COMPARE(a->arrival, b->arrival);
 }
 
 static void keep_first(struct longest *longest, size_t count)
