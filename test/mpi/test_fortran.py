@@ -72,6 +72,9 @@ def test_an_error_in_a_status_is_survived(mpi, tmp_path):
 
 def test_names_that_we_do_not_wrap_are_counted_in_c(tmp_path):
     mpi = mpi_named("mpich")
+    libraries = mpi.config("FORTRAN_LIBRARIES").split()
+    if libraries and "mpi_init" not in run("nm", "-D", "--defined-only", *libraries).stdout.split():
+        pytest.skip("this MPICH has no Fortran names without an underscore")
     program = mpi.compile("mpi/truncated.f90", "-w", "-fno-underscoring")
     mpi.profrun(1, program, "world too", cwd=tmp_path)
     assert only(table("mpi", tmp_path), name="MPI_Send")["bytes_sent"] == 32

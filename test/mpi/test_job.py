@@ -248,7 +248,10 @@ def test_a_late_rank_is_waited_for_with_a_hint_about_unprofiled_ones(tmp_path, m
 
 def test_the_launcher_of_another_mpi_is_named_as_the_cause(mpi, tmp_path):
     other = mpi_named("mpich" if mpi.name == "openmpi" else "openmpi")
-    result = other.run(2, linked(mpi), cwd=tmp_path)
+    result = other.run(2, linked(mpi), cwd=tmp_path, env=mpi.environment, status=None)
+    if "unsupported PMI version" in result.stderr:
+        pytest.skip("this MPICH refuses the other launcher by itself")
+    assert result.returncode == 0, result.stderr
     assert ["use the launcher of the MPI" in line for line in messages(result)] == [True, True]
     assert [statuses(folder) for folder in runs_in(tmp_path)] == [{0: "complete"}] * 2
 

@@ -144,8 +144,13 @@ def test_mpi_reached_through_dlsym_gets_a_message(mpi, tmp_path):
 
 def test_a_program_with_address_sanitizer(tmp_path):
     program = first_mpi().compile("mpi/job.c", "-fsanitize=address", "-DPROF_DISABLE")
-    assert_one_right_profile(first_mpi(), tmp_path, "setarch", platform.machine(), "-R", PROFRUN,
-                             program, env={"ASAN_OPTIONS": "detect_leaks=0"})
+    fixed = ("setarch", platform.machine(), "-R")
+    bare = first_mpi().run(2, *fixed, program, cwd=tmp_path, status=None,
+                           env={"ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0"})
+    if re.search(r"SUMMARY: AddressSanitizer: .*/libmpi", bare.stderr):
+        pytest.skip("AddressSanitizer finds a fault in this MPI even without profmpi")
+    assert_one_right_profile(first_mpi(), tmp_path, *fixed, PROFRUN, program,
+                             env={"ASAN_OPTIONS": "detect_leaks=0"})
 
 
 def test_a_function_that_no_library_has_returns_an_error(tmp_path):
